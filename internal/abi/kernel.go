@@ -1,0 +1,50 @@
+// Package abi is what compiled kernels and the host agree on. Users commit
+// generated files, so everything here is a stored format.
+//
+// A kernel takes one parameter, the argument block: a Header, then the Go
+// parameters after the Thread, laid out as a Go struct. A slice is its device
+// address, its length and its length again.
+package abi
+
+// Header starts the argument block.
+type Header struct {
+	Status uint64 // the device address of a Status
+	Tag    uint64 // returned in faults and printed lines, so that the host knows the kernel
+}
+
+// Sizes of the argument block.
+const (
+	HeaderBytes = 16
+	MaxArgBytes = 4096 // header included
+)
+
+// Kernel describes one instance of a kernel.
+type Kernel struct {
+	Name        string `json:"name"`             // the Go name, with type arguments: "sum[float32]"
+	ArgBytes    int    `json:"args"`             // the argument block's size, a multiple of 8
+	SharedBytes int    `json:"shared,omitempty"` // static shared memory
+
+	// Elastic says that any number of threads gives the same result.
+	Elastic bool `json:"elastic,omitempty"`
+	// Cooperative says that threads wait for each other in barriers or warp operations.
+	Cooperative bool `json:"cooperative,omitempty"`
+	// Prints says that the Status needs a print buffer.
+	Prints bool `json:"prints,omitempty"`
+
+	// Variants are in order of preference. The last has no guards.
+	Variants []Variant `json:"variants"`
+	Sites    []Site    `json:"sites,omitempty"`
+
+	// PTX is a whole module that holds every variant.
+	PTX string `json:"-"`
+}
+
+// Variant is the kernel compiled for launches that meet some conditions.
+type Variant struct {
+	Entry string `json:"entry"`
+	// Guards must each be at least 0.
+	Guards []Expr `json:"guards,omitempty"`
+	// Cover, if set, is the number of threads that an elastic kernel needs on
+	// each of one or two axes. It replaces the caller's grid.
+	Cover []Expr `json:"cover,omitempty"`
+}

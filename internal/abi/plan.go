@@ -1,0 +1,85 @@
+package abi
+
+import "math/bits"
+
+// Grid is a launch's shape. Every dimension is at least 1.
+type Grid struct {
+	Blocks, Threads [3]int
+	SharedBytes     int
+}
+
+// MaxBlocks is the hardware's limit on each axis of a grid.
+var MaxBlocks = [3]int{1<<31 - 1, 65535, 65535}
+
+const (
+	warpThreads  = 32
+	coverThreads = 256 // a block that fits whatever the register count
+)
+
+// Plan chooses the variant for a launch, and the grid to run it on, which is g
+// unless the kernel is elastic. args is the argument block and processors the
+// GPU's multiprocessor count. Plan does not allocate.
+func (k *Kernel) Plan(args []byte, g Grid, processors int) (variant int, run Grid) {
+	g = k.Clamp(g)
+	last := len(k.Variants) - 1
+	for i := range k.Variants[:last] {
+		if run, ok := k.Variants[i].plan(args, g, processors); ok {
+			return i, run
+		}
+	}
+	return last, g
+}
+
+// Clamp returns the grid on which the last variant runs: g, cut to the
+// hardware's limits if the kernel is elastic.
+func (k *Kernel) Clamp(g Grid) Grid {
+	if k.Elastic {
+		for axis, limit := range MaxBlocks {
+			g.Blocks[axis] = min(g.Blocks[axis], limit)
+		}
+	}
+	return g
+}
+
+func (v *Variant) plan(args []byte, g Grid, processors int) (Grid, bool) {
+	if len(v.Cover) > 0 {
+		need := [2]int{1, 1}
+		for axis, e := range v.Cover {
+			n, ok := e.Eval(args, &g)
+			if !ok || n > int64(MaxBlocks[0]) {
+				return g, false
+			}
+			need[axis] = max(int(n), 1)
+		}
+		g.Threads = coverBlock(need, len(v.Cover), processors)
+		g.Blocks = [3]int{ceilDiv(need[0], g.Threads[0]), ceilDiv(need[1], g.Threads[1]), 1}
+		if g.Blocks[1] > MaxBlocks[1] {
+			return g, false
+		}
+	}
+	for _, e := range v.Guards {
+		if n, ok := e.Eval(args, &g); !ok || n < 0 {
+			return g, false
+		}
+	}
+	return g, true
+}
+
+// coverBlock shapes a block for a launch that needs so many threads on each axis.
+func coverBlock(need [2]int, axes, processors int) [3]int {
+	// With few blocks, smaller ones spread more evenly over the multiprocessors.
+	const blocksPerProcessor = 4
+	size := coverThreads
+	for size > 2*warpThreads && need[0]*need[1] < size*blocksPerProcessor*processors {
+		size /= 2
+	}
+	if axes == 1 {
+		return [3]int{size, 1, 1}
+	}
+	rows := min(size/min(ceilPow2(need[0]), warpThreads), ceilPow2(need[1]))
+	return [3]int{size / rows, rows, 1}
+}
+
+func ceilDiv(n, d int) int { return (n + d - 1) / d }
+
+func ceilPow2(n int) int { return 1 << bits.Len(uint(n-1)) }

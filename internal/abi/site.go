@@ -1,0 +1,157 @@
+package abi
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+)
+
+// Site is a place where a kernel may fault or print.
+type Site struct {
+	File     string   `json:"file"` // a base name; outside the kernel's package, the import path comes first
+	Line     int      `json:"line"`
+	Kind     SiteKind `json:"kind"`
+	Unsigned bool     `json:"unsigned,omitempty"` // a bounds fault's x has an unsigned type
+	Text     Text     `json:"text,omitempty"`     // for Runtime and Panic
+	Items    []Item   `json:"items,omitempty"`    // for Print
+}
+
+// SiteKind says what happens at a Site. The comments place a Fault's x and y.
+type SiteKind string
+
+// The kinds of site.
+const (
+	Index      SiteKind = "index"      // s[x], y = len(s)
+	SliceLen   SiteKind = "slicelen"   // s[:x], y = len(s), for arrays and strings
+	SliceCap   SiteKind = "slicecap"   // s[:x], y = cap(s)
+	SliceLow   SiteKind = "slicelow"   // s[x:y]
+	Slice3Len  SiteKind = "slice3len"  // s[::x], y = len(s)
+	Slice3Cap  SiteKind = "slice3cap"  // s[::x], y = cap(s)
+	Slice3High SiteKind = "slice3high" // s[:x:y]
+	Slice3Low  SiteKind = "slice3low"  // s[x:y:]
+	Convert    SiteKind = "convert"    // (*[x]T)(s), y = len(s)
+	Runtime    SiteKind = "runtime"    // any other check; Text is Go's message
+	Panic      SiteKind = "panic"      // a call of panic, which even an unchecked kernel keeps
+	Print      SiteKind = "print"
+)
+
+// boundsFormats gives Go's message for each kind, and the one for a negative x.
+var boundsFormats = map[SiteKind][2]string{
+	Index:      {"index out of range [%v] with length %d", "index out of range [%d]"},
+	SliceLen:   {"slice bounds out of range [:%v] with length %d", "slice bounds out of range [:%d]"},
+	SliceCap:   {"slice bounds out of range [:%v] with capacity %d", "slice bounds out of range [:%d]"},
+	SliceLow:   {"slice bounds out of range [%v:%d]", "slice bounds out of range [%d:]"},
+	Slice3Len:  {"slice bounds out of range [::%v] with length %d", "slice bounds out of range [::%d]"},
+	Slice3Cap:  {"slice bounds out of range [::%v] with capacity %d", "slice bounds out of range [::%d]"},
+	Slice3High: {"slice bounds out of range [:%v:%d]", "slice bounds out of range [:%d:]"},
+	Slice3Low:  {"slice bounds out of range [%v:%d:]", "slice bounds out of range [%d::]"},
+}
+
+// Message returns Go's words for a fault at s.
+func (s *Site) Message(x, y uint64) string {
+	formats, bounds := boundsFormats[s.Kind]
+	switch {
+	case s.Kind == Convert:
+		return fmt.Sprintf("cannot convert slice with length %d to array or pointer to array with length %d", y, x)
+	case !bounds:
+		return string(s.Text)
+	case !s.Unsigned && int64(x) < 0:
+		return fmt.Sprintf(formats[1], int64(x))
+	}
+	return fmt.Sprintf(formats[0], x, int64(y))
+}
+
+// Text is a Go string. It is stored quoted, since JSON cannot hold every byte.
+type Text string
+
+// MarshalText implements encoding.TextMarshaler.
+func (t Text) MarshalText() ([]byte, error) {
+	quoted := strconv.QuoteToASCII(string(t))
+	return []byte(quoted[1 : len(quoted)-1]), nil
+}
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (t *Text) UnmarshalText(text []byte) error {
+	s, err := strconv.Unquote(`"` + string(text) + `"`)
+	*t = Text(s)
+	return err
+}
+
+// Item is a piece of a printed line. Spaces and the newline are items too.
+type Item struct {
+	Kind ItemKind `json:"kind"`
+	Text Text     `json:"text,omitempty"`
+}
+
+// ItemKind says how an Item is printed. Each takes one word unless its comment says otherwise.
+type ItemKind string
+
+// The kinds of item.
+const (
+	PrintText       ItemKind = "text"      // Text; no words
+	PrintSubstring  ItemKind = "substring" // part of Text; two words, offset and length
+	PrintBool       ItemKind = "bool"
+	PrintInt        ItemKind = "int"
+	PrintUint       ItemKind = "uint"
+	PrintPointer    ItemKind = "pointer"
+	PrintFloat32    ItemKind = "float32" // the bits
+	PrintFloat64    ItemKind = "float64"
+	PrintComplex64  ItemKind = "complex64" // two words
+	PrintComplex128 ItemKind = "complex128"
+)
+
+func (k ItemKind) words() int {
+	switch k {
+	case PrintText:
+		return 0
+	case PrintSubstring, PrintComplex64, PrintComplex128:
+		return 2
+	}
+	return 1
+}
+
+// Words returns how many words the site's items take.
+func (s *Site) Words() int {
+	n := 0
+	for _, item := range s.Items {
+		n += item.Kind.words()
+	}
+	return n
+}
+
+// Print returns what Go's print would write for the site's items.
+func (s *Site) Print(words []uint64) string {
+	var line []byte
+	for _, item := range s.Items {
+		line = append(line, item.format(words)...)
+		words = words[item.Kind.words():]
+	}
+	return string(line)
+}
+
+func (item Item) format(w []uint64) string {
+	single := func(i int) float64 { return float64(math.Float32frombits(uint32(w[i]))) }
+	double := func(i int) float64 { return math.Float64frombits(w[i]) }
+	switch item.Kind {
+	case PrintSubstring:
+		rest := item.Text[min(w[0], uint64(len(item.Text))):]
+		return string(rest[:min(w[1], uint64(len(rest)))])
+	case PrintBool:
+		return strconv.FormatBool(w[0] != 0)
+	case PrintInt:
+		return strconv.FormatInt(int64(w[0]), 10)
+	case PrintUint:
+		return strconv.FormatUint(w[0], 10)
+	case PrintPointer:
+		return "0x" + strconv.FormatUint(w[0], 16)
+	case PrintFloat32:
+		return strconv.FormatFloat(single(0), 'g', -1, 32)
+	case PrintFloat64:
+		return strconv.FormatFloat(double(0), 'g', -1, 64)
+	case PrintComplex64:
+		return strconv.FormatComplex(complex(single(0), single(1)), 'g', -1, 64)
+	case PrintComplex128:
+		return strconv.FormatComplex(complex(double(0), double(1)), 'g', -1, 128)
+	}
+	return string(item.Text)
+}

@@ -1,0 +1,198 @@
+package ir
+
+// Op says what a Value computes.
+type Op uint8
+
+// The operations. Operands have the result's type unless a comment says otherwise.
+const (
+	OpInvalid Op = iota
+
+	// Leaves belong to no block and are made by the methods of Func.
+	OpConst   // Int holds the bits; the only Ptr constant is nil
+	OpParam   // Int is the offset in the argument block
+	OpSpecial // Int is a Special; I64
+	OpAddr    // the address of Object, which is not Local
+
+	OpAlloca // the address of the Local Object; its contents start undefined
+	OpPhi    // one argument for each of the block's Preds
+	OpCopy   // left by ReplaceWith until Compact
+	OpSelect // (Bool, then, else)
+
+	OpAdd
+	OpSub
+	OpMul
+	OpSDiv // the front end checks for zero; the least value over -1 wraps
+	OpUDiv
+	OpSRem
+	OpURem
+	OpAnd // And, Or and Xor take Bool too
+	OpOr
+	OpXor
+	OpShl // a shift's count is unsigned, of any integer type
+	OpSShr
+	OpUShr
+	OpSMin
+	OpSMax
+	OpUMin
+	OpUMax
+	OpSMulHi // this and the next four take I32 or I64
+	OpUMulHi
+	OpLeadingZeros
+	OpOnesCount
+	OpReverseBits
+
+	OpEq // Eq and Ne take integers, Bool or Ptr
+	OpNe
+	OpSLt
+	OpSLe
+	OpULt
+	OpULe
+	OpFEq
+	OpFNe // true for NaN
+	OpFLt
+	OpFLe
+
+	OpFAdd
+	OpFSub
+	OpFMul
+	OpFDiv
+	OpFMin // NaN wins, as in Go's min
+	OpFMax
+	OpCopysign // (magnitude, sign)
+	OpFMA
+	OpFNeg
+	OpFAbs
+	OpSqrt
+	OpFloor
+	OpCeil
+	OpTrunc
+	OpRoundEven
+	OpRounded // its argument, which must not be fused into a sum
+
+	OpSExt
+	OpZExt // from Bool too
+	OpNarrow
+	OpSToF
+	OpUToF
+	OpFToS
+	OpFToU
+	OpFConv
+	OpBitcast // between an integer and a float or Ptr of its size
+
+	OpOffset // (Ptr) plus Int bytes
+	OpElem   // (Ptr, I64) plus index*Int bytes; Len is the array's length, 0 for a slice
+	OpLoad   // (Ptr)
+	OpStore  // (Ptr, value)
+
+	OpLoadVector  // (Ptr): a Tuple of Len adjacent values of Type(Int), aligned as a whole
+	OpStoreVector // (Ptr, values...)
+	OpExtract     // (Tuple): result number Int
+
+	// Atomics work on 4 or 8 bytes in any space, and return the old value. Int is an Order.
+	OpAtomicLoad  // (Ptr)
+	OpAtomicStore // (Ptr, value); Void
+	OpAtomicAdd   // integers and floats
+	OpAtomicMin   // signed integers and floats
+	OpAtomicMax
+	OpAtomicUMin
+	OpAtomicUMax
+	OpAtomicAnd
+	OpAtomicOr
+	OpAtomicXor
+	OpAtomicSwap
+	OpAtomicCAS // (Ptr, old, new); integers only
+
+	OpBarrier
+	OpAsm   // see Asm; Void, its one result's type, or Tuple
+	OpCheck // (Bool, up to two I64 for the message): faults at Site unless true
+	OpPrint // (I64...): the words that Site's items need
+	OpPoll  // exits if the launch has faulted
+
+	// A Range loop has this shape, and leaves only through the header:
+	//
+	//	before: r = RangeBegin(n)     or RangeBegin(w, h); I64 extents, a Tuple
+	//	header: if RangeNext(r) then body else exit
+	//	body:   i = RangeIndex(r)     Int is the axis; jump header
+	OpRangeBegin
+	OpRangeNext
+	OpRangeIndex
+
+	// The front end's own, gone when it has finished. Int indexes a table of its own.
+	OpCall   // any arguments; Void or Tuple
+	OpRefuse // any type
+
+	opCount
+)
+
+var opNames = [opCount]string{
+	"invalid", "const", "param", "special", "addr", "alloca", "phi", "copy", "select",
+	"add", "sub", "mul", "sdiv", "udiv", "srem", "urem", "and", "or", "xor", "shl", "sshr", "ushr",
+	"smin", "smax", "umin", "umax", "smulhi", "umulhi", "leadingzeros", "onescount", "reversebits",
+	"eq", "ne", "slt", "sle", "ult", "ule", "feq", "fne", "flt", "fle",
+	"fadd", "fsub", "fmul", "fdiv", "fmin", "fmax", "copysign", "fma", "fneg", "fabs", "sqrt",
+	"floor", "ceil", "trunc", "roundeven", "rounded",
+	"sext", "zext", "narrow", "stof", "utof", "ftos", "ftou", "fconv", "bitcast",
+	"offset", "elem", "load", "store", "loadvector", "storevector", "extract",
+	"atomicload", "atomicstore", "atomicadd", "atomicmin", "atomicmax", "atomicumin", "atomicumax",
+	"atomicand", "atomicor", "atomicxor", "atomicswap", "atomiccas",
+	"barrier", "asm", "check", "print", "poll", "rangebegin", "rangenext", "rangeindex", "call", "refuse",
+}
+
+func (op Op) String() string { return opNames[op] }
+
+// IsCompare reports whether op compares two values.
+func (op Op) IsCompare() bool { return OpEq <= op && op <= OpFLe }
+
+// IsAtomic reports whether op is an atomic operation.
+func (op Op) IsAtomic() bool { return OpAtomicLoad <= op && op <= OpAtomicCAS }
+
+// Commutes reports whether op's two operands may change places.
+func (op Op) Commutes() bool {
+	switch op {
+	case OpAdd, OpMul, OpAnd, OpOr, OpXor, OpSMin, OpSMax, OpUMin, OpUMax, OpSMulHi, OpUMulHi,
+		OpEq, OpNe, OpFEq, OpFNe, OpFAdd, OpFMul:
+		return true
+	}
+	return false
+}
+
+// Order is an atomic operation's memory order.
+type Order = int64
+
+// The memory orders.
+const (
+	Relaxed Order = iota
+	SeqCst
+)
+
+// Special is a quantity that the hardware gives each thread. Add 1 for Y and 2 for Z.
+type Special int64
+
+// The special quantities.
+const (
+	ThreadIdx     Special = 0
+	BlockIdx      Special = 3
+	BlockDim      Special = 6
+	GridDim       Special = 9
+	DynamicShared Special = 12 // the launch's SharedBytes
+)
+
+// Effect says what an Asm does besides giving its results.
+type Effect uint8
+
+// The effects, each of which includes those before it.
+const (
+	Pure   Effect = iota
+	Reads         // reads memory
+	Writes        // writes or fences memory
+	Syncs         // works together with other threads of the warp or block
+)
+
+// Asm is PTX written by hand. In Template $0, $1 and so on name the results,
+// then the arguments. A Bool is a .pred, a smaller integer a .b32 whose upper
+// bits are undefined, and a Ptr a generic address.
+type Asm struct {
+	Template string
+	Results  []Type
+	Effect   Effect
+}

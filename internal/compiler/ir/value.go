@@ -1,0 +1,133 @@
+package ir
+
+import (
+	"math"
+
+	"github.com/gouda-gpu/gouda/internal/abi"
+)
+
+// Value is an instruction and its result.
+type Value struct {
+	ID    int // dense within the function
+	Op    Op
+	Type  Type
+	Args  []*Value
+	Block *Block // nil for a leaf
+	Pos   *Pos   // may be nil
+
+	// The operation's comment says which of these it uses.
+	Int    int64
+	Len    int64
+	Object *Object
+	Site   *abi.Site
+	Asm    *Asm
+}
+
+// Pos is a place in the source, with the calls that were inlined to reach it.
+type Pos struct {
+	File      string // as in abi.Site
+	Line, Col int
+	Func      string
+	Caller    *Pos
+}
+
+// Space is a kind of GPU memory.
+type Space uint8
+
+// The spaces. A Generic pointer may point into any of the others.
+const (
+	Generic Space = iota
+	Global
+	Shared
+	Local
+	Constant // global memory that the module initialises and nothing writes
+)
+
+// Object is a variable in memory.
+type Object struct {
+	Name        string
+	Space       Space
+	Size, Align int64
+	Dynamic     bool    // the launch's dynamic shared memory; Size is 0
+	Init        []byte  // a Constant's contents, Size bytes
+	Relocs      []Reloc // pointers within Init
+}
+
+// Reloc says that the 8 bytes at Offset hold Target's address plus Addend.
+type Reloc struct {
+	Offset int64
+	Target *Object
+	Addend int64
+}
+
+// IsConst reports whether v is a constant.
+func (v *Value) IsConst() bool { return v.Op == OpConst }
+
+// Is reports whether v is the constant with these bits.
+func (v *Value) Is(bits int64) bool { return v.Op == OpConst && v.Int == bits }
+
+// Float returns a floating-point constant's value.
+func (v *Value) Float() float64 {
+	if v.Type == F32 {
+		return float64(math.Float32frombits(uint32(v.Int)))
+	}
+	return math.Float64frombits(uint64(v.Int))
+}
+
+// Effect says what v does besides giving its result. A check counts as a write.
+func (v *Value) Effect() Effect {
+	switch v.Op {
+	case OpLoad, OpLoadVector, OpRangeIndex:
+		return Reads
+	case OpBarrier:
+		return Syncs
+	case OpAsm:
+		return v.Asm.Effect
+	case OpStore, OpStoreVector, OpCheck, OpPrint, OpPoll, OpRangeBegin, OpRangeNext, OpCall, OpRefuse:
+		return Writes
+	}
+	if v.Op.IsAtomic() {
+		return Writes
+	}
+	return Pure
+}
+
+// Floats reports whether v depends on its arguments alone, and so may be
+// computed anywhere that they are available.
+func (v *Value) Floats() bool {
+	return v.Effect() == Pure && v.Op != OpPhi && v.Op != OpAlloca
+}
+
+// ReplaceWith makes v stand for w. Compact then rewrites v's users and removes it.
+func (v *Value) ReplaceWith(w *Value) {
+	*v = Value{ID: v.ID, Op: OpCopy, Type: v.Type, Args: []*Value{w}, Block: v.Block}
+}
+
+// Remove marks v, which has no users, for Compact to drop.
+func (v *Value) Remove() {
+	*v = Value{ID: v.ID, Block: v.Block}
+}
+
+// Resolve returns the value that v stands for.
+func (v *Value) Resolve() *Value {
+	for v.Op == OpCopy {
+		v = v.Args[0]
+	}
+	return v
+}
+
+// Base strips constant offsets from a pointer.
+func (v *Value) Base() (base *Value, offset int64) {
+	for v = v.Resolve(); v.Op == OpOffset; v = v.Args[0].Resolve() {
+		offset += v.Int
+	}
+	return v, offset
+}
+
+// Root strips all address arithmetic from a pointer.
+func (v *Value) Root() *Value {
+	for v = v.Resolve(); v.Op == OpOffset || v.Op == OpElem; {
+		v = v.Args[0].Resolve()
+	}
+	return v
+}
