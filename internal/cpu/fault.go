@@ -1,0 +1,45 @@
+package cpu
+
+import (
+	"runtime"
+	"strings"
+)
+
+// Fault is a thread's panic.
+type Fault struct {
+	File          string // a base name; outside the kernel's package, the import path comes first
+	Line          int
+	Message       string // without "runtime error: "
+	Block, Thread Dim3
+}
+
+// stopped is the panic that unwinds a thread after another's fault.
+type stopped struct{}
+
+// catch is deferred, and records a panic if it is the launch's first.
+func (t *thread) catch() {
+	v := recover()
+	r := t.block.launch
+	if v == nil || r.faulted() {
+		return
+	}
+	f := &Fault{Message: message(v), Block: t.block.index, Thread: t.index}
+	f.File, f.Line = panicPosition(r.Package)
+	if r.fault.CompareAndSwap(nil, f) && r.pollers != nil {
+		close(r.pollers.faulted)
+	}
+}
+
+func message(v any) string {
+	switch v := v.(type) {
+	case runtime.Error:
+		return strings.TrimPrefix(v.Error(), "runtime error: ")
+	case string:
+		return v
+	case error:
+		return v.Error()
+	case interface{ String() string }:
+		return v.String()
+	}
+	return "panic with a value that is neither a string nor an error"
+}

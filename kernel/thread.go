@@ -1,0 +1,69 @@
+package kernel
+
+import (
+	"iter"
+
+	"github.com/gouda-gpu/gouda/internal/cpu"
+)
+
+// Dim3 is a size or a position in three dimensions.
+type Dim3 struct{ X, Y, Z int }
+
+// Thread is one of the threads that run a kernel. Only a launch makes one.
+type Thread cpu.Thread
+
+// OnGPU reports whether the caller runs on a GPU. It is a constant in compiled
+// kernels, and the code that it makes dead need not be fit for the GPU.
+func OnGPU() bool { return false }
+
+// Range gives each i in [0,n) to exactly one thread of the launch, whatever
+// the grid. Which thread is unspecified, but within a launch the same n gives a
+// thread the same indexes, in rising order.
+//
+// Every thread must reach the loop with the same n. Its body may not hold
+// another Range, a barrier or a warp operation, nor leave the loop early.
+func (t Thread) Range(n int) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for i, end := cpu.Thread(t).Span(n); i < end; i++ {
+			if !yield(i) {
+				return
+			}
+		}
+	}
+}
+
+// Range2D is Range over the points (x, y) of a w×h rectangle, x varying fastest.
+func (t Thread) Range2D(w, h int) iter.Seq2[int, int] {
+	return func(yield func(x, y int) bool) {
+		for x, y, left := cpu.Thread(t).Span2D(w, h); left > 0; x, y = 0, y+1 {
+			end := x + min(left, w-x)
+			for left -= end - x; x < end; x++ {
+				if !yield(x, y) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// ThreadIdx returns the thread's position in its block.
+func (t Thread) ThreadIdx() Dim3 { return Dim3(cpu.Thread(t).Index()) }
+
+// BlockIdx returns the block's position in the grid.
+func (t Thread) BlockIdx() Dim3 { return Dim3(cpu.Thread(t).BlockIndex()) }
+
+// BlockDim returns the number of a block's threads along each axis.
+func (t Thread) BlockDim() Dim3 { return Dim3(cpu.Thread(t).BlockSize()) }
+
+// GridDim returns the number of blocks along each axis.
+func (t Thread) GridDim() Dim3 { return Dim3(cpu.Thread(t).GridSize()) }
+
+// Global returns the thread's position in the grid: BlockIdx*BlockDim + ThreadIdx.
+func (t Thread) Global() Dim3 {
+	block, size, own := t.BlockIdx(), t.BlockDim(), t.ThreadIdx()
+	return Dim3{block.X*size.X + own.X, block.Y*size.Y + own.Y, block.Z*size.Z + own.Z}
+}
+
+// SyncBlock waits for the block's other living threads. What any of them wrote
+// before it, all can read after it.
+func (t Thread) SyncBlock() { cpu.Thread(t).Sync(cpu.Block) }
