@@ -1,0 +1,143 @@
+package load
+
+import (
+	"bytes"
+	"go/ast"
+	"go/build"
+	"go/build/constraint"
+	"go/types"
+	"io"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"golang.org/x/tools/go/ssa"
+)
+
+// A Kernel is a function marked //gouda:kernel.
+type Kernel struct {
+	Name              string
+	Decl              *ast.FuncDecl
+	Func              *types.Func
+	Strict, Unchecked bool
+	// Instances holds the function itself or, if it is generic, its instance for
+	// each choice of type arguments.
+	Instances []*ssa.Function
+
+	decl     *decl
+	typeArgs [][]types.Type
+}
+
+const directive = "//gouda:kernel"
+
+// attempt matches comments that were surely meant as a directive.
+var attempt = regexp.MustCompile(`(?i)^//gouda:|^/[/*]\s*(gouda|guoda|goda|guda|gauda|go)\s*:\s*kernel(\s+(strict|unchecked))*\s*(\*/)?$`)
+
+func isTestFile(path string) bool { return strings.HasSuffix(path, "_test.go") }
+
+func (p *Package) findKernels(lib *library) {
+	for _, f := range p.root.files {
+		if isTestFile(f.path) == (p.Part != Main) {
+			p.Errors = append(p.Errors, f.errors...)
+			p.readDirectives(f, constrained(f))
+		}
+	}
+	if p.Part == Main {
+		for _, f := range lib.parse(p.root.meta.IgnoredFiles) {
+			if expr := buildLine(f); expr == nil || expr.String() != "ignore" {
+				p.readDirectives(f, true)
+			}
+		}
+	}
+	for _, f := range p.root.files {
+		if len(f.errors) > 0 && len(p.Kernels) > 0 {
+			p.Errors = append(p.Errors, f.errors...)
+			p.Kernels = nil // the rest would be noise
+		}
+	}
+}
+
+func (p *Package) readDirectives(f *file, constrained bool) {
+	documented := map[*ast.CommentGroup]*ast.FuncDecl{}
+	for _, top := range f.syntax.Decls {
+		if fn, ok := top.(*ast.FuncDecl); ok {
+			documented[fn.Doc] = fn
+		}
+	}
+	for _, group := range f.syntax.Comments {
+		marked := false
+		for _, c := range group.List {
+			if !attempt.MatchString(c.Text) {
+				continue
+			}
+			switch words, fn := strings.Fields(c.Text), documented[group]; {
+			case words[0] == "//gouda:ptx" && p.Path == Module+"/internal/intrinsic":
+			case strings.HasPrefix(c.Text, "//\t"): // an example in a doc comment
+			case words[0] != directive:
+				p.errorf(c.Pos(), "unknown directive %q; write %s", c.Text, directive)
+			case fn == nil:
+				p.errorf(c.Pos(), "%s must stand directly above a top-level function", directive)
+			case marked:
+				p.errorf(c.Pos(), "kernel %s has a second %s; put all options on one line", fn.Name, directive)
+			case constrained:
+				p.errorf(c.Pos(), "kernel %s is in a file with build constraints, but its launcher is built everywhere; "+
+					"move it to a file with no //go:build line, no cgo and no platform in its name", fn.Name)
+			default:
+				marked = true
+				p.addKernel(fn, c, words[1:])
+			}
+		}
+	}
+}
+
+func (p *Package) addKernel(fn *ast.FuncDecl, c *ast.Comment, options []string) {
+	k := &Kernel{Name: fn.Name.Name, Decl: fn, decl: p.root.decls[fn.Name.Name]}
+	for _, option := range options {
+		if strings.HasPrefix(option, "//") {
+			break
+		}
+		switch option {
+		case "strict":
+			k.Strict = true
+		case "unchecked":
+			k.Unchecked = true
+		default:
+			p.errorf(c.Pos(), "unknown option %q of %s; the options are strict and unchecked", option, directive)
+		}
+	}
+	switch {
+	case fn.Recv != nil:
+		p.errorf(fn.Name.Pos(), "kernel %s has a receiver; make it a function, which may call the method", k.Name)
+	case fn.Body == nil:
+		p.errorf(fn.Name.Pos(), "kernel %s has no body", k.Name)
+	case k.decl == nil:
+		p.errorf(fn.Name.Pos(), "a kernel cannot be named %s, since nothing could call it", k.Name)
+	case k.decl.node != fn:
+		p.errorf(fn.Name.Pos(), "%s is declared again at %s", k.Name, p.Fset.Position(k.decl.node.Pos()))
+	default:
+		p.Kernels = append(p.Kernels, k)
+	}
+}
+
+func buildLine(f *file) constraint.Expr {
+	for _, group := range f.syntax.Comments {
+		for _, c := range group.List {
+			if c.Pos() > f.syntax.Package {
+				return nil
+			}
+			if expr, err := constraint.Parse(c.Text); err == nil {
+				return expr
+			}
+		}
+	}
+	return nil
+}
+
+// constrained reports whether some builds leave the file out.
+func constrained(f *file) bool {
+	nowhere := build.Context{GOOS: "none", GOARCH: "none", OpenFile: func(string) (io.ReadCloser, error) {
+		return io.NopCloser(bytes.NewReader(f.text)), nil
+	}}
+	match, _ := nowhere.MatchFile(filepath.Split(f.path))
+	return !match || buildLine(f) != nil
+}

@@ -1,0 +1,229 @@
+package load
+
+import (
+	"errors"
+	"go/ast"
+	"go/build"
+	"go/parser"
+	"go/scanner"
+	"go/token"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"sync"
+
+	"golang.org/x/tools/go/packages"
+)
+
+// Generated returns the names of the Go and PTX files that gouda gen writes for the part.
+func (p Part) Generated() (goFile, ptxFile string) {
+	stem := [...]string{Main: "gouda_gen", Test: "gouda_gen_test", ExternalTest: "gouda_gen_x_test"}[p]
+	return stem + ".go", stem + ".ptx"
+}
+
+func isGenerated(path string) bool {
+	return slices.ContainsFunc([]Part{Main, Test, ExternalTest}, func(p Part) bool {
+		name, _ := p.Generated()
+		return name == filepath.Base(path)
+	})
+}
+
+// A library parses packages when they are first needed, and each file once.
+type library struct {
+	fset    *token.FileSet
+	overlay map[string][]byte
+	files   map[string]*file
+	sources map[*packages.Package]*source
+}
+
+type file struct {
+	path   string
+	text   []byte
+	syntax *ast.File // never nil, and never changed
+	errors []Error
+}
+
+// A source is a parsed package, with its declarations by name.
+type source struct {
+	meta    *packages.Package
+	name    string
+	files   []*file
+	all     []*decl // in source order
+	decls   map[string]*decl
+	methods map[string][]*decl // by the name of the receiver's type
+}
+
+// A decl is the unit that is kept or left out: a function, a type, a line of
+// variables, or a whole group of constants.
+type decl struct {
+	source *source
+	file   *file
+	node   ast.Node // *ast.FuncDecl, *ast.TypeSpec, *ast.ValueSpec or *ast.GenDecl
+}
+
+func newLibrary(overlay map[string][]byte) *library {
+	return &library{token.NewFileSet(), overlay, map[string]*file{}, map[*packages.Package]*source{}}
+}
+
+func (l *library) source(meta *packages.Package) *source {
+	if s := l.sources[meta]; s != nil {
+		return s
+	}
+	s := &source{meta: meta, name: meta.Name, decls: map[string]*decl{}, methods: map[string][]*decl{}}
+	l.sources[meta] = s
+	s.files = l.parse(goFiles(meta))
+	for _, f := range s.files {
+		// An old generated file may have misled go list about the name.
+		if len(f.errors) == 0 {
+			s.name = f.syntax.Name.Name
+		}
+		s.index(f)
+	}
+	for _, d := range s.all {
+		if fn, ok := d.node.(*ast.FuncDecl); ok && fn.Recv != nil && len(fn.Recv.List) > 0 {
+			name := s.baseType(fn.Recv.List[0].Type)
+			s.methods[name] = append(s.methods[name], d)
+		}
+	}
+	return s
+}
+
+// goFiles lists a package's files. Package math has no tag that turns its
+// assembly off, so it is read as for a processor for which it has none.
+func goFiles(meta *packages.Package) []string {
+	if meta.PkgPath != "math" {
+		return meta.GoFiles
+	}
+	portable := build.Context{GOOS: "linux", GOARCH: "mips64le", Compiler: "gc"}
+	return slices.DeleteFunc(slices.Concat(meta.GoFiles, meta.IgnoredFiles), func(path string) bool {
+		match, _ := portable.MatchFile(filepath.Split(path))
+		return !match || isTestFile(path)
+	})
+}
+
+// parse returns the hand-written Go files among paths, sorted by name.
+func (l *library) parse(paths []string) []*file {
+	var files []*file
+	var wg sync.WaitGroup
+	for _, path := range slices.Sorted(slices.Values(paths)) {
+		if isGenerated(path) || filepath.Ext(path) != ".go" {
+			continue
+		}
+		f := l.files[path]
+		if f == nil {
+			f = &file{path: path, syntax: &ast.File{Name: ast.NewIdent("_")}}
+			l.files[path] = f
+			wg.Go(func() { l.read(f) })
+		}
+		files = append(files, f)
+	}
+	wg.Wait()
+	return files
+}
+
+func (l *library) read(f *file) {
+	var err error
+	if f.text = l.overlay[f.path]; f.text == nil {
+		f.text, err = os.ReadFile(f.path)
+	}
+	if err == nil {
+		f.syntax, err = parser.ParseFile(l.fset, f.path, f.text, parser.ParseComments)
+	}
+	if list, ok := errors.AsType[scanner.ErrorList](err); ok {
+		for _, e := range list {
+			f.errors = append(f.errors, Error{e.Pos, e.Msg})
+		}
+	} else if err != nil {
+		f.errors = []Error{{Message: err.Error()}}
+	}
+}
+
+func (s *source) index(f *file) {
+	add := func(node ast.Node, names ...*ast.Ident) {
+		d := &decl{s, f, node}
+		s.all = append(s.all, d)
+		for _, id := range names {
+			if id.Name != "_" && id.Name != "init" {
+				s.decls[id.Name] = d
+			}
+		}
+	}
+	for _, top := range f.syntax.Decls {
+		switch top := top.(type) {
+		case *ast.FuncDecl:
+			if top.Recv == nil {
+				add(top, top.Name)
+			} else {
+				add(top)
+			}
+		case *ast.GenDecl:
+			var constants []*ast.Ident
+			for _, spec := range top.Specs {
+				switch spec := spec.(type) {
+				case *ast.TypeSpec:
+					add(spec, spec.Name)
+				case *ast.ValueSpec:
+					if top.Tok == token.CONST {
+						constants = append(constants, spec.Names...)
+					} else {
+						add(spec, spec.Names...)
+					}
+				}
+			}
+			if constants != nil {
+				add(top, constants...)
+			}
+		}
+	}
+}
+
+// baseType names the defined type that a receiver denotes.
+func (s *source) baseType(expr ast.Expr) string {
+	for range 100 { // aliases may form a cycle
+		switch e := ast.Unparen(expr).(type) {
+		case *ast.StarExpr:
+			expr = e.X
+		case *ast.IndexExpr:
+			expr = e.X
+		case *ast.IndexListExpr:
+			expr = e.X
+		case *ast.Ident:
+			d := s.decls[e.Name]
+			if d == nil {
+				return ""
+			}
+			spec, ok := d.node.(*ast.TypeSpec)
+			if !ok || !spec.Assign.IsValid() {
+				return e.Name
+			}
+			expr = spec.Type
+		}
+	}
+	return ""
+}
+
+// imported returns the package that spec imports, if it exists, and the name
+// by which the importing file knows it.
+func (s *source) imported(spec *ast.ImportSpec) (*packages.Package, string) {
+	path, _ := strconv.Unquote(spec.Path.Value)
+	meta := s.meta.Imports[path]
+	switch {
+	case spec.Name != nil:
+		return meta, spec.Name.Name
+	case meta != nil && meta.Name != "":
+		return meta, meta.Name
+	}
+	return meta, filepath.Base(path)
+}
+
+// binding returns the syntax that declares the local name which id denotes, or
+// nil if id is not local. It serves before there are types, and without them.
+func (f *file) binding(id *ast.Ident) ast.Node {
+	obj := id.Obj                                            //nolint:staticcheck // the parser's resolution is exact for local names
+	if obj == nil || f.syntax.Scope.Lookup(id.Name) == obj { //nolint:staticcheck // as above
+		return nil
+	}
+	node, _ := obj.Decl.(ast.Node)
+	return node
+}

@@ -1,0 +1,207 @@
+package load
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+
+	"golang.org/x/tools/go/ssa"
+)
+
+// Writer returns a place in its package that may write the package-level variable
+// g or what g refers to, or NoPos if there is none. Most of the package has no
+// types, so it follows the syntax, and counts what it cannot follow as a write.
+func (p *Package) Writer(g *ssa.Global) token.Pos {
+	w := writeFinder{source: p.program.sources[g.Pkg.Pkg], followed: map[*ast.Ident]bool{}}
+	for _, d := range w.source.all {
+		if isTestFile(d.file.path) && p.Part == Main {
+			continue
+		}
+		if pos := w.search(d, g.Name(), nil, g.Object().Type(), true); pos.IsValid() {
+			return pos
+		}
+	}
+	return token.NoPos
+}
+
+type writeFinder struct {
+	source   *source
+	followed map[*ast.Ident]bool
+}
+
+// search examines the uses in d of a name of type t, declared by binding. If
+// shared, the named variable is itself the table; otherwise it only refers to it.
+func (w *writeFinder) search(d *decl, name string, binding ast.Node, t types.Type, shared bool) (found token.Pos) {
+	ast.PreorderStack(d.node, nil, func(n ast.Node, stack []ast.Node) bool {
+		if id, ok := n.(*ast.Ident); ok && id.Name == name && d.file.binding(id) == binding && isUse(id, stack) {
+			if w.mayWrite(d, id, stack, t, shared) {
+				found = id.Pos()
+			}
+		}
+		return !found.IsValid()
+	})
+	return found
+}
+
+func isUse(id *ast.Ident, stack []ast.Node) bool {
+	switch parent := stack[len(stack)-1].(type) {
+	case *ast.SelectorExpr:
+		return parent.Sel != id
+	case *ast.ValueSpec:
+		return !slices.Contains(parent.Names, id)
+	case *ast.KeyValueExpr:
+		return parent.Key != id
+	case *ast.Field, *ast.FuncDecl:
+		return false
+	}
+	return true
+}
+
+// mayWrite climbs from expr, of type t, through the expressions that hold it.
+func (w *writeFinder) mayWrite(d *decl, expr ast.Expr, stack []ast.Node, t types.Type, shared bool) bool {
+	climb := func(t types.Type, shared bool) bool {
+		return w.mayWrite(d, stack[len(stack)-1].(ast.Expr), stack[:len(stack)-1], t, shared)
+	}
+	switch parent := stack[len(stack)-1].(type) {
+	case *ast.ParenExpr:
+		return climb(t, shared)
+	case *ast.StarExpr:
+		return climb(pointee(t), true)
+	case *ast.IndexExpr:
+		if elem, indirect := element(t); parent.X == expr && elem != nil {
+			return climb(elem, shared || indirect)
+		}
+	case *ast.SliceExpr:
+		if elem, indirect := element(t); parent.X == expr && elem != nil && (shared || indirect) {
+			return climb(types.NewSlice(elem), false)
+		}
+	case *ast.UnaryExpr:
+		if parent.Op == token.AND {
+			return climb(types.NewPointer(t), false)
+		}
+	case *ast.SelectorExpr:
+		return w.selectionMayWrite(parent.Sel.Name, t, shared, climb)
+	case *ast.IncDecStmt:
+		return shared
+	case *ast.RangeStmt:
+		if parent.X != expr {
+			return shared
+		}
+		elem, _ := element(t)
+		return parent.Value != nil && elem != nil && refers(elem) && w.follow(d, parent.Value, elem)
+	case *ast.AssignStmt:
+		if slices.Contains(parent.Lhs, expr) {
+			return shared
+		}
+		if refers(t) && len(parent.Lhs) == len(parent.Rhs) {
+			return w.follow(d, parent.Lhs[slices.Index(parent.Rhs, expr)], t)
+		}
+	case *ast.CallExpr:
+		if i := slices.Index(parent.Args, expr); i >= 0 && refers(t) {
+			return w.calleeMayWrite(d, parent, i, t)
+		}
+	case *ast.BinaryExpr:
+		return false
+	}
+	return refers(t)
+}
+
+func (w *writeFinder) selectionMayWrite(name string, t types.Type, shared bool, climb func(types.Type, bool) bool) bool {
+	base := pointee(t)
+	if named, ok := types.Unalias(base).(*types.Named); ok && w.source.meta.PkgPath == named.Obj().Pkg().Path() {
+		for _, m := range w.source.methods[named.Obj().Name()] {
+			fn := m.node.(*ast.FuncDecl)
+			if recv := fn.Recv.List[0]; fn.Name.Name == name {
+				if _, byPointer := ast.Unparen(recv.Type).(*ast.StarExpr); byPointer {
+					base = types.NewPointer(base)
+				}
+				return fn.Body == nil || refers(base) && len(recv.Names) > 0 && w.follow(m, recv.Names[0], base)
+			}
+		}
+	}
+	if s, ok := base.Underlying().(*types.Struct); ok {
+		for f := range s.Fields() {
+			if f.Name() == name {
+				return climb(f.Type(), shared || base != t)
+			}
+		}
+	}
+	return true
+}
+
+// follow reports whether the variable target, given a reference of type t, may write through it.
+func (w *writeFinder) follow(d *decl, target ast.Expr, t types.Type) bool {
+	id, ok := target.(*ast.Ident)
+	if !ok {
+		return true
+	}
+	if id.Name == "_" || w.followed[id] {
+		return false
+	}
+	w.followed[id] = true
+	binding := d.file.binding(id)
+	return binding == nil || w.search(d, id.Name, binding, t, false).IsValid()
+}
+
+func (w *writeFinder) calleeMayWrite(d *decl, call *ast.CallExpr, arg int, t types.Type) bool {
+	callee := ast.Unparen(call.Fun)
+	if generic, ok := callee.(*ast.IndexExpr); ok {
+		callee = generic.X
+	}
+	id, ok := callee.(*ast.Ident)
+	if !ok || d.file.binding(id) != nil {
+		return true
+	}
+	target := w.source.decls[id.Name]
+	if target == nil {
+		elem, _ := element(t)
+		copied := arg == 1 && (id.Name == "copy" || id.Name == "append" && call.Ellipsis.IsValid())
+		return id.Name != "len" && id.Name != "cap" && (!copied || elem == nil || refers(elem))
+	}
+	fn, ok := target.node.(*ast.FuncDecl)
+	if !ok || fn.Body == nil {
+		return true
+	}
+	for _, field := range fn.Type.Params.List {
+		if _, variadic := field.Type.(*ast.Ellipsis); variadic && !call.Ellipsis.IsValid() {
+			return true
+		}
+		if arg < len(field.Names) {
+			return w.follow(target, field.Names[arg], t)
+		}
+		arg -= len(field.Names)
+	}
+	return false // the parameters have no names
+}
+
+func pointee(t types.Type) types.Type {
+	if p, ok := t.Underlying().(*types.Pointer); ok {
+		return p.Elem()
+	}
+	return t
+}
+
+// element returns what indexing a t gives, and whether that lies outside the t itself.
+func element(t types.Type) (elem types.Type, indirect bool) {
+	switch u := pointee(t).Underlying().(type) {
+	case *types.Array:
+		return u.Elem(), pointee(t) != t
+	case *types.Slice:
+		return u.Elem(), true
+	}
+	return nil, false
+}
+
+// refers reports whether a copy of a t can write what the original sees.
+func refers(t types.Type) bool {
+	switch u := t.Underlying().(type) {
+	case *types.Basic:
+		return u.Kind() == types.UnsafePointer
+	case *types.Array:
+		return refers(u.Elem())
+	case *types.Struct:
+		return slices.ContainsFunc(slices.Collect(u.Fields()), func(f *types.Var) bool { return refers(f.Type()) })
+	}
+	return true
+}
