@@ -1,0 +1,112 @@
+package kerneltest
+
+import (
+	"bytes"
+	"fmt"
+	"reflect"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/gouda-gpu/gouda/internal/abi"
+	"github.com/gouda-gpu/gouda/internal/cpu"
+	"github.com/gouda-gpu/gouda/kernel"
+)
+
+// Native runs a kernel as plain Go, in the slices that were given to NewInput.
+type Native struct {
+	Func    any    // the kernel
+	Package string // its import path
+
+	Elastic, Cooperative, Prints bool // as in abi.Kernel
+}
+
+// NewNative returns the Go twin of a compiled kernel.
+func NewNative(function any, compiled *abi.Kernel) Native {
+	pkg, _ := nameOf(function)
+	return Native{function, pkg, compiled.Elastic, compiled.Cooperative, compiled.Prints}
+}
+
+// nameOf returns a function's import path, and its name without type arguments.
+func nameOf(function any) (pkg, name string) {
+	full, _, _ := strings.Cut(runtime.FuncForPC(reflect.ValueOf(function).Pointer()).Name(), "[")
+	dot := strings.LastIndex(full, ".")
+	return full[:dot], full[dot+1:]
+}
+
+func dim3(d [3]int) cpu.Dim3 { return cpu.Dim3{X: d[0], Y: d[1], Z: d[2]} }
+
+// launch resets the input's memory and calls each for every thread.
+func (n Native) launch(in *Input, grid abi.Grid, each func(run func())) *cpu.Fault {
+	for _, r := range in.regions {
+		copy(r.live(), r.snapshot)
+	}
+	args := []reflect.Value{{}}
+	for _, arg := range in.args.Fields() {
+		args = append(args, arg)
+	}
+	// The grid is kept even for an elastic kernel, so that a wrong claim to be one shows.
+	return cpu.Run(cpu.Launch{
+		Blocks: dim3(grid.Blocks), Threads: dim3(grid.Threads), SharedBytes: grid.SharedBytes,
+		Cooperative: n.Cooperative, Polls: true, Package: n.Package,
+	}, func(t cpu.Thread) {
+		own := slices.Clone(args)
+		own[0] = reflect.ValueOf(kernel.Thread(t))
+		each(func() { reflect.ValueOf(n.Func).Call(own) })
+	})
+}
+
+// Run implements Program.
+func (n Native) Run(in *Input) (o *Outcome, err error) {
+	signature := reflect.TypeOf(n.Func)
+	if signature.NumIn() != 1+in.args.NumField() {
+		return nil, fmt.Errorf("%d arguments for a %v", in.args.NumField(), signature)
+	}
+	for field := range in.args.Fields() {
+		if want := signature.In(1 + field.Index[0]); !field.Type.AssignableTo(want) {
+			return nil, fmt.Errorf("argument %d is a %v, want a %v", 1+field.Index[0], field.Type, want)
+		}
+	}
+	o = &Outcome{}
+	run := func() {
+		if f := n.launch(in, in.grid, func(run func()) { run() }); f != nil {
+			o.Fault = &Fault{f.File, f.Line, f.Message}
+		}
+	}
+	if n.Prints {
+		o.Output, err = captureStderr(run)
+	} else {
+		run()
+	}
+	for _, r := range in.regions {
+		o.memory = append(o.memory, bytes.Clone(r.live()))
+	}
+	return o, err
+}
+
+// Faults returns the first panic of every thread. An elastic kernel is run again on more threads,
+// since it may meet any element of a Range first. No thread may wait for one that panics.
+func (n Native) Faults(in *Input) []Fault {
+	var mu sync.Mutex
+	var faults []Fault
+	alone := cpu.Launch{Blocks: cpu.Dim3{X: 1}, Threads: cpu.Dim3{X: 1}, Package: n.Package}
+	collect := func(run func()) {
+		// A launch of its own catches this thread's panic without stopping the others.
+		if f := cpu.Run(alone, func(cpu.Thread) { run() }); f != nil {
+			mu.Lock()
+			defer mu.Unlock()
+			faults = append(faults, Fault{f.File, f.Line, f.Message})
+		}
+	}
+	n.launch(in, in.grid, collect)
+	if n.Elastic {
+		longest := 0
+		for _, v := range in.views {
+			longest = max(longest, v.value.Len())
+		}
+		n.launch(in, Blocks(longest/16+2, 64), collect)
+	}
+	slices.SortFunc(faults, func(a, b Fault) int { return strings.Compare(a.String(), b.String()) })
+	return slices.Compact(faults)
+}

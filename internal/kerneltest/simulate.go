@@ -1,0 +1,61 @@
+package kerneltest
+
+import (
+	"github.com/gouda-gpu/gouda/internal/abi"
+	"github.com/gouda-gpu/gouda/internal/ptxsim"
+)
+
+// Program is a compiled kernel, loaded on the interpreter or on a GPU.
+type Program interface {
+	// Run launches the kernel on a copy of the input's snapshot.
+	Run(*Input) (*Outcome, error)
+}
+
+const (
+	// simulatedBase makes arguments straddle a multiple of 2³², where 32-bit address arithmetic fails.
+	simulatedBase       = 0x7f01_0000_0000 - 6*gapBytes
+	simulatedProcessors = 2
+	simulatedSteps      = 1 << 30
+)
+
+type simulated struct {
+	kernel *abi.Kernel
+	module *ptxsim.Module
+}
+
+// Simulate loads a kernel on the interpreter.
+func Simulate(k *abi.Kernel) (Program, error) {
+	module, err := ptxsim.Parse(k.PTX)
+	if err != nil {
+		return nil, err
+	}
+	return &simulated{k, module}, nil
+}
+
+func (p *simulated) Run(in *Input) (*Outcome, error) {
+	m := newImage(p.kernel, in)
+	args, err := m.place(simulatedBase)
+	if err != nil {
+		return nil, err
+	}
+	variant, grid := p.kernel.Plan(args, in.grid, simulatedProcessors)
+	err = p.module.Run(ptxsim.Launch{
+		Entry: p.kernel.Variants[variant].Entry,
+		Grid:  grid.Blocks, Block: grid.Threads, SharedBytes: grid.SharedBytes,
+		Params: args, Memory: m, MaxSteps: simulatedSteps,
+	})
+	if err != nil {
+		return nil, err
+	}
+	return m.outcome(variant)
+}
+
+// Resolve gives the interpreter the image's parts, and not the gaps between them.
+func (m *image) Resolve(addr uint64) (base uint64, mem []byte, ok bool) {
+	for i, p := range m.parts {
+		if base = simulatedBase + uint64(p.offset); addr-base < uint64(p.size) {
+			return base, m.part(i), true
+		}
+	}
+	return 0, nil, false
+}
