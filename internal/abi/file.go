@@ -96,6 +96,15 @@ func Parse(text string) (*File, error) {
 // Len returns the number of kernels.
 func (f *File) Len() int { return len(f.sections) }
 
+// Find returns the index of the kernel with the given Signature, or -1.
+func (f *File) Find(signature string) int {
+	field := `"signature":"` + signature + `"`
+	return slices.IndexFunc(f.sections, func(section string) bool {
+		description, _, _ := strings.Cut(section, "\n")
+		return strings.Contains(description, field)
+	})
+}
+
 // Kernel decodes the kernel that Encode was given at index i.
 func (f *File) Kernel(i int) (*Kernel, error) {
 	description, code, _ := strings.Cut(f.sections[i], "\n")

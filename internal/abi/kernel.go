@@ -30,10 +30,19 @@ type Kernel struct {
 	Cooperative bool `json:"cooperative,omitempty"`
 	// Prints says that the Status needs a print buffer.
 	Prints bool `json:"prints,omitempty"`
+	// Polls says that a loop may wait on an atomic variable.
+	Polls bool `json:"polls,omitempty"`
 
 	// Variants are in order of preference. The last has no guards.
 	Variants []Variant `json:"variants"`
 	Sites    []Site    `json:"sites,omitempty"`
+
+	// Package is the import path of the kernel's package.
+	Package string `json:"package,omitempty"`
+	// Signature is a hash of the name, the type arguments and the parameters' layout.
+	Signature string `json:"signature,omitempty"`
+	// Source has the declarations of its own package that the kernel reaches.
+	Source []Declaration `json:"source,omitempty"`
 
 	// PTX is a whole module that holds every variant.
 	PTX string `json:"-"`
@@ -47,4 +56,11 @@ type Variant struct {
 	// Cover, if set, is the number of threads that an elastic kernel needs on
 	// each of one or two axes. It replaces the caller's grid.
 	Cover []Expr `json:"cover,omitempty"`
+}
+
+// Declaration is a top-level declaration as it was when the kernel was compiled.
+type Declaration struct {
+	File string `json:"file"` // a base name
+	Line int    `json:"line"`
+	Hash string `json:"hash"`
 }

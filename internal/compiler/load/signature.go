@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"go/types"
 	"slices"
+	"strings"
 )
 
 // maxInstances bounds the product of a kernel's unions, each of which is compiled.
@@ -53,11 +54,9 @@ func kernelType(t types.Type) string {
 // IsHandle reports whether t is a texture or a surface: a type of package kernel
 // that stands for an object of the host.
 func IsHandle(t types.Type) bool {
-	s, ok := t.Underlying().(*types.Struct)
-	if name := kernelType(t); !ok || name == "" || name == "Thread" {
-		return false
-	}
-	return slices.ContainsFunc(slices.Collect(s.Fields()), func(f *types.Var) bool { return f.Name() == "handle" })
+	name := kernelType(t)
+	_, isStruct := t.Underlying().(*types.Struct)
+	return isStruct && (strings.HasPrefix(name, "Texture") || strings.HasPrefix(name, "Surface"))
 }
 
 // whyNotPassable returns "" if t can be a parameter or, if inSlice, an element of one.
