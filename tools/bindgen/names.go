@@ -8,10 +8,10 @@ import (
 	"strings"
 )
 
-var versionSuffix = regexp.MustCompile(`_v\d+(_64)?$`)
+var versionSuffix = regexp.MustCompile(`(_v\d+)?(_64)?$`)
 
-// unversioned returns a C name without its "_v2".
-func unversioned(name string) string { return versionSuffix.ReplaceAllString(name, "$1") }
+// unversioned returns a C name without its "_v2" or "_64".
+func unversioned(name string) string { return versionSuffix.ReplaceAllString(name, "") }
 
 // exported turns snake_case or camelCase into CamelCase.
 func exported(name string) string {

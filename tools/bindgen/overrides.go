@@ -3,7 +3,7 @@ package main
 // This file holds everything that the headers do not say: which parts of each
 // library to bind, and the corrections to the general rules.
 
-var bindings = []*binding{cudaDriver}
+var bindings = []*binding{cudaDriver, cublas, cusparse, curand, nvrtc, nccl}
 
 var cudaDriver = &binding{
 	dir:     "driver",
@@ -55,4 +55,98 @@ var cudaDriver = &binding{
 		{".*", "extra|(jit|library)?[oO]ptions?Values", "*uintptr"},
 	},
 	retains: "cuMemHostRegister_v2|cuMemcpy.*Async.*|cuGraph.*Memcpy.*|cuLibraryLoad.*|cuLinkCreate_v2",
+}
+
+// In the libraries, device memory is a driver.DevicePtr. A scalar that may be on
+// either side is an unsafe.Pointer, which also gives the forms of a function
+// for each element type one Go signature.
+
+var runtimeTypes = map[string]string{"cudaStream_t": "driver.Stream"}
+
+// Only the forms with 64-bit sizes are bound, under the plain names.
+var cublas = &binding{
+	dir:     "internal/cublas",
+	library: "CuBLAS",
+	file:    "lib/stubs/libcublas.so",
+	headers: []string{"cublas_v2.h", "cublas_api.h"},
+
+	prefix:     "cublas",
+	typePrefix: "cublas|cuda",
+	status:     "cublasStatus_t",
+	include: "cublas(Create|Destroy|[GS]et(Stream|Workspace|PointerMode|MathMode)|GetVersion|GetStatusString)(_v2)?" +
+		"|cublas(I[sdcz]|[SDCZ]|Sc|Dz|Cs|Zd)(am(ax|in)|asum|axpy|copy|dot[uc]?|nrm2|rotm?|scal|swap)_v2_64" +
+		"|cublas[SDCZ]rotm?g_v2" +
+		"|cublas[SDCZ](gemv|ger[uc]?|trsv|gemm|syrk|trsm)_v2_64" +
+		"|cublas([SDCZ](geam|gemmStridedBatched)|Gemm(StridedBatched)?Ex)_64",
+
+	foreign: runtimeTypes,
+	retypes: []retype{
+		{".*", "[xyABC]|workspace", "driver.DevicePtr"},
+		{".*", "alpha|beta|result|[abcs]|d[12]|[xy]1|param", "unsafe.Pointer"},
+	},
+}
+
+var cusparse = &binding{
+	dir:     "internal/cusparse",
+	library: "CuSPARSE",
+	file:    "lib/stubs/libcusparse.so",
+	headers: []string{"cusparse.h"},
+
+	prefix:     "cusparse",
+	typePrefix: "cusparse|cuda",
+	status:     "cusparseStatus_t",
+	include: "cusparse(Create|Destroy|SetStream|SetPointerMode|GetVersion|GetErrorString" +
+		"|CreateCsr|DestroySpMat|(Create|Destroy)Dn(Vec|Mat)|Dn(Vec|Mat)SetValues|SpM[VM](_bufferSize|_preprocess)?)",
+
+	foreign: map[string]string{
+		"cudaStream_t": "driver.Stream",
+		// Go has no const, so these need not differ from the writable kinds.
+		"cusparseConstSpMatDescr_t": "SpMatDescr", "cusparseConstDnVecDescr_t": "DnVecDescr", "cusparseConstDnMatDescr_t": "DnMatDescr",
+	},
+	retypes: []retype{{".*", "csr.*|values|externalBuffer", "driver.DevicePtr"}},
+}
+
+var curand = &binding{
+	dir:     "internal/curand",
+	library: "CuRAND",
+	file:    "lib/stubs/libcurand.so",
+	headers: []string{"curand.h"},
+
+	prefix:     "curand",
+	typePrefix: "curand",
+	status:     "curandStatus_t",
+	include: "curand((Create|Destroy)Generator|GetVersion|Set.*" +
+		"|Generate(Seeds|LongLong|(Uniform|Normal|LogNormal)(Double)?|Poisson)?)",
+
+	foreign: runtimeTypes,
+	retypes: []retype{{".*", "outputPtr", "driver.DevicePtr"}},
+}
+
+var nvrtc = &binding{
+	dir:     "internal/nvrtc",
+	library: "NVRTC",
+	file:    "lib/stubs/libnvrtc.so",
+	headers: []string{"nvrtc.h"},
+
+	prefix:     "nvrtc",
+	typePrefix: "nvrtc",
+	status:     "nvrtcResult",
+	include: "nvrtc(Version|Get(Num)?SupportedArchs|(Create|Destroy|Compile)Program" +
+		"|Get(PTX|CUBIN|ProgramLog)(Size)?|AddNameExpression|GetLoweredName)",
+}
+
+var nccl = &binding{
+	dir:     "internal/nccl",
+	library: "NCCL",
+	file:    "lib/libnccl.so",
+	headers: []string{"nccl.h"},
+
+	prefix:     "nccl",
+	typePrefix: "nccl",
+	status:     "ncclResult_t",
+	include: "nccl(Get(Version|UniqueId|ErrorString|LastError)|Comm(InitRank(Config)?|Finalize|Destroy|Abort|GetAsyncError)" +
+		"|AllReduce|Reduce|Broadcast|AllGather|ReduceScatter|Send|Recv|Group(Start|End))",
+
+	foreign: runtimeTypes,
+	retypes: []retype{{".*", "(send|recv)buff", "driver.DevicePtr"}},
 }
