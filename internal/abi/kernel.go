@@ -24,6 +24,9 @@ type Kernel struct {
 	ArgBytes    int    `json:"args"`             // the argument block's size, a multiple of 8
 	SharedBytes int    `json:"shared,omitempty"` // static shared memory
 
+	// SharedIsDynamic says that SharedBytes is too much to declare, so the kernel
+	// takes it from the start of dynamic shared memory. Plan and Clamp make room.
+	SharedIsDynamic bool `json:"sharedIsDynamic,omitempty"`
 	// Elastic says that any number of threads gives the same result.
 	Elastic bool `json:"elastic,omitempty"`
 	// Cooperative says that threads wait for each other in barriers or warp operations.

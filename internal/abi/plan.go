@@ -16,8 +16,8 @@ const (
 	coverThreads = 256 // a block that fits whatever the register count
 )
 
-// Plan chooses the variant for a launch, and the grid to run it on, which is g
-// unless the kernel is elastic. args is the argument block and processors the
+// Plan chooses the variant for a launch, and the grid to run it on, which has g's
+// shape unless the kernel is elastic. args is the argument block and processors the
 // GPU's multiprocessor count. Plan does not allocate.
 func (k *Kernel) Plan(args []byte, g Grid, processors int) (variant int, run Grid) {
 	g = k.Clamp(g)
@@ -31,8 +31,11 @@ func (k *Kernel) Plan(args []byte, g Grid, processors int) (variant int, run Gri
 }
 
 // Clamp returns the grid on which the last variant runs: g, cut to the
-// hardware's limits if the kernel is elastic.
+// hardware's limits if the kernel is elastic, with all its dynamic shared memory.
 func (k *Kernel) Clamp(g Grid) Grid {
+	if k.SharedIsDynamic {
+		g.SharedBytes += k.SharedBytes
+	}
 	if k.Elastic {
 		for axis, limit := range MaxBlocks {
 			g.Blocks[axis] = min(g.Blocks[axis], limit)

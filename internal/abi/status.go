@@ -4,14 +4,13 @@ package abi
 // many threads can contend for it and poll it cheaply.
 type Status struct {
 	// Claimed goes from 0 to 1 by the first thread to fault, which then writes
-	// the Fault. The host zeroes it when it clears the fault.
+	// the Fault, unless that is Ready already. The host zeroes it when it clears the fault.
 	Claimed uint32
 	_       uint32
 	Fault   uint64 // the device address of a Fault, usually in mapped host memory
 
 	Print         uint64 // the device address of the print buffer, usually mapped too
 	PrintCapacity uint64 // its length in words; 0 drops all lines
-	PrintUsed     uint64 // words taken by lines; the host zeroes it with the buffer
 }
 
 // Fault is the record of a failed check.
@@ -26,8 +25,8 @@ type Fault struct {
 // ReadLines calls line for each whole line in a print buffer, and reports
 // whether any was dropped for lack of room. kernelOf resolves a Header's tag.
 //
-// The buffer starts zeroed. A thread that finds no room sets word 0. From word
-// 1 on, each line is its site's index plus one, written last, then the tag,
+// The buffer starts zeroed. Word 0 counts the words that lines have asked for.
+// From word 1 on, each line is its site's index plus one, written last, then the tag,
 // then the words of the site's items.
 func ReadLines(buffer []uint64, kernelOf func(tag uint64) *Kernel, line func(string)) (dropped bool) {
 	if len(buffer) == 0 {
@@ -46,5 +45,5 @@ func ReadLines(buffer []uint64, kernelOf func(tag uint64) *Kernel, line func(str
 		line(site.Print(rest[2:end]))
 		rest = rest[end:]
 	}
-	return buffer[0] != 0
+	return buffer[0] >= uint64(len(buffer))
 }

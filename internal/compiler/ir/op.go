@@ -80,7 +80,7 @@ const (
 	OpBitcast // between an integer and a float or Ptr of its size
 
 	OpOffset // (Ptr) plus Int bytes
-	OpElem   // (Ptr, I64) plus index*Int bytes; Len is the array's length, 0 for a slice
+	OpElem   // (Ptr, I64 or signed I32) plus index*Int bytes; Len is the array's length, 0 for a slice
 	OpLoad   // (Ptr)
 	OpStore  // (Ptr, value)
 

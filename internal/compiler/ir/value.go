@@ -21,6 +21,8 @@ type Value struct {
 	Object *Object
 	Site   *abi.Site
 	Asm    *Asm
+
+	ReadOnly bool // a load from memory that nothing writes during the launch
 }
 
 // Pos is a place in the source, with the calls that were inlined to reach it.

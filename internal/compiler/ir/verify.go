@@ -127,7 +127,7 @@ func wellTyped(v *Value) bool {
 	case OpOffset:
 		return t == Ptr && takes(Ptr)
 	case OpElem:
-		return t == Ptr && takes(Ptr, I64)
+		return t == Ptr && (takes(Ptr, I64) || takes(Ptr, I32))
 	case OpLoad, OpAtomicLoad:
 		return t.Size() > 0 && takes(Ptr)
 	case OpLoadVector:
