@@ -1,0 +1,306 @@
+package opt
+
+import (
+	"math"
+	"math/bits"
+	"slices"
+
+	"github.com/gouda-gpu/gouda/internal/compiler/ir"
+)
+
+// simplify returns a simpler value that equals v, or nil. It may reorder v's
+// operands. Constants end up on the right and outermost.
+func (b *builder) simplify(v *ir.Value) *ir.Value {
+	if len(v.Args) == 0 {
+		return nil
+	}
+	if !slices.ContainsFunc(v.Args, func(a *ir.Value) bool { return !a.IsConst() }) {
+		if c := evaluate(b.Func, v.Op, v.Type, v.Args); c != nil {
+			return c
+		}
+	}
+	if v.Op.Commutes() {
+		if x, y := v.Args[0], v.Args[1]; x.IsConst() || !y.IsConst() && x.ID > y.ID {
+			v.Args[0], v.Args[1] = y, x
+		}
+	}
+	x := v.Args[0]
+	switch op := v.Op; {
+	case ir.OpAdd <= op && op <= ir.OpURem:
+		return b.simplifyArithmetic(op, x, v.Args[1])
+	case ir.OpAnd <= op && op <= ir.OpUMax:
+		return b.simplifyBits(op, x, v.Args[1])
+	case ir.OpEq <= op && op <= ir.OpULe:
+		return b.simplifyCompare(op, x, v.Args[1])
+	case op == ir.OpSExt || op == ir.OpZExt || op == ir.OpNarrow:
+		return b.simplifyResize(op, v.Type, x)
+	case op == ir.OpSelect:
+		return b.simplifySelect(x, v.Args[1], v.Args[2])
+	case op == ir.OpLoad:
+		return b.loadConstant(v)
+	case op == ir.OpOffset && v.Int == 0, op == ir.OpElem && v.Int == 0:
+		return x
+	case op == ir.OpOffset && x.Op == ir.OpOffset:
+		return b.offset(x.Args[0], x.Int+v.Int)
+	case op == ir.OpElem && v.Args[1].IsConst():
+		return b.offset(x, v.Args[1].Int*v.Int)
+	case op == ir.OpBitcast && x.Op == ir.OpBitcast && x.Args[0].Type == v.Type:
+		return x.Args[0]
+	}
+	return b.simplifyFloat(v)
+}
+
+// plusConst splits x+c.
+func plusConst(v *ir.Value) (x *ir.Value, c int64) {
+	if v.Op == ir.OpAdd && v.Args[1].IsConst() {
+		return v.Args[0], v.Args[1].Int
+	}
+	return v, 0
+}
+
+// log2 returns n where v is the positive constant 1<<n.
+func log2(v *ir.Value) (int64, bool) {
+	return int64(bits.TrailingZeros64(uint64(v.Int))), v.IsConst() && v.Int > 0 && v.Int&(v.Int-1) == 0
+}
+
+func (b *builder) simplifyArithmetic(op ir.Op, x, y *ir.Value) *ir.Value {
+	xBase, xConst := plusConst(x)
+	yBase, yConst := plusConst(y)
+	shift, power := log2(y)
+	switch op {
+	case ir.OpAdd:
+		switch {
+		case y.Is(0):
+			return x
+		case y.IsConst() && xConst != 0:
+			return b.withConst(op, xBase, xConst+y.Int)
+		case xConst != 0 || yConst != 0:
+			return b.withConst(op, b.binary(op, xBase, yBase), xConst+yConst)
+		case y.Op == ir.OpSub && y.Args[1] == x:
+			return y.Args[0]
+		}
+	case ir.OpSub:
+		switch {
+		case x == y:
+			return b.Const(x.Type, 0)
+		case y.IsConst():
+			return b.withConst(ir.OpAdd, x, -y.Int)
+		case x.IsConst() && yConst != 0:
+			return b.binary(op, b.Const(x.Type, x.Int-yConst), yBase)
+		case xConst != 0 || yConst != 0:
+			return b.withConst(ir.OpAdd, b.binary(op, xBase, yBase), xConst-yConst)
+		case x.Op == ir.OpAdd && x.Args[0] == y:
+			return x.Args[1]
+		case x.Op == ir.OpAdd && x.Args[1] == y:
+			return x.Args[0]
+		}
+	case ir.OpMul:
+		switch {
+		case y.Is(0):
+			return y
+		case y.Is(1):
+			return x
+		case y.IsConst() && xConst != 0:
+			return b.withConst(ir.OpAdd, b.binary(op, xBase, y), xConst*y.Int)
+		case y.IsConst() && x.Op == op && x.Args[1].IsConst():
+			return b.withConst(op, x.Args[0], x.Args[1].Int*y.Int)
+		}
+	case ir.OpSDiv, ir.OpUDiv:
+		switch {
+		case y.Is(1):
+			return x
+		case op == ir.OpSDiv && y.Is(-1):
+			return b.binary(ir.OpSub, b.Const(x.Type, 0), x)
+		case op == ir.OpUDiv && power:
+			return b.withConst(ir.OpUShr, x, shift)
+		}
+	default:
+		switch {
+		case y.Is(1), op == ir.OpSRem && y.Is(-1):
+			return b.Const(x.Type, 0)
+		case op == ir.OpURem && power:
+			return b.withConst(ir.OpAnd, x, y.Int-1)
+		}
+	}
+	return nil
+}
+
+var negations = map[ir.Op]ir.Op{
+	ir.OpEq: ir.OpNe, ir.OpNe: ir.OpEq, ir.OpFEq: ir.OpFNe, ir.OpFNe: ir.OpFEq,
+	ir.OpSLt: ir.OpSLe, ir.OpSLe: ir.OpSLt, ir.OpULt: ir.OpULe, ir.OpULe: ir.OpULt,
+}
+
+func (b *builder) simplifyBits(op ir.Op, x, y *ir.Value) *ir.Value {
+	ones := y.Is(y.Type.Wrap(-1))
+	switch op {
+	case ir.OpShl, ir.OpSShr, ir.OpUShr:
+		switch {
+		case y.Is(0), x.Is(0):
+			return x
+		case !y.IsConst() || unsigned(y) < uint64(x.Type.Bits()):
+			return nil
+		case op == ir.OpSShr:
+			return b.withConst(op, x, x.Type.Bits()-1)
+		}
+		return b.Const(x.Type, 0)
+	case ir.OpAnd, ir.OpOr:
+		if y.Is(0) || ones {
+			if ones == (op == ir.OpAnd) {
+				return x
+			}
+			return y
+		}
+	case ir.OpXor:
+		negated, negates := negations[x.Op]
+		switch {
+		case y.Is(0):
+			return x
+		case x == y:
+			return b.Const(x.Type, 0)
+		case ones && negates:
+			return b.binary(negated, x.Args[1], x.Args[0])
+		}
+	}
+	switch {
+	case x == y:
+		return x
+	case y.IsConst() && x.Op == op && x.Args[1].IsConst():
+		return b.binary(op, x.Args[0], b.binary(op, x.Args[1], y))
+	}
+	return nil
+}
+
+func (b *builder) simplifyCompare(op ir.Op, x, y *ir.Value) *ir.Value {
+	equality := op == ir.OpEq || op == ir.OpNe
+	switch {
+	case x == y:
+		return b.Bool(op == ir.OpEq || op == ir.OpSLe || op == ir.OpULe)
+	case op == ir.OpULt && y.Is(0), op == ir.OpULe && x.Is(0):
+		return b.Bool(op == ir.OpULe)
+	case equality && x.Type == ir.Ptr:
+		if equal, known := comparePointers(x, y); known {
+			return b.Bool(equal == (op == ir.OpEq))
+		}
+	case equality && x.Type == ir.Bool:
+		differ := b.binary(ir.OpXor, x, y)
+		if op == ir.OpEq {
+			return b.not(differ)
+		}
+		return differ
+	case equality && y.IsConst() && x.Op == ir.OpZExt && x.Args[0].Type == ir.Bool:
+		if unsigned(y) > 1 {
+			return b.Bool(op == ir.OpNe)
+		}
+		return b.withConst(op, x.Args[0], y.Int)
+	case y.IsConst() && x.Op == ir.OpSelect && x.Args[1].IsConst() && x.Args[2].IsConst():
+		return b.choose(x.Args[0], b.binary(op, x.Args[1], y), b.binary(op, x.Args[2], y))
+	}
+	return nil
+}
+
+func comparePointers(x, y *ir.Value) (equal, known bool) {
+	if y.Is(0) {
+		return false, x.Root().Object != nil
+	}
+	xBase, xOffset := x.Base()
+	yBase, yOffset := y.Base()
+	if xBase == yBase {
+		return xOffset == yOffset, true
+	}
+	inside := func(base *ir.Value, offset int64) bool { return base.Object != nil && offset < base.Object.Size }
+	return false, xBase.Object != yBase.Object && inside(xBase, xOffset) && inside(yBase, yOffset)
+}
+
+func (b *builder) simplifyResize(op ir.Op, t ir.Type, x *ir.Value) *ir.Value {
+	if x.Op != ir.OpSExt && x.Op != ir.OpZExt && x.Op != ir.OpNarrow {
+		return nil
+	}
+	inner := x.Args[0]
+	switch {
+	case op == ir.OpNarrow && inner.Type == t:
+		return inner
+	case op == ir.OpNarrow && inner.Type > t:
+		return b.op(op, t, inner)
+	case op == ir.OpNarrow, op == x.Op, op == ir.OpSExt && x.Op == ir.OpZExt:
+		return b.op(x.Op, t, inner)
+	}
+	return nil
+}
+
+func (b *builder) simplifySelect(cond, then, otherwise *ir.Value) *ir.Value {
+	switch {
+	case cond.Is(1), then == otherwise:
+		return then
+	case cond.Is(0):
+		return otherwise
+	case isNot(cond):
+		return b.choose(cond.Args[0], otherwise, then)
+	case then.Type == ir.Bool && otherwise.Is(0):
+		return b.binary(ir.OpAnd, cond, then)
+	case then.Type == ir.Bool && then.Is(1):
+		return b.binary(ir.OpOr, cond, otherwise)
+	case then.Type == ir.Bool && otherwise.Is(1):
+		return b.binary(ir.OpOr, b.not(cond), then)
+	case then.Type == ir.Bool && then.Is(0):
+		return b.binary(ir.OpAnd, b.not(cond), otherwise)
+	case cond.Op != ir.OpSLt && cond.Op != ir.OpSLe:
+		return nil
+	case cond.Args[0] == then && cond.Args[1] == otherwise:
+		return b.binary(ir.OpSMin, then, otherwise)
+	case cond.Args[1] == then && cond.Args[0] == otherwise:
+		return b.binary(ir.OpSMax, then, otherwise)
+	}
+	return nil
+}
+
+func (b *builder) simplifyFloat(v *ir.Value) *ir.Value {
+	x, y := v.Args[0], v.Args[len(v.Args)-1]
+	switch v.Op {
+	case ir.OpFNeg:
+		if x.Op == ir.OpFNeg {
+			return x.Args[0]
+		}
+	case ir.OpRounded:
+		if x.Op == ir.OpRounded {
+			return x
+		}
+	case ir.OpFDiv:
+		// Dividing by a power of two equals multiplying by its inverse, where that is a normal number.
+		if fraction, exponent := math.Frexp(y.Float()); y.IsConst() && math.Abs(fraction) == 0.5 && -100 < exponent && exponent < 100 {
+			return b.op(ir.OpRounded, v.Type, b.binary(ir.OpFMul, x, b.Float(v.Type, 1/y.Float())))
+		}
+	case ir.OpFConv:
+		return b.inSinglePrecision(v.Type, x)
+	}
+	return nil
+}
+
+// inSinglePrecision rewrites float32(f(float64(x))) as f(x), for each f where the two agree.
+func (b *builder) inSinglePrecision(t ir.Type, x *ir.Value) *ir.Value {
+	if t != ir.F32 {
+		return nil
+	}
+	switch x.Op {
+	case ir.OpFConv:
+		return b.op(ir.OpRounded, t, x.Args[0])
+	case ir.OpRounded:
+		return b.inSinglePrecision(t, x.Args[0])
+	case ir.OpSqrt, ir.OpFAbs, ir.OpFNeg, ir.OpFloor, ir.OpCeil, ir.OpTrunc, ir.OpRoundEven, ir.OpFMin, ir.OpFMax, ir.OpCopysign:
+		narrow := make([]*ir.Value, len(x.Args))
+		for i, a := range x.Args {
+			if a.Op == ir.OpRounded {
+				a = a.Args[0]
+			}
+			switch {
+			case a.Op == ir.OpFConv:
+				narrow[i] = b.op(ir.OpRounded, t, a.Args[0])
+			case a.IsConst() && float64(float32(a.Float())) == a.Float():
+				narrow[i] = b.Float(t, a.Float())
+			default:
+				return nil
+			}
+		}
+		return b.op(x.Op, t, narrow...)
+	}
+	return nil
+}

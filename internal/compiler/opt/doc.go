@@ -1,0 +1,2 @@
+// Package opt holds the passes from IR to IR.
+package opt
