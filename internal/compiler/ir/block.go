@@ -11,6 +11,9 @@ type Block struct {
 	Cond   *Value
 	Succs  []*Block
 	Preds  []*Block
+
+	// Rolled marks the header of a loop that is not to be unrolled, or not again.
+	Rolled bool
 }
 
 // Append puts v at the end of b.

@@ -30,7 +30,7 @@ func (f *Func) CopyBlocks(blocks []*Block) Mapping {
 	m := Mapping{map[*Value]*Value{}, map[*Block]*Block{}}
 	for _, b := range blocks {
 		c := f.NewBlock()
-		m.Blocks[b] = c
+		m.Blocks[b], c.Rolled = c, b.Rolled
 		for _, v := range b.Values {
 			m.Values[v] = c.Append(f.Duplicate(v))
 		}

@@ -1,2 +1,0 @@
-// Package opt holds the passes from IR to IR.
-package opt

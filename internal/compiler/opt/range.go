@@ -1,0 +1,85 @@
+package opt
+
+import "github.com/gouda-gpu/gouda/internal/compiler/ir"
+
+// stride is a thread's first index on one axis of a Range, and the step to its next.
+type stride struct{ first, step *ir.Value }
+
+// threadStrides spreads one or two axes over a grid of any shape.
+func threadStrides(b *builder, axes int) []stride {
+	axis := func(i ir.Special) stride {
+		return nested(b, stride{b.Special(ir.ThreadIdx + i), b.Special(ir.BlockDim + i)},
+			stride{b.Special(ir.BlockIdx + i), b.Special(ir.GridDim + i)})
+	}
+	if axes == 2 {
+		return []stride{axis(0), nested(b, axis(1), axis(2))}
+	}
+	// Numbering a block's threads first keeps each warp on neighbouring elements.
+	flat := func(index, size ir.Special) stride {
+		part := func(i ir.Special) stride { return stride{b.Special(index + i), b.Special(size + i)} }
+		return nested(b, part(0), nested(b, part(1), part(2)))
+	}
+	return []stride{nested(b, flat(ir.ThreadIdx, ir.BlockDim), flat(ir.BlockIdx, ir.GridDim))}
+}
+
+// nested numbers the pairs of an inner and an outer position.
+func nested(b *builder, inner, outer stride) stride {
+	return stride{b.binary(ir.OpAdd, b.binary(ir.OpMul, outer.first, inner.step), inner.first),
+		b.binary(ir.OpMul, outer.step, inner.step)}
+}
+
+// rangeState is a Range loop's position, kept in locals for Simplify to promote.
+type rangeState struct {
+	extents, position []*ir.Value
+	strides           []stride
+}
+
+// lowerRanges turns each Range into a loop that strides over the grid.
+func lowerRanges(k *Variant) {
+	states := map[*ir.Value]*rangeState{}
+	var begins []*ir.Value
+	rewriteAll(k.Func, func(b *builder, v *ir.Value) *ir.Value {
+		switch v.Op {
+		case ir.OpRangeBegin:
+			states[v], begins = beginRange(b, v.Args), append(begins, v)
+		case ir.OpRangeNext:
+			return states[v.Args[0]].next(b)
+		case ir.OpRangeIndex:
+			return b.op(ir.OpLoad, ir.I64, states[v.Args[0]].position[v.Int])
+		}
+		return nil
+	})
+	for _, v := range begins {
+		v.Remove()
+	}
+	Simplify(k.Func)
+}
+
+func beginRange(b *builder, extents []*ir.Value) *rangeState {
+	s := &rangeState{extents: extents, strides: threadStrides(b, len(extents))}
+	for axis, st := range s.strides {
+		local := b.op(ir.OpAlloca, ir.Ptr)
+		local.Object = &ir.Object{Name: "position", Space: ir.Local, Size: 8, Align: 8}
+		s.position = append(s.position, local)
+		start := st.first
+		if axis == 0 {
+			start = b.binary(ir.OpSub, start, st.step) // next steps before it tests
+		}
+		b.op(ir.OpStore, ir.Void, local, start)
+	}
+	return s
+}
+
+func (s *rangeState) next(b *builder) (more *ir.Value) {
+	x := b.binary(ir.OpAdd, b.op(ir.OpLoad, ir.I64, s.position[0]), s.strides[0].step)
+	more = b.binary(ir.OpSLt, x, s.extents[0])
+	if len(s.extents) == 2 {
+		y := b.op(ir.OpLoad, ir.I64, s.position[1])
+		y = b.choose(more, y, b.binary(ir.OpAdd, y, s.strides[1].step))
+		x = b.choose(more, x, s.strides[0].first)
+		more = b.binary(ir.OpAnd, b.binary(ir.OpSLt, x, s.extents[0]), b.binary(ir.OpSLt, y, s.extents[1]))
+		b.op(ir.OpStore, ir.Void, s.position[1], y)
+	}
+	b.op(ir.OpStore, ir.Void, s.position[0], x)
+	return more
+}

@@ -1,0 +1,54 @@
+package opt
+
+import (
+	"slices"
+
+	"github.com/gouda-gpu/gouda/internal/compiler/ir"
+)
+
+// Traits is what a device must know to run a kernel. See abi.Kernel.
+type Traits struct{ Elastic, Cooperative, Prints bool }
+
+// TraitsOf examines a kernel that still has its Range loops.
+func TraitsOf(f *ir.Func) Traits {
+	t := Traits{Elastic: true}
+	dom, origins := f.Dominators(), f.FindOrigins()
+	var bodies []*ir.Block
+	for _, b := range f.Blocks {
+		if b.Cond != nil && b.Cond.Op == ir.OpRangeNext && len(b.Succs[0].Preds) == 1 {
+			bodies = append(bodies, b.Succs[0])
+		}
+	}
+	for _, b := range dom.Order {
+		inRange := slices.ContainsFunc(bodies, func(body *ir.Block) bool { return dom.Dominates(body, b) })
+		for _, v := range b.Values {
+			t.Cooperative = t.Cooperative || v.Effect() == ir.Syncs
+			t.Prints = t.Prints || v.Op == ir.OpPrint
+			if slices.ContainsFunc(v.Args, knowsItsThread) || readsHardware(v) || !inRange && actsOutsideThread(v, origins) {
+				t.Elastic = false
+			}
+		}
+	}
+	t.Elastic = t.Elastic && !t.Cooperative
+	return t
+}
+
+func knowsItsThread(v *ir.Value) bool {
+	return v.Op == ir.OpSpecial || v.Op == ir.OpAddr && v.Object.Space == ir.Shared
+}
+
+// readsHardware reports whether v is hand-written PTX with no inputs, such as a lane number.
+func readsHardware(v *ir.Value) bool {
+	return v.Op == ir.OpAsm && len(v.Args) == 0 && v.Type != ir.Void
+}
+
+// actsOutsideThread reports whether v's effect depends on how many threads run it.
+func actsOutsideThread(v *ir.Value, origins ir.Origins) bool {
+	switch {
+	case v.Op == ir.OpStore || v.Op.IsAtomic():
+		return origins.Of(v.Args[0]).Space() != ir.Local
+	case v.Op == ir.OpAsm:
+		return v.Effect() >= ir.Writes
+	}
+	return v.Op == ir.OpPrint
+}

@@ -1,0 +1,199 @@
+package ptx
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/gouda-gpu/gouda/internal/compiler/ir"
+)
+
+// vectorBytes is the widest access, and the alignment of all that the module declares.
+const vectorBytes = 16
+
+// writer writes one entry.
+type writer struct {
+	*Module
+	f       *ir.Func
+	params  string // the argument block's name
+	origins ir.Origins
+	uses    []int
+
+	foldedUses map[*ir.Value]int
+
+	registers []string               // by value ID
+	tuples    map[*ir.Value][]string // the registers of a Tuple's parts
+	shadows   map[*ir.Value]string   // where predecessors leave a phi's next value
+	objects   map[*ir.Object]string
+	counts    [classCount]int
+	labels    int
+	position  ir.Pos
+
+	declarations, prologue, body, stubs strings.Builder
+	out                                 *strings.Builder
+}
+
+func writeEntry(m *Module, f *ir.Func, name string) {
+	w := &writer{Module: m, f: f, params: name + "$args", origins: f.FindOrigins(), uses: f.UseCounts(), foldedUses: countFoldedUses(f),
+		registers: make([]string, f.NumValues()), tuples: map[*ir.Value][]string{},
+		shadows: map[*ir.Value]string{}, objects: map[*ir.Object]string{}}
+	w.out = &w.body
+	order := f.Order()
+	for i, b := range order {
+		var next *ir.Block
+		if i+1 < len(order) {
+			next = order[i+1]
+		}
+		w.block(b, next)
+	}
+	w.faultHandler()
+
+	fmt.Fprintf(&m.entries, ".visible .entry %s(.param .align 8 .b8 %s[%d])\n{\n", name, w.params, f.ArgBytes)
+	for c, n := range w.counts {
+		if n > 0 {
+			fmt.Fprintf(&m.entries, "\t.reg .%s %s<%d>;\n", classes[c].typ, classes[c].prefix, n)
+		}
+	}
+	m.entries.WriteString(w.declarations.String() + w.prologue.String() + w.body.String() + w.stubs.String() + "}\n")
+}
+
+// emit writes one instruction.
+func (w *writer) emit(instruction string, operands ...string) {
+	w.out.WriteString("\t" + instruction)
+	if len(operands) > 0 {
+		w.out.WriteString(" " + strings.Join(operands, ", "))
+	}
+	w.out.WriteString(";\n")
+}
+
+// compute writes an instruction whose result goes to a new register.
+func (w *writer) compute(c class, instruction string, operands ...string) string {
+	result := w.temporary(c)
+	w.emit(instruction, append([]string{result}, operands...)...)
+	return result
+}
+
+// into redirects output until the returned function is called.
+func (w *writer) into(out *strings.Builder) (restore func()) {
+	before := w.out
+	w.out = out
+	return func() { w.out = before }
+}
+
+func (w *writer) newLabel() string {
+	w.labels++
+	return fmt.Sprintf("$L%d", w.labels)
+}
+
+func (w *writer) label(name string) { w.out.WriteString(name + ":\n") }
+
+func blockLabel(b *ir.Block) string { return fmt.Sprintf("$B%d", b.ID) }
+
+func (w *writer) block(b, next *ir.Block) {
+	if len(b.Preds) > 0 {
+		w.label(blockLabel(b))
+	}
+	if b.Rolled {
+		w.emit(`.pragma "nounroll"`)
+	}
+	for _, v := range b.Values {
+		if p := v.Pos; p != nil && p.Line > 0 && (p.Line != w.position.Line || p.File != w.position.File) {
+			w.position = *p
+			fmt.Fprintf(w.out, "\t.loc %d %d 0\n", w.file(p.File), p.Line)
+		}
+		w.registers[v.ID] = w.value(v)
+	}
+	for _, s := range b.Succs {
+		for _, phi := range s.Phis() {
+			w.emit("mov."+classes[w.classOf(phi)].typ, w.shadow(phi), w.operandFor(phi, phi.Args[s.PredIndex(b)]))
+		}
+	}
+	switch {
+	case len(b.Succs) == 0:
+		w.emit("ret")
+		return
+	case len(b.Succs) == 1:
+	case b.Succs[0] == next:
+		w.emit("@!"+w.operand(b.Cond)+" bra", blockLabel(b.Succs[1]))
+		return
+	default:
+		w.emit("@"+w.operand(b.Cond)+" bra", blockLabel(b.Succs[0]))
+	}
+	if last := b.Succs[len(b.Succs)-1]; last != next {
+		w.emit("bra", blockLabel(last))
+	}
+}
+
+func (w *writer) shadow(phi *ir.Value) string {
+	if w.shadows[phi] == "" {
+		w.shadows[phi] = w.temporary(w.classOf(phi))
+	}
+	return w.shadows[phi]
+}
+
+// value writes v and returns the register that holds it, if it has one.
+func (w *writer) value(v *ir.Value) string {
+	switch op := v.Op; {
+	case op == ir.OpPhi:
+		c := w.classOf(v)
+		return w.compute(c, "mov."+classes[c].typ, w.shadow(v))
+	case op == ir.OpSelect:
+		return w.choose(w.classOf(v), w.operand(v.Args[0]), w.operandFor(v, v.Args[1]), w.operandFor(v, v.Args[2]))
+	case ir.OpAdd <= op && op <= ir.OpReverseBits:
+		return w.integer(v)
+	case op.IsCompare():
+		return w.compare(v)
+	case ir.OpFAdd <= op && op <= ir.OpRounded:
+		return w.float(v)
+	case ir.OpSExt <= op && op <= ir.OpBitcast:
+		return w.convert(v)
+	case op == ir.OpAlloca || ir.OpOffset <= op && op <= ir.OpStoreVector:
+		return w.memory(v)
+	case op.IsAtomic():
+		return w.atomic(v)
+	case op == ir.OpExtract:
+		return w.tuples[v.Args[0]][v.Int]
+	case op == ir.OpAsm:
+		return w.asm(v)
+	case op == ir.OpBarrier:
+		w.emit("bar.sync", "0")
+	case op == ir.OpCheck:
+		w.check(v)
+	case op == ir.OpPoll:
+		w.poll()
+	case op == ir.OpPrint:
+		w.print(v)
+	default:
+		panic("no PTX for " + v.Definition())
+	}
+	return ""
+}
+
+func (w *writer) choose(c class, cond, then, otherwise string) string {
+	if c != predicate {
+		return w.compute(c, "selp."+classes[c].typ, then, otherwise, cond)
+	}
+	result := w.compute(c, "mov.pred", otherwise)
+	w.emit("@"+cond+" mov.pred", result, then)
+	return result
+}
+
+func (w *writer) asm(v *ir.Value) string {
+	var operands []string
+	for _, t := range v.Asm.Results {
+		operands = append(operands, w.temporary(classOfType(t)))
+	}
+	results := len(operands)
+	for _, a := range v.Args {
+		operands = append(operands, w.portable(a))
+	}
+	var pairs []string
+	for i := len(operands) - 1; i >= 0; i-- { // $10 before $1
+		pairs = append(pairs, fmt.Sprintf("$%d", i), operands[i])
+	}
+	w.out.WriteString("\t" + strings.NewReplacer(pairs...).Replace(v.Asm.Template) + "\n")
+	w.tuples[v] = operands[:results]
+	if results == 0 {
+		return ""
+	}
+	return operands[0]
+}

@@ -1,0 +1,133 @@
+package ptx
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/gouda-gpu/gouda/internal/compiler/ir"
+)
+
+var spaceNames = map[ir.Space]string{ir.Global: ".global", ir.Shared: ".shared", ir.Local: ".local"}
+
+func memoryType(t ir.Type) string {
+	if t.IsFloat() {
+		return "." + t.String()
+	}
+	return fmt.Sprintf(".u%d", t.Bits())
+}
+
+func (w *writer) memory(v *ir.Value) string {
+	if v.Op == ir.OpAlloca {
+		return w.addressOf(v)
+	}
+	p := v.Args[0]
+	space := spaceNames[w.space(p)]
+	if v.ReadOnly && w.space(p) == ir.Global {
+		space += ".nc"
+	}
+	switch v.Op {
+	case ir.OpOffset, ir.OpElem:
+		return w.advance(v)
+	case ir.OpLoad:
+		return w.load("ld"+space, v.Type, w.address(p))
+	case ir.OpStore:
+		w.emit("st"+space+memoryType(v.Args[1].Type), w.address(p), w.stored(v.Args[1]))
+	case ir.OpLoadVector:
+		t := ir.Type(v.Int)
+		for range v.Len {
+			w.tuples[v] = append(w.tuples[v], w.temporary(classOfType(t)))
+		}
+		w.emit(fmt.Sprintf("ld%s.v%d%s", space, v.Len, memoryType(t)), braces(w.tuples[v]), w.address(p))
+	case ir.OpStoreVector:
+		var parts []string
+		for _, a := range v.Args[1:] {
+			parts = append(parts, w.stored(a))
+		}
+		w.emit(fmt.Sprintf("st%s.v%d%s", space, len(parts), memoryType(v.Args[1].Type)), w.address(p), braces(parts))
+	}
+	return ""
+}
+
+func braces(parts []string) string { return "{" + strings.Join(parts, ", ") + "}" }
+
+func (w *writer) load(instruction string, t ir.Type, address string) string {
+	if t == ir.Bool {
+		return w.compute(predicate, "setp.ne.u32", w.load(instruction, ir.I8, address), "0")
+	}
+	return w.compute(classOfType(t), instruction+memoryType(t), address)
+}
+
+func (w *writer) stored(v *ir.Value) string {
+	if v.Type == ir.Bool {
+		return w.choose(bits32, w.operand(v), "1", "0")
+	}
+	return w.portable(v)
+}
+
+// advance does address arithmetic.
+func (w *writer) advance(v *ir.Value) string {
+	c, base := w.classOf(v), w.register(v.Args[0])
+	size, amount := "64", v.Int
+	if c == bits32 {
+		size, amount = "32", int64(int32(v.Int))
+	}
+	if v.Op == ir.OpOffset {
+		if w.uses[v.ID] == w.foldedUses[v] {
+			return ""
+		}
+		return w.compute(c, "add.s"+size, base, literal(amount))
+	}
+	index := v.Args[1]
+	half := w.halfOf(index)
+	if index.Type == ir.I32 {
+		half = w.register(index)
+	}
+	switch {
+	case c == bits32 && half == "":
+		half = w.compute(bits32, "cvt.u32.u64", w.register(index))
+		fallthrough
+	case c == bits32:
+		return w.compute(c, "mad.lo.s32", half, literal(amount), base)
+	case half != "" && amount == int64(int32(amount)):
+		return w.compute(c, "mad.wide.s32", half, literal(amount), base)
+	case index.Type == ir.I32:
+		return w.compute(c, "mad.lo.s64", w.compute(c, "cvt.s64.s32", half), literal(amount), base)
+	}
+	return w.compute(c, "mad.lo.s64", w.register(index), literal(amount), base)
+}
+
+// foldsIntoAddress reports whether an instruction can add p's offset itself.
+func foldsIntoAddress(p *ir.Value) bool { return p.Op == ir.OpOffset && p.Int == int64(int32(p.Int)) }
+
+// countFoldedUses counts, for each offset, the loads and stores that add it themselves.
+func countFoldedUses(f *ir.Func) map[*ir.Value]int {
+	counts := map[*ir.Value]int{}
+	for v := range f.Values {
+		if ir.OpLoad <= v.Op && v.Op <= ir.OpStoreVector && foldsIntoAddress(v.Args[0]) {
+			counts[v.Args[0]]++
+		}
+	}
+	return counts
+}
+
+func (w *writer) address(p *ir.Value) string {
+	if foldsIntoAddress(p) {
+		return fmt.Sprintf("[%s+%d]", w.register(p.Args[0]), p.Int)
+	}
+	return "[" + w.register(p) + "]"
+}
+
+// addressOf declares v's object if it is new, and puts its address in a register.
+func (w *writer) addressOf(v *ir.Value) string {
+	o, c := v.Object, w.classOf(v)
+	name := w.objects[o]
+	switch {
+	case o.Space == ir.Constant || o.Dynamic:
+		name = w.declare(o)
+	case name == "":
+		name = fmt.Sprintf("$%s%d", spaceNames[o.Space][1:], len(w.objects))
+		w.objects[o] = name
+		fmt.Fprintf(&w.declarations, "\t%s .align %d .b8 %s[%d];\n", spaceNames[o.Space], vectorBytes, name, max(o.Size, 1))
+	}
+	return w.compute(c, "mov.u"+classes[c].typ[1:], name)
+}
