@@ -1,4 +1,6 @@
-package kerneltest
+// Package kernelrun launches one kernel on each engine that tests compare: as plain Go, as PTX in
+// the interpreter, and as PTX on a GPU. It uses neither the compiler nor package cuda.
+package kernelrun
 
 import (
 	"bytes"
@@ -109,6 +111,21 @@ func (in *Input) findRegions() {
 			v.region = len(in.regions)
 			in.regions = append(in.regions, region{s.start, bytes.Clone(unsafe.Slice((*byte)(s.start), s.size))})
 		}
+	}
+}
+
+// Longest returns the greatest length of a slice among the arguments.
+func (in *Input) Longest() (n int) {
+	for _, v := range in.views {
+		n = max(n, v.value.Len())
+	}
+	return n
+}
+
+// Reset gives the slices that were given to NewInput the contents that they had then.
+func (in *Input) Reset() {
+	for _, r := range in.regions {
+		copy(r.live(), r.snapshot)
 	}
 }
 

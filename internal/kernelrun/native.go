@@ -1,4 +1,4 @@
-package kerneltest
+package kernelrun
 
 import (
 	"bytes"
@@ -19,17 +19,17 @@ type Native struct {
 	Func    any    // the kernel
 	Package string // its import path
 
-	Elastic, Cooperative, Prints bool // as in abi.Kernel
+	Cooperative, Prints bool // as in abi.Kernel
 }
 
 // NewNative returns the Go twin of a compiled kernel.
 func NewNative(function any, compiled *abi.Kernel) Native {
-	pkg, _ := nameOf(function)
-	return Native{function, pkg, compiled.Elastic, compiled.Cooperative, compiled.Prints}
+	pkg, _ := NameOf(function)
+	return Native{function, pkg, compiled.Cooperative, compiled.Prints}
 }
 
-// nameOf returns a function's import path, and its name without type arguments.
-func nameOf(function any) (pkg, name string) {
+// NameOf returns a function's import path, and its name without type arguments.
+func NameOf(function any) (pkg, name string) {
 	full, _, _ := strings.Cut(runtime.FuncForPC(reflect.ValueOf(function).Pointer()).Name(), "[")
 	dot := strings.LastIndex(full, ".")
 	return full[:dot], full[dot+1:]
@@ -39,9 +39,7 @@ func dim3(d [3]int) cpu.Dim3 { return cpu.Dim3{X: d[0], Y: d[1], Z: d[2]} }
 
 // launch resets the input's memory and calls each for every thread.
 func (n Native) launch(in *Input, grid abi.Grid, each func(run func())) *cpu.Fault {
-	for _, r := range in.regions {
-		copy(r.live(), r.snapshot)
-	}
+	in.Reset()
 	args := []reflect.Value{{}}
 	for _, arg := range in.args.Fields() {
 		args = append(args, arg)
@@ -85,9 +83,11 @@ func (n Native) Run(in *Input) (o *Outcome, err error) {
 	return o, err
 }
 
-// Faults returns the first panic of every thread. An elastic kernel is run again on more threads,
-// since it may meet any element of a Range first. No thread may wait for one that panics.
-func (n Native) Faults(in *Input) []Fault {
+// Faults returns the first panic of every thread. No thread may wait for one that panics.
+//
+// Any element of a Range may be the first that a thread meets. To find the panics of them all,
+// give the greatest number of elements, and the kernel is run again on that many threads.
+func (n Native) Faults(in *Input, elements int) []Fault {
 	var mu sync.Mutex
 	var faults []Fault
 	alone := cpu.Launch{Blocks: cpu.Dim3{X: 1}, Threads: cpu.Dim3{X: 1}, Package: n.Package}
@@ -100,12 +100,8 @@ func (n Native) Faults(in *Input) []Fault {
 		}
 	}
 	n.launch(in, in.grid, collect)
-	if n.Elastic {
-		longest := 0
-		for _, v := range in.views {
-			longest = max(longest, v.value.Len())
-		}
-		n.launch(in, Blocks(longest/16+2, 64), collect)
+	if elements > 0 {
+		n.launch(in, Blocks(elements/64+1, 64), collect)
 	}
 	slices.SortFunc(faults, func(a, b Fault) int { return strings.Compare(a.String(), b.String()) })
 	return slices.Compact(faults)

@@ -1,4 +1,4 @@
-package kerneltest
+package kernelrun
 
 import (
 	"bytes"
@@ -32,11 +32,20 @@ type Outcome struct {
 	memory [][]byte // of each region
 }
 
-// Digest returns a hash of the memory that the run left.
-func (o *Outcome) Digest() uint64 {
+// Digest returns a hash of the memory that a run left. In slices of floats, NaNs are all alike.
+func (in *Input) Digest(o *Outcome) uint64 {
 	h := fnv.New64a()
-	for _, m := range o.memory {
-		_, _ = h.Write(m) // a hash takes all it is given
+	for _, v := range in.views {
+		if v.region < 0 {
+			continue
+		}
+		elements := v.in(o)
+		for i := 0; i < elements.Len() && elements.Index(0).CanFloat(); i++ {
+			if e := elements.Index(i); math.IsNaN(e.Float()) {
+				e.SetFloat(math.NaN())
+			}
+		}
+		_, _ = h.Write(unsafe.Slice((*byte)(elements.UnsafePointer()), v.size())) // a hash takes all it is given
 	}
 	return h.Sum64()
 }

@@ -1,6 +1,6 @@
 //go:build unix
 
-package kerneltest
+package kernelrun
 
 import (
 	"errors"

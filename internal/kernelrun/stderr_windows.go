@@ -1,4 +1,4 @@
-package kerneltest
+package kernelrun
 
 import (
 	"os"

@@ -109,7 +109,6 @@ func (t *thread) run() {
 	steps := 0
 	t.polls = 0
 	code, values, defined, pc := t.fn.code, t.values, t.defined, t.pc
-turn:
 	for {
 		in := &code[pc]
 		pc++
@@ -135,16 +134,22 @@ turn:
 			t.pc = pc
 			in.execute(t)
 			if t.state != runnable {
-				break turn
+				t.spend(steps)
+				return
 			}
 			code, values, defined, pc = t.fn.code, t.values, t.defined, t.pc
 		case int(in.target) < pc && (steps > stepsPerTurn || t.polls >= pollsPerTurn):
+			t.pc = pc
+			t.spend(steps)
 			t.pc = int(in.target)
-			break turn
+			return
 		default:
 			pc = int(in.target)
 		}
 	}
+}
+
+func (t *thread) spend(steps int) {
 	if t.grid.steps += int64(steps); t.grid.steps > t.grid.MaxSteps {
 		t.fail("the launch has not ended after %d instructions", t.grid.MaxSteps)
 	}
