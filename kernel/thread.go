@@ -24,7 +24,11 @@ func OnGPU() bool { return false }
 // another Range, a barrier or a warp operation, nor leave the loop early.
 func (t Thread) Range(n int) iter.Seq[int] {
 	return func(yield func(int) bool) {
-		for i, end := cpu.Thread(t).Span(n); i < end; i++ {
+		lo, hi := cpu.Thread(t).Span(n)
+		if lo < 0 || hi > n { // never, but it tells gc which bounds checks to drop
+			return
+		}
+		for i := lo; i < hi; i++ {
 			if !yield(i) {
 				return
 			}

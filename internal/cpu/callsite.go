@@ -2,6 +2,6 @@
 
 package cpu
 
-// callSite returns a hash of the return addresses on the stack. It follows
-// frame pointers, since runtime.Callers costs several times a whole barrier.
-func callSite() uint64
+// callSite returns a hash of the return addresses on the stack, as far as stop.
+// It follows frame pointers, since runtime.Callers costs more than a barrier.
+func callSite(stop uintptr) uint64

@@ -105,7 +105,7 @@ func (t *thread) enter(scope Scope) (m *team, g *group, seat int) {
 	if scope == Warp {
 		g, seat = &m.warps[t.rank/WarpSize], t.rank%WarpSize
 	}
-	site := callSite()
+	site := callSite(kernelReturn)
 	m.lock()
 	switch {
 	case m.broken:
@@ -120,14 +120,18 @@ func (t *thread) enter(scope Scope) (m *team, g *group, seat int) {
 	return m, g, seat
 }
 
-// await unlocks the team and waits for the rest of g.
-func (m *team) await(t *thread, g *group) {
+// arrive counts t as waiting for g, and unlocks the team. The caller parks t
+// itself: each return after a switch is mispredicted, so the fewer the better.
+func (m *team) arrive(t *thread, g *group) {
 	g.waiting = append(g.waiting, t)
 	m.running--
 	m.releaseIfComplete(g)
 	m.blameIfStuck()
 	m.unlock()
-	m.park(t)
+}
+
+// obey acts on the reason that t was woken.
+func (t *thread) obey(g *group) {
 	switch t.verdict {
 	case proceed:
 	case diverged:
@@ -191,7 +195,9 @@ func (m *team) breakUp() {
 // Sync waits until each living thread in scope has called it from the same place.
 func (t Thread) Sync(scope Scope) {
 	m, g, _ := t.state.enter(scope)
-	m.await(t.state, g)
+	m.arrive(t.state, g)
+	m.park(&t.state.waiter)
+	t.state.obey(g)
 }
 
 // A Meeting is what the threads of a warp or block brought together. It is
@@ -218,7 +224,9 @@ func Meet[T any](t Thread, scope Scope, v T) Meeting[T] {
 	table := &g.tables[number%2]
 	values := valuesOf[T](table, g.size)
 	values.seats[seat], table.attended[seat] = v, number
-	m.await(t.state, g)
+	m.arrive(t.state, g)
+	m.park(&t.state.waiter)
+	t.state.obey(g)
 	return Meeting[T]{values.seats, seat, &values.total, t.state, table, number}
 }
 

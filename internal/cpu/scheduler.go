@@ -7,51 +7,98 @@ import "iter"
 const raceEnabled = false
 
 // A scheduler runs a block's threads as coroutines on the worker's core. They
-// last from block to block.
+// last from block to block, and each hands over straight to the next.
 type scheduler struct {
-	ready, spare []*thread
-	started      []thread
+	ready   []*thread // from next on
+	next    int
+	woken   []*thread // ready once those have had their turn
+	worker  waiter
+	threads []thread
+	closing bool
 }
 
 type waiter struct {
 	verdict verdict
-	resume  func() (struct{}, bool)
-	suspend func(struct{}) bool
-	stop    func()
+	ended   bool
+	berth   *berth // where it is parked
+}
+
+// A berth holds one parked goroutine, which can be traded for the running one.
+// That is what the two sides of an iter.Pull do when called in turn, whichever
+// goroutines call them. Using them so halves the switches that a barrier costs.
+type berth struct {
+	next   func() (struct{}, bool)
+	yield  func(struct{}) bool
+	pulled bool
+}
+
+func newBerth(goroutine func()) *berth {
+	b := new(berth)
+	b.next, _ = iter.Pull(func(yield func(struct{}) bool) {
+		b.yield = yield
+		goroutine()
+	})
+	return b
 }
 
 func (s *scheduler) runAll(threads []thread) {
-	s.started = threads
+	s.threads = threads
 	for i := range threads {
-		s.wake(&threads[i])
-	}
-	for len(s.ready) > 0 {
-		batch := s.ready
-		s.ready = s.spare[:0]
-		for _, t := range batch {
-			if t.resume == nil {
-				t.resume, t.stop = iter.Pull(t.coroutine)
-			}
-			t.resume()
+		t := &threads[i]
+		if t.berth == nil {
+			t.berth = newBerth(t.coroutine)
 		}
-		s.spare = batch
+		s.wake(t)
+	}
+	s.park(&s.worker)
+}
+
+func (t *thread) coroutine() {
+	for m := t.block.team; !m.closing; m.park(&t.waiter) {
+		m.live(t)
+	}
+	t.ended = true
+}
+
+// pick returns who runs next: the worker, once every thread has exited.
+func (s *scheduler) pick() *waiter {
+	if s.next == len(s.ready) {
+		if len(s.woken) == 0 {
+			return &s.worker
+		}
+		s.ready, s.woken, s.next = s.woken, s.ready[:0], 0
+	}
+	s.next++
+	return &s.ready[s.next-1].waiter
+}
+
+// park stops w's goroutine, which is the caller, and resumes the next.
+func (s *scheduler) park(w *waiter) {
+	next := s.pick()
+	if next == w {
+		return
+	}
+	b := next.berth
+	w.berth = b
+	if b.pulled = !b.pulled; b.pulled {
+		b.next()
+	} else {
+		b.yield(struct{}{})
 	}
 }
 
-func (t *thread) coroutine(suspend func(struct{}) bool) {
-	t.suspend = suspend
-	for more := true; more; more = suspend(struct{}{}) {
-		t.block.team.live(t)
-	}
-}
-
-func (s *scheduler) park(t *thread) { t.suspend(struct{}{}) }
-func (s *scheduler) wake(t *thread) { s.ready = append(s.ready, t) }
+func (s *scheduler) wake(t *thread) { s.woken = append(s.woken, t) }
 func (s *scheduler) lock()          {}
 func (s *scheduler) unlock()        {}
 
+// close ends the coroutines. One that ends resumes whoever is parked in the
+// berth it started in, so each switch ends a chain that leads back here.
 func (s *scheduler) close() {
-	for i := range s.started {
-		s.started[i].stop()
+	s.closing = true
+	for i := range s.threads {
+		if t := &s.threads[i]; !t.ended {
+			s.wake(t)
+			s.park(&s.worker)
+		}
 	}
 }

@@ -30,7 +30,7 @@ func (s *scheduler) runAll(threads []thread) {
 	all.Wait()
 }
 
-func (s *scheduler) park(t *thread) { <-t.woken }
+func (s *scheduler) park(w *waiter) { <-w.woken }
 func (s *scheduler) wake(t *thread) { t.woken <- struct{}{} }
 func (s *scheduler) lock()          { s.mutex.Lock() }
 func (s *scheduler) unlock()        { s.mutex.Unlock() }

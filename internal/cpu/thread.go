@@ -2,6 +2,7 @@ package cpu
 
 import (
 	"math/bits"
+	"runtime"
 )
 
 // WarpSize is the number of threads in a full warp.
@@ -70,7 +71,17 @@ func saturatedProduct(a, b int) int {
 	return int(lo)
 }
 
+// kernelReturn is the address in call that a kernel returns to.
+var kernelReturn = func() uintptr {
+	var pc [1]uintptr
+	t := thread{block: &block{launch: &run{kernel: func(Thread) { runtime.Callers(2, pc[:]) }}}}
+	t.call()
+	return pc[0]
+}()
+
 // call runs the kernel as t, and records its panic.
+//
+//go:noinline
 func (t *thread) call() {
 	defer t.catch()
 	t.sharedCalls, t.combining = 0, false

@@ -1,0 +1,3 @@
+package cpu
+
+const RaceEnabled = raceEnabled
