@@ -1,0 +1,122 @@
+package cuda
+
+import (
+	"github.com/gouda-gpu/gouda/driver"
+	"github.com/gouda-gpu/gouda/internal/device"
+)
+
+// A Buffer is a view of a device's memory, as a slice is of an array. T holds no pointers.
+// The zero Buffer is empty, and belongs to every device.
+//
+// A buffer's first use on another stream waits for its Make or Upload. All other order between
+// streams is the caller's to make.
+type Buffer[T any] device.Buffer[T]
+
+func (b Buffer[T]) real() device.Buffer[T] { return device.Buffer[T](b) }
+
+func asBuffer[T any](b device.Buffer[T], err error) (Buffer[T], error) { return Buffer[T](b), err }
+
+// Make allocates n zeroed elements.
+func Make[T any](s *Stream, n int) (Buffer[T], error) {
+	return asBuffer(device.Make[T]("cuda.Make", s.real(), n))
+}
+
+// Upload allocates a copy of src, which is the caller's again on return.
+func Upload[T any](s *Stream, src []T) (Buffer[T], error) {
+	return asBuffer(device.Upload("cuda.Upload", s.real(), src))
+}
+
+// Download waits for s and returns a copy of src. If the stream has a fault, Download returns that
+// beside the data, and leaves it on the stream.
+func Download[T any](s *Stream, src Buffer[T]) ([]T, error) {
+	const op = "cuda.Download"
+	if err := s.real().Immediate(op, src.real().Resource()); err != nil {
+		return nil, err
+	}
+	if err := device.CheckHostMemory(op, src.real().Span().Size); err != nil {
+		return nil, err
+	}
+	dst := make([]T, src.Len())
+	return dst, s.real().Download(op, device.Bytes(dst), src.real().Span())
+}
+
+// Copy queues a copy of src to dst, which have equal lengths and do not overlap.
+func Copy[T any](s *Stream, dst, src Buffer[T]) error {
+	const op = "cuda.Copy"
+	if err := sameLength(op, dst.Len(), src.Len()); err != nil {
+		return err
+	}
+	return s.real().Copy(op, dst.real().Span(), src.real().Span())
+}
+
+func sameLength(op string, dst, src int) error {
+	if dst != src {
+		return device.Errorf(ErrInvalid, op, "the destination has length %d and the source %d; they must be equal", dst, src)
+	}
+	return nil
+}
+
+// Len returns the number of elements.
+func (b Buffer[T]) Len() int { return b.real().Len() }
+
+// Slice returns a view of elements lo to hi. It panics as b[lo:hi] would.
+func (b Buffer[T]) Slice(lo, hi int) Buffer[T] { return Buffer[T](b.real().Slice(lo, hi)) }
+
+// CopyFrom queues a copy of src, which has b's length and is the caller's again on return.
+// For a large src that means waiting for the stream's earlier work.
+func (b Buffer[T]) CopyFrom(s *Stream, src []T) error {
+	const op = "cuda.Buffer.CopyFrom"
+	if err := sameLength(op, b.Len(), len(src)); err != nil {
+		return err
+	}
+	return s.real().Upload(op, b.real().Span(), device.Bytes(src))
+}
+
+// CopyTo waits for s and copies b to dst, which has b's length. It returns the stream's fault,
+// and leaves it on the stream.
+func (b Buffer[T]) CopyTo(s *Stream, dst []T) error {
+	const op = "cuda.Buffer.CopyTo"
+	if err := sameLength(op, len(dst), b.Len()); err != nil {
+		return err
+	}
+	return s.real().Download(op, device.Bytes(dst), b.real().Span())
+}
+
+// Fill queues the setting of every element to v.
+func (b Buffer[T]) Fill(s *Stream, v T) error {
+	return s.real().Fill("cuda.Buffer.Fill", b.real().Span(), device.Bytes([]T{v}))
+}
+
+// Get returns element i. It waits, and reports a fault, as CopyTo does.
+func (b Buffer[T]) Get(s *Stream, i int) (T, error) {
+	const op = "cuda.Buffer.Get"
+	v := make([]T, 1)
+	if i < 0 || i >= b.Len() {
+		return v[0], device.Errorf(ErrInvalid, op, "index out of range [%d] with length %d", i, b.Len())
+	}
+	err := s.real().Download(op, device.Bytes(v), b.real().Slice(i, i+1).Span())
+	return v[0], err
+}
+
+// Free frees the whole allocation that b views, once no stream or graph uses it. Later use of any
+// view, and a second Free, is [ErrClosed]. A buffer that is never freed is freed after garbage
+// collection.
+func (b Buffer[T]) Free() error { return b.real().Free("cuda.Buffer.Free") }
+
+// Lend calls f with b's address on a GPU and the context current. f may queue work that uses the
+// address on [Stream.Handle], and Free stays safe for that work. Nest calls for several buffers.
+func (b Buffer[T]) Lend(s *Stream, f func(driver.DevicePtr) error) error {
+	address := driver.DevicePtr(b.real().Addr())
+	return s.real().Lend("cuda.Buffer.Lend", func() error { return f(address) }, b.real().Resource())
+}
+
+// Wrap views n elements of GPU memory that something else allocated as a Buffer. Its Free waits for
+// the work that uses it, and leaves the memory alone: the owner may free that afterwards, unless a
+// graph still holds the buffer.
+func Wrap[T any](d *Device, address driver.DevicePtr, n int) (Buffer[T], error) {
+	return asBuffer(device.Wrap[T](d.real(), address, n))
+}
+
+func (b Buffer[T]) foreignArgument() device.Handle {
+	return device.Handle{Bits: b.real().Addr(), Resource: b.real().Resource()}
+}

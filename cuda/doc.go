@@ -1,0 +1,9 @@
+// Package cuda runs kernels on NVIDIA GPUs, and on the CPU where there is none.
+//
+// [Open] gives a [Device]. Work is queued on a [Stream] and runs in order, while the program goes
+// on. Data lives in a [Buffer]. A kernel is a Go function, started by the launcher that
+// "gouda gen" writes for it; foreign kernels come from a [Module].
+//
+// Everything is safe to call from any goroutine. A call that returns an error has queued nothing.
+// A panic in a kernel becomes its stream's [Fault], which calls that wait return.
+package cuda

@@ -1,0 +1,160 @@
+package device
+
+import (
+	"errors"
+	"sync/atomic"
+	"unsafe"
+	"weak"
+)
+
+const kindBuffer = "buffer"
+
+// A Kind says where memory lives.
+type Kind int
+
+// The kinds of memory.
+const (
+	KindDevice  Kind = iota // from the device's pool; on the CPU device, the Go heap
+	KindForeign             // someone else's device memory
+	KindPinned              // page-locked host memory, which kernels can also reach
+	KindManaged             // moves between host and device on demand
+)
+
+// An Allocation is one piece of memory that kernels can reach.
+type Allocation struct {
+	Resource
+	kind     Kind
+	size     int
+	addr     uint64               // 0 on the CPU device
+	host     atomic.Pointer[byte] // nil if the host cannot reach the memory, and after release
+	borrowed bool
+}
+
+// An AllocationSpec describes memory that did not come from the pool.
+type AllocationSpec struct {
+	Kind Kind
+	Size int
+	Addr uint64         // its address on a GPU
+	Host unsafe.Pointer // its address on the host, if it has one; the CPU device needs one
+	// Borrowed marks memory that its owner takes back: Free waits for the streams that use it,
+	// and Usage leaves out its size.
+	Borrowed bool
+	// These are as in ResourceSpec.
+	Holds            []*Resource
+	Release          func() error
+	Manual, Internal bool
+}
+
+// Adopt tracks memory that did not come from the pool. If it fails, Release is not called.
+func (d *Device) Adopt(spec AllocationSpec) (*Allocation, error) {
+	a := &Allocation{kind: spec.Kind, size: spec.Size, addr: spec.Addr, borrowed: spec.Borrowed}
+	a.host.Store((*byte)(spec.Host))
+	resource := ResourceSpec{
+		Kind: kindBuffer, Bytes: spec.Size, Holds: spec.Holds, Manual: spec.Manual, Internal: spec.Internal,
+		Release: a.droppingHost(spec.Release),
+	}
+	if spec.Borrowed {
+		resource.Bytes = 0
+	}
+	if err := d.track(&a.Resource, resource); err != nil {
+		return nil, err
+	}
+	return a, nil
+}
+
+// droppingHost returns a release function that first makes a's host memory unreachable through a.
+func (a *Allocation) droppingHost(release func() error) func() error {
+	owner := weak.Make(a)
+	return func() error {
+		if a := owner.Value(); a != nil {
+			a.host.Store(nil)
+		}
+		if release == nil {
+			return nil
+		}
+		return release()
+	}
+}
+
+// Kind says where the memory lives.
+func (a *Allocation) Kind() Kind { return a.kind }
+
+// Whole returns all of the memory.
+func (a *Allocation) Whole() Span { return Span{Allocation: a, Size: a.size} }
+
+// allocate takes memory from the pool. If fill is not nil it queues the first contents.
+func (s *Stream) allocate(op string, size int, internal bool, fill func(*Allocation) error) (*Allocation, error) {
+	if err := s.usable(op); err != nil {
+		return nil, err
+	}
+	d := s.device
+	if size < 0 {
+		return nil, Errorf(ErrInvalid, op, "size %d is negative", size)
+	}
+	if size > d.info.Memory {
+		return nil, Errorf(ErrOutOfMemory, op, "out of memory: %d bytes are more than the device has, %d", size, d.info.Memory)
+	}
+	if err := d.enter(op); err != nil {
+		return nil, err
+	}
+	defer d.gate.leave()
+
+	a := &Allocation{size: size}
+	a.life = &life{device: d, kind: kindBuffer, bytes: size, internal: internal}
+	if err := d.Reclaiming(op, func() error { return s.reserve(op, a) }); err != nil {
+		return nil, err
+	}
+	d.registry.add(&a.Resource)
+	if size == 0 {
+		return a, nil
+	}
+	if fill != nil {
+		if err := fill(a); err != nil {
+			_ = a.Free(op) // err says more
+			return nil, err
+		}
+	}
+	if s.IsGPU() && s.recording == nil {
+		a.life.home, a.life.birth = s, s.births.add()
+	}
+	return a, nil
+}
+
+// reserve gives a its memory.
+func (s *Stream) reserve(op string, a *Allocation) error {
+	if a.size == 0 {
+		return nil
+	}
+	return s.lockedForBirth(op, a, func() error { return s.queue.allocate(a) })
+}
+
+// lockedForBirth is locked for work on an allocation that nobody else has yet.
+// It leaves earlier births unsealed.
+func (s *Stream) lockedForBirth(op string, a *Allocation, f func() error) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.closed.Load() {
+		return s.usable(op)
+	}
+	err := f()
+	if s.recording == nil {
+		a.life.note(use{stream: s, position: s.progress.queued.Add(1)})
+	}
+	return s.device.Check(op, err)
+}
+
+// Reclaiming calls allocate, and if that runs out of memory, collects and calls it once more.
+func (d *Device) Reclaiming(op string, allocate func() error) error {
+	err := d.Check(op, allocate())
+	if !errors.Is(err, ErrOutOfMemory) {
+		return err
+	}
+	d.collect()
+	if err := d.awaitFrees(op); err != nil {
+		return err
+	}
+	if err := d.backend.reclaim(); err != nil {
+		return d.Check(op, err)
+	}
+	return d.Check(op, allocate())
+}

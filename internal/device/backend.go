@@ -1,0 +1,65 @@
+package device
+
+import "time"
+
+// A backend is what a GPU and the CPU each supply to a Device.
+// Its methods get checked arguments, and may return bare driver errors.
+type backend interface {
+	// bind runs f where it may call the driver.
+	bind(f func() error) error
+	newQueue(s *Stream) (queue, error)
+	newMarker(timed bool) (marker, error)
+	newProgram() (program, error)
+	freeMemory() (int, error)
+	pool(d *Device) (PoolStats, error)
+	// trim gives back memory that is kept for reuse, down to keep bytes.
+	trim(keep int) error
+	// reclaim gives back all that any Device on this hardware keeps for reuse.
+	reclaim() error
+	close() error
+}
+
+// A queue is the backend's half of a Stream.
+type queue interface {
+	// These are called with the stream locked.
+	allocate(a *Allocation) error
+	// clear zeroes what allocate has just returned.
+	clear(a *Allocation) error
+	fill(dst Span, pattern []byte) error
+	copy(dst, src Span) error
+	call(f func() error) error
+	idle() (bool, error)
+
+	// These lock the stream themselves, since they may wait.
+	upload(op string, dst Span, src []byte) error
+	download(op string, dst []byte, src Span) error
+
+	// drain waits for all that is queued. One goroutine at a time calls it.
+	drain() error
+	// fault returns a kernel's fault that has not been passed to Stream.Fail, or nil.
+	fault() error
+	// forgetFault drops that fault. If there was one, rearm must follow, with the stream locked.
+	forgetFault() bool
+	rearm() error
+	close() error
+}
+
+// A marker stands for one point in a stream. Placing it again moves it.
+type marker interface {
+	place(s *Stream) error
+	// delay makes later work on s wait until the point is passed.
+	delay(s *Stream) error
+	passed() (bool, error)
+	wait() error
+	since(start marker) (time.Duration, error)
+	close() error
+}
+
+// A program is the backend's half of a Graph.
+type program interface {
+	begin(root *Stream) error
+	end(root *Stream) error
+	// launch is called with s and the graph locked.
+	launch(s *Stream) error
+	close() error
+}

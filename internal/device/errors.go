@@ -1,0 +1,122 @@
+package device
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/gouda-gpu/gouda/driver"
+)
+
+// The kinds of error, as package cuda documents them.
+var (
+	ErrNoGPU       = errors.New("no GPU")
+	ErrOutOfMemory = errors.New("out of memory")
+	ErrInvalid     = errors.New("invalid argument")
+	ErrClosed      = errors.New("closed or freed")
+	ErrStale       = errors.New("generated code is out of date; run go generate")
+)
+
+// Errorf returns an error that reads "op: text" and that errors.Is matches with kind.
+func Errorf(kind error, op, format string, args ...any) error {
+	return &refusal{kind: kind, cause: fmt.Errorf("%s: %w", op, fmt.Errorf(format, args...))}
+}
+
+type refusal struct{ kind, cause error }
+
+func (r *refusal) Error() string   { return r.cause.Error() }
+func (r *refusal) Unwrap() []error { return []error{r.kind, r.cause} }
+
+// An Error is a failure that the driver reported.
+type Error struct {
+	Op   string // what gouda was asked to do
+	Code int    // the CUresult
+	Name string // the code's name, such as CUDA_ERROR_OUT_OF_MEMORY
+	Text string // the driver's description of the code
+}
+
+func (e *Error) Error() string { return fmt.Sprintf("%s: %s (%s)", e.Op, e.Text, e.Name) }
+
+// Unwrap returns the code as a driver.Result.
+func (e *Error) Unwrap() error { return driver.Result(e.Code) }
+
+// Is reports whether the code is of the kind that target stands for.
+func (e *Error) Is(target error) bool { return target == kindOf(driver.Result(e.Code)) }
+
+func kindOf(code driver.Result) error {
+	switch code {
+	case driver.CUDA_ERROR_OUT_OF_MEMORY:
+		return ErrOutOfMemory
+	case driver.CUDA_ERROR_NO_DEVICE:
+		return ErrNoGPU
+	case driver.CUDA_ERROR_INVALID_VALUE, driver.CUDA_ERROR_INVALID_IMAGE, driver.CUDA_ERROR_INVALID_PTX,
+		driver.CUDA_ERROR_INVALID_SOURCE, driver.CUDA_ERROR_NO_BINARY_FOR_GPU, driver.CUDA_ERROR_NOT_FOUND,
+		driver.CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES:
+		return ErrInvalid
+	case driver.CUDA_ERROR_NOT_SUPPORTED, driver.CUDA_ERROR_UNSUPPORTED_LIMIT,
+		driver.CUDA_ERROR_UNSUPPORTED_PTX_VERSION, driver.CUDA_ERROR_PEER_ACCESS_UNSUPPORTED,
+		driver.CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED:
+		return errors.ErrUnsupported
+	}
+	return nil
+}
+
+// breaksContext reports whether the driver refuses all further work once it has returned code.
+func breaksContext(code driver.Result) bool {
+	switch code {
+	case driver.CUDA_ERROR_ILLEGAL_ADDRESS, driver.CUDA_ERROR_LAUNCH_TIMEOUT, driver.CUDA_ERROR_ASSERT,
+		driver.CUDA_ERROR_HARDWARE_STACK_ERROR, driver.CUDA_ERROR_ILLEGAL_INSTRUCTION,
+		driver.CUDA_ERROR_MISALIGNED_ADDRESS, driver.CUDA_ERROR_INVALID_ADDRESS_SPACE, driver.CUDA_ERROR_INVALID_PC,
+		driver.CUDA_ERROR_LAUNCH_FAILED, driver.CUDA_ERROR_ECC_UNCORRECTABLE, driver.CUDA_ERROR_CONTAINED,
+		driver.CUDA_ERROR_TENSOR_MEMORY_LEAK, driver.CUDA_ERROR_EXTERNAL_DEVICE:
+		return true
+	}
+	return false
+}
+
+// describe turns a bare driver error into an *Error, and leaves any other as it is.
+func describe(op string, err error) error {
+	switch err := err.(type) { //nolint:errorlint // a wrapped error has been described already
+	case driver.Result:
+		return &Error{Op: op, Code: int(err), Name: err.Name(), Text: strings.TrimPrefix(err.Error(), err.Name()+": ")}
+	case *driver.MissingError:
+		return fmt.Errorf("%s: %w", op, err)
+	}
+	return err
+}
+
+// Check turns a bare driver error into an *Error, and remembers one that broke the context.
+func (d *Device) Check(op string, err error) error {
+	if err == nil {
+		return nil
+	}
+	described := describe(op, err)
+	var failure *Error
+	if errors.As(described, &failure) && breaksContext(driver.Result(failure.Code)) {
+		d.broken.CompareAndSwap(nil, failure)
+		return d.health(op)
+	}
+	return described
+}
+
+// health returns an error if the context is broken.
+func (d *Device) health(op string) error {
+	if first := d.broken.Load(); first != nil {
+		return fmt.Errorf("%s: the GPU's context is broken and takes no more work; the first error was: %w", op, first)
+	}
+	return nil
+}
+
+// guarded calls f, and returns its panic as an error.
+func guarded(f func() error) (err error) {
+	defer func() {
+		switch value := recover().(type) {
+		case nil:
+		case error:
+			err = fmt.Errorf("host function panicked: %w", value)
+		default:
+			err = fmt.Errorf("host function panicked: %v", value)
+		}
+	}()
+	return f()
+}

@@ -1,0 +1,140 @@
+package device
+
+import (
+	"sync"
+	"time"
+
+	"github.com/gouda-gpu/gouda/driver"
+)
+
+// An Event marks a point in a stream.
+type Event struct {
+	resource *Resource
+	marker   marker
+
+	mu       sync.Mutex
+	recorded bool
+}
+
+// NewEvent makes an event that can be timed.
+func (d *Device) NewEvent() (*Event, error) {
+	const op = "cuda.Device.NewEvent"
+	var e *Event
+	err := d.Do(op, func() error {
+		m, err := d.backend.newMarker(true)
+		if err == nil {
+			e, err = d.newEvent(m)
+		}
+		return err
+	})
+	return e, err
+}
+
+// newEvent makes an event of m, which it closes if it fails.
+func (d *Device) newEvent(m marker) (*Event, error) {
+	r, err := d.NewResource(ResourceSpec{Kind: "event", Release: m.close})
+	if err != nil {
+		_ = m.close() // err says more
+		return nil, err
+	}
+	return &Event{resource: r, marker: m}, nil
+}
+
+// do calls f with the event safe from Close. A marker may be closed while streams still refer to
+// it, so they are not counted as using it.
+func (e *Event) do(op string, f func() error) error {
+	if e == nil || e.resource == nil {
+		return Errorf(ErrInvalid, op, "the event is nil or was not made by a Device")
+	}
+	return e.resource.pinned(op, f)
+}
+
+// Record moves the event to the end of the work that s holds now.
+func (e *Event) Record(s *Stream) error {
+	const op = "cuda.Event.Record"
+	return e.do(op, func() error {
+		if err := s.Immediate(op, e.resource); err != nil {
+			return err
+		}
+		if err := s.locked(op, nil, func() error { return e.marker.place(s) }); err != nil {
+			return err
+		}
+		e.mu.Lock()
+		defer e.mu.Unlock()
+		e.recorded = true
+		return nil
+	})
+}
+
+// Delay makes later work on s wait for the event.
+func (e *Event) Delay(s *Stream) error {
+	const op = "cuda.Stream.WaitEvent"
+	return e.do(op, func() error {
+		if err := s.Immediate(op); err != nil {
+			return err
+		}
+		if s.IsGPU() != e.resource.Device().IsGPU() {
+			return mixedDevices(op)
+		}
+		return s.locked(op, nil, func() error { return e.marker.delay(s) })
+	})
+}
+
+// Done reports whether the event's stream has reached it.
+func (e *Event) Done() (done bool, err error) {
+	err = e.do("cuda.Event.Done", func() error {
+		done, err = e.marker.passed()
+		return err
+	})
+	return done, err
+}
+
+// Sync waits until the event's stream has reached it.
+func (e *Event) Sync() error {
+	return e.do("cuda.Event.Sync", func() error { return e.marker.wait() })
+}
+
+// Since waits for both events, and returns the time from start to e.
+func (e *Event) Since(start *Event) (elapsed time.Duration, err error) {
+	const op = "cuda.Event.Since"
+	err = e.do(op, func() error {
+		return start.do(op, func() error {
+			if err := start.resource.life.usableOn(op, e.resource.Device()); err != nil {
+				return err
+			}
+			for _, event := range []*Event{start, e} {
+				if !event.wasRecorded() {
+					return Errorf(ErrInvalid, op, "both events must have been recorded")
+				}
+				if err := event.marker.wait(); err != nil {
+					return err
+				}
+			}
+			elapsed, err = e.marker.since(start.marker)
+			return err
+		})
+	})
+	return elapsed, err
+}
+
+func (e *Event) wasRecorded() bool {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return e.recorded
+}
+
+// Handle returns the driver's event, or 0 on the CPU and after Close.
+func (e *Event) Handle() driver.Event {
+	if m, ok := e.marker.(*gpuMarker); ok && e.resource.Check("") == nil {
+		return m.handle
+	}
+	return 0
+}
+
+// Close releases the event.
+func (e *Event) Close() error {
+	if e == nil || e.resource == nil {
+		return nil
+	}
+	return e.resource.Close("cuda.Event.Close")
+}

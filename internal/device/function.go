@@ -1,0 +1,167 @@
+package device
+
+import (
+	"encoding/binary"
+	"fmt"
+	"reflect"
+	"unsafe"
+
+	"github.com/gouda-gpu/gouda/driver"
+)
+
+// A Function is a kernel's machine code on a GPU: a foreign kernel, or one variant of a Go kernel.
+type Function struct {
+	device     *Device
+	code       *gpuFunction
+	module     *Resource // nil if it came from FunctionOf
+	parameters []int     // their sizes
+}
+
+// FunctionInfo describes a kernel. cuda.FunctionInfo documents the fields.
+type FunctionInfo struct {
+	Name                                   string
+	Registers                              int
+	SharedBytes, LocalBytes, ConstantBytes int
+	MaxThreadsPerBlock                     int
+}
+
+// A Handle is an argument that reaches a foreign kernel as 64 bits, and stands for a resource.
+type Handle struct {
+	Bits     uint64
+	Resource *Resource
+}
+
+// FunctionOf returns the last Go kernel that launch would start, without running anything.
+func (d *Device) FunctionOf(launch func(*Stream) error) (*Function, error) {
+	const op = "cuda.Device.FunctionOf"
+	if err := d.DoOnGPU(op, func() error { return nil }); err != nil {
+		return nil, err
+	}
+	g, err := d.Record(launch)
+	if err != nil {
+		return nil, err
+	}
+	code := g.program.(*gpuProgram).lastFunction.Load()
+	if err := g.Close(); err != nil {
+		return nil, err
+	}
+	if code == nil {
+		return nil, Errorf(ErrInvalid, op, "the function launched no Go kernel")
+	}
+	return &Function{device: d, code: code}, nil
+}
+
+func (f *Function) do(op string, call func() error) error {
+	switch {
+	case f == nil || f.code == nil:
+		return Errorf(ErrInvalid, op, "the function is nil or was not made by a Module or Device")
+	case f.module != nil:
+		return f.module.Do(op, call)
+	}
+	return f.device.Do(op, call)
+}
+
+// Info describes the kernel.
+func (f *Function) Info() (info FunctionInfo, err error) {
+	err = f.do("cuda.Function.Info", func() error {
+		info, err = f.code.attributes()
+		return err
+	})
+	return info, err
+}
+
+// Occupancy returns how many blocks of that size one multiprocessor runs at once.
+func (f *Function) Occupancy(threads, sharedBytes int) (int, error) {
+	const op = "cuda.Function.Occupancy"
+	var blocks int32
+	err := f.do(op, func() error {
+		if threads < 1 || sharedBytes < 0 {
+			return Errorf(ErrInvalid, op, "no block has %d threads and %d bytes of shared memory", threads, sharedBytes)
+		}
+		if err := f.code.checkBlock(op, threads); err != nil {
+			return err
+		}
+		if err := f.code.allowShared(op, f.device.gpu().gpuContext, sharedBytes); err != nil {
+			return err
+		}
+		return driver.OccupancyMaxActiveBlocksPerMultiprocessor(&blocks, f.code.handle, int32(threads), uint64(sharedBytes))
+	})
+	return int(blocks), err
+}
+
+// SetCachePreference overrides the device's preference for this kernel.
+func (f *Function) SetCachePreference(preference driver.FuncCache) error {
+	const op = "cuda.Function.SetCachePreference"
+	return f.do(op, func() error {
+		if err := checkCachePreference(op, preference); err != nil {
+			return err
+		}
+		return driver.FuncSetCacheConfig(f.code.handle, preference)
+	})
+}
+
+// Handle returns the driver's function, or 0 once its module or device is closed.
+func (f *Function) Handle() driver.Function {
+	if f.do("", func() error { return nil }) != nil {
+		return 0
+	}
+	return f.code.handle
+}
+
+// Launch queues a foreign kernel. Each argument is a Handle or a value with no pointers.
+func (f *Function) Launch(s *Stream, g Grid, args []any) error {
+	if f == nil || f.module == nil {
+		return Errorf(ErrInvalid, "cuda.Function.Launch", "the function is not from a Module; a Go kernel is started by its launcher")
+	}
+	op := f.code.name
+	if err := s.Check(op, f.module); err != nil {
+		return err
+	}
+	pointers, uses, err := f.pack(args)
+	if err != nil {
+		return err
+	}
+	run, err := s.device.checkGrid(op, g, false, f.code.staticShared)
+	if err != nil {
+		return err
+	}
+	if run.Blocks[0] == 0 {
+		return s.Check(op, uses...)
+	}
+	if err := f.code.checkBlock(op, blockSize(&run)); err != nil {
+		return err
+	}
+	return s.locked(op, uses, func() error { return s.queue.(*gpuQueue).start(op, f.code, &run, unsafe.SliceData(pointers)) })
+}
+
+// pack checks the arguments, and returns the address of a copy of each.
+func (f *Function) pack(args []any) (pointers []unsafe.Pointer, uses []*Resource, err error) {
+	op := f.code.name
+	if len(args) != len(f.parameters) {
+		return nil, nil, Errorf(ErrInvalid, op, "the kernel takes %d arguments, and was given %d", len(f.parameters), len(args))
+	}
+	pointers, uses = make([]unsafe.Pointer, len(args)), append(make([]*Resource, 0, len(args)+1), f.module)
+	for i, arg := range args {
+		var value []byte
+		what := "a pointer or handle"
+		switch arg := arg.(type) {
+		case nil:
+			return nil, nil, Errorf(ErrInvalid, op, "argument %d is nil; a zero Buffer gives a null pointer", i+1)
+		case Handle:
+			value, uses = binary.LittleEndian.AppendUint64(nil, arg.Bits), append(uses, arg.Resource)
+		default:
+			t := reflect.TypeOf(arg)
+			if checkPlain(op, t) != nil {
+				return nil, nil, checkPlain(fmt.Sprintf("%s: argument %d", op, i+1), t)
+			}
+			stored := reflect.New(t)
+			stored.Elem().Set(reflect.ValueOf(arg))
+			value, what = unsafe.Slice((*byte)(stored.UnsafePointer()), t.Size()), t.String()
+		}
+		if len(value) != f.parameters[i] {
+			return nil, nil, Errorf(ErrInvalid, op, "argument %d (%s) has %d bytes, and the kernel takes %d", i+1, what, len(value), f.parameters[i])
+		}
+		pointers[i] = unsafe.Pointer(unsafe.SliceData(value))
+	}
+	return pointers, uses, nil
+}

@@ -1,0 +1,188 @@
+package device
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/binary"
+	"sync"
+	"unsafe"
+
+	"github.com/gouda-gpu/gouda/driver"
+	"github.com/gouda-gpu/gouda/internal/abi"
+)
+
+// A gpuQueue is a CUDA stream.
+type gpuQueue struct {
+	gpu     *gpuBackend
+	stream  *Stream
+	handle  driver.Stream
+	station *station
+	program *gpuProgram // nil unless the stream records; then the station is the program's
+
+	// These are guarded by the stream's lock.
+	rearmed    uint64 // how often a fault has been cleared
+	lastKernel *loadedKernel
+	args       *[abi.MaxArgBytes / 8]uint64
+	argList    [1]unsafe.Pointer
+
+	openMu sync.RWMutex // lets Free use the handle without the stream's lock
+	closed bool
+
+	inboxMu sync.Mutex // for the station's inbox
+	waiter  waiter
+
+	callsMu sync.Mutex
+	calls   map[uintptr]bool // host functions that have not run
+}
+
+func (g *gpuBackend) newQueue(s *Stream) (queue, error) {
+	q := &gpuQueue{gpu: g, stream: s, args: new([abi.MaxArgBytes / 8]uint64), calls: map[uintptr]bool{}}
+	q.argList[0] = unsafe.Pointer(q.args)
+	err := g.bind(func() (err error) {
+		if err := createStream(&q.handle, s.priority); err != nil {
+			return err
+		}
+		if s.recording != nil {
+			q.program = s.recording.program.(*gpuProgram)
+			q.station = q.program.station
+		} else if q.station, err = g.stations.take(g.gpuContext); err != nil {
+			_ = driver.StreamDestroy(q.handle) // err says more
+		}
+		return err
+	})
+	return q, err
+}
+
+// quick is gpuContext.quick, except in a recording, which a failed first try could spoil.
+func (q *gpuQueue) quick(call func() error) error {
+	if q.program != nil {
+		return q.gpu.bind(call)
+	}
+	return q.gpu.quick(call)
+}
+
+// whileOpen calls f unless the queue has been closed.
+func (q *gpuQueue) whileOpen(f func(driver.Stream) error) (open bool, err error) {
+	q.openMu.RLock()
+	defer q.openMu.RUnlock()
+	if q.closed {
+		return false, nil
+	}
+	return true, f(q.handle)
+}
+
+func (q *gpuQueue) close() error {
+	q.openMu.Lock()
+	defer q.openMu.Unlock()
+	q.closed = true
+	q.callsMu.Lock()
+	for key := range q.calls {
+		driver.FreeHostFunc(key)
+	}
+	q.callsMu.Unlock()
+	if q.program == nil {
+		q.inboxMu.Lock()
+		q.gpu.stations.put(q.station)
+		q.inboxMu.Unlock()
+	}
+	return q.gpu.bind(func() error { return cmp.Or(q.waiter.close(), driver.StreamDestroy(q.handle)) })
+}
+
+func (q *gpuQueue) idle() (bool, error) {
+	return finished(q.quick(func() error { return driver.StreamQuery(q.handle) }))
+}
+
+// finished interprets the result of a query.
+func finished(result error) (bool, error) {
+	if result == driver.CUDA_ERROR_NOT_READY { //nolint:errorlint // driver calls return their result bare
+		return false, nil
+	}
+	return result == nil, result
+}
+
+func (q *gpuQueue) clear(a *Allocation) error { return q.set(a.addr, a.size, []byte{0}) }
+
+func (q *gpuQueue) copy(dst, src Span) error { return q.move(dst.Addr(), src.Addr(), dst.Size) }
+
+// move copies between any two addresses that the driver knows.
+func (q *gpuQueue) move(dst, src uint64, size int) error {
+	return q.quick(func() error {
+		return driver.MemcpyAsync(driver.DevicePtr(dst), driver.DevicePtr(src), uint64(size), q.handle)
+	})
+}
+
+// set repeats a pattern of 1, 2 or 4 bytes, for which the address is aligned.
+func (q *gpuQueue) set(address uint64, size int, pattern []byte) error {
+	dst, count := driver.DevicePtr(address), uint64(size/len(pattern))
+	return q.quick(func() error {
+		switch len(pattern) {
+		case 4:
+			return driver.MemsetD32Async(dst, binary.LittleEndian.Uint32(pattern), count, q.handle)
+		case 2:
+			return driver.MemsetD16Async(dst, binary.LittleEndian.Uint16(pattern), count, q.handle)
+		}
+		return driver.MemsetD8Async(dst, pattern[0], count, q.handle)
+	})
+}
+
+func (q *gpuQueue) fill(dst Span, pattern []byte) error {
+	address, word := dst.Addr(), 0
+	for width := 1; width <= 4 && len(pattern)%width == 0 && address%uint64(width) == 0; width *= 2 {
+		word = width
+		if bytes.Equal(pattern[width:], pattern[:len(pattern)-width]) {
+			return q.set(address, dst.Size, pattern[:width])
+		}
+	}
+	// Write the first element a word at a time, and then double what is there.
+	for i := 0; i < len(pattern); i += word {
+		if err := q.set(address+uint64(i), word, pattern[i:i+word]); err != nil {
+			return err
+		}
+	}
+	for filled := len(pattern); filled < dst.Size; filled *= 2 {
+		if err := q.move(address+uint64(filled), address, min(filled, dst.Size-filled)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (q *gpuQueue) call(f func() error) error {
+	if q.program != nil {
+		return q.program.call(q, f)
+	}
+	var function driver.HostFn
+	var key uintptr
+	forget := func() {
+		q.callsMu.Lock()
+		defer q.callsMu.Unlock()
+		delete(q.calls, key)
+		driver.FreeHostFunc(key)
+	}
+	q.callsMu.Lock()
+	function, key = driver.NewHostFunc(func() {
+		forget()
+		q.stream.Fail(guarded(f))
+	})
+	q.calls[key] = true
+	q.callsMu.Unlock()
+	err := q.quick(func() error { return driver.LaunchHostFunc(q.handle, function, key) })
+	if err != nil {
+		forget()
+	}
+	return err
+}
+
+func (q *gpuQueue) fault() error {
+	if q.program != nil {
+		return nil
+	}
+	return q.station.fault(&q.gpu.kernels)
+}
+
+func (q *gpuQueue) forgetFault() bool { return q.station.forgetFault() }
+
+func (q *gpuQueue) rearm() error {
+	q.rearmed++
+	return q.set(q.station.status+uint64(unsafe.Offsetof(abi.Status{}.Claimed)), 4, []byte{0})
+}

@@ -1,0 +1,183 @@
+package device
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"unsafe"
+
+	"github.com/gouda-gpu/gouda/driver"
+	"github.com/gouda-gpu/gouda/internal/abi"
+	"github.com/gouda-gpu/gouda/kernel"
+)
+
+// A station is where the kernels of one stream or graph report to the host.
+type station struct {
+	status uint64 // the device address of an abi.Status
+	shared *stationMemory
+	// faultAddress is where kernels see shared.fault.
+	faultAddress uint64
+
+	printMu      sync.Mutex
+	lines        []uint64 // the print buffer, made for the first kernel that prints
+	linesAddress uint64
+}
+
+// stationMemory is pinned, and mapped for the GPU.
+type stationMemory struct {
+	inbox [16 << 10]byte // where small downloads land
+	fault abi.Fault
+}
+
+const printWords = 1 << 17
+
+// stations are used again, since pinned memory is slow to get, and to free it waits for the GPU.
+type stations struct {
+	mu        sync.Mutex
+	all, idle []*station
+}
+
+// take needs the context current.
+func (pool *stations) take(c *gpuContext) (*station, error) {
+	st, err := pool.idleOrNew()
+	if err != nil {
+		return nil, err
+	}
+	st.shared.fault = abi.Fault{}
+	status := abi.Status{Fault: st.faultAddress, Print: st.linesAddress, PrintCapacity: uint64(len(st.lines))}
+	if err := c.write(st.status, unsafe.Pointer(&status), unsafe.Sizeof(status)); err != nil {
+		pool.put(st)
+		return nil, err
+	}
+	return st, nil
+}
+
+func (pool *stations) idleOrNew() (*station, error) {
+	pool.mu.Lock()
+	defer pool.mu.Unlock()
+	if last := len(pool.idle) - 1; last >= 0 {
+		st := pool.idle[last]
+		pool.idle = pool.idle[:last]
+		return st, nil
+	}
+	var status driver.DevicePtr
+	if err := driver.MemAlloc(&status, uint64(unsafe.Sizeof(abi.Status{}))); err != nil {
+		return nil, err
+	}
+	host, address, err := allocateMapped(int(unsafe.Sizeof(stationMemory{})))
+	if err != nil {
+		_ = driver.MemFree(status) // err says more
+		return nil, err
+	}
+	st := &station{status: uint64(status), shared: (*stationMemory)(host)}
+	st.faultAddress = address + uint64(unsafe.Offsetof(st.shared.fault))
+	pool.all = append(pool.all, st)
+	return st, nil
+}
+
+func (pool *stations) put(st *station) {
+	pool.mu.Lock()
+	defer pool.mu.Unlock()
+	pool.idle = append(pool.idle, st)
+}
+
+func (pool *stations) close() error {
+	var err error
+	for _, st := range pool.all {
+		err = cmp.Or(err, driver.MemFree(driver.DevicePtr(st.status)), driver.MemFreeHost(unsafe.Pointer(st.shared)))
+		if st.lines != nil {
+			err = cmp.Or(err, driver.MemFreeHost(unsafe.Pointer(&st.lines[0])))
+		}
+	}
+	return err
+}
+
+// allocateMapped returns pinned host memory and its address on the GPU. It needs the context current.
+func allocateMapped(size int) (unsafe.Pointer, uint64, error) {
+	var host unsafe.Pointer
+	if err := driver.MemHostAlloc(&host, uint64(size), driver.CU_MEMHOSTALLOC_DEVICEMAP); err != nil {
+		return nil, 0, err
+	}
+	var address driver.DevicePtr
+	if err := driver.MemHostGetDevicePointer(&address, host, 0); err != nil {
+		_ = driver.MemFreeHost(host) // err says more
+		return nil, 0, err
+	}
+	return host, uint64(address), nil
+}
+
+// write copies a few bytes to the GPU now, outside every user's stream. It needs the context current.
+func (c *gpuContext) write(dst uint64, src unsafe.Pointer, size uintptr) error {
+	if err := driver.MemcpyHtoDAsync(driver.DevicePtr(dst), src, uint64(size), c.service); err != nil {
+		return err
+	}
+	return driver.StreamSynchronize(c.service)
+}
+
+func (st *station) fault(kernels *kernelCache) error {
+	record := &st.shared.fault
+	if atomic.LoadUint32(&record.Ready) == 0 {
+		return nil
+	}
+	k := kernels.byTag(record.Tag)
+	if k == nil || int(record.Site) >= len(k.Sites) {
+		return &Fault{Kernel: "?", Message: "the fault record was overwritten, perhaps by an unchecked kernel"}
+	}
+	site := &k.Sites[record.Site]
+	position := func(p [3]uint32) kernel.Dim3 { return kernel.Dim3{X: int(p[0]), Y: int(p[1]), Z: int(p[2])} }
+	return &Fault{
+		Kernel: k.Name, File: site.File, Line: site.Line, Message: site.Message(record.X, record.Y),
+		Block: position(record.Block), Thread: position(record.Thread),
+	}
+}
+
+func (st *station) forgetFault() bool {
+	// No read-modify-write: those are not atomic against a write that comes over the bus.
+	if atomic.LoadUint32(&st.shared.fault.Ready) == 0 {
+		return false
+	}
+	atomic.StoreUint32(&st.shared.fault.Ready, 0)
+	return true
+}
+
+// preparePrinting gives the station a print buffer, if it has none.
+func (st *station) preparePrinting(c *gpuContext) error {
+	st.printMu.Lock()
+	defer st.printMu.Unlock()
+	if st.lines != nil {
+		return nil
+	}
+	return c.bind(func() error {
+		host, address, err := allocateMapped(printWords * 8)
+		if err != nil {
+			return err
+		}
+		lines := unsafe.Slice((*uint64)(host), printWords)
+		clear(lines)
+		fields := [2]uint64{address, printWords} // Print and PrintCapacity
+		if err := c.write(st.status+uint64(unsafe.Offsetof(abi.Status{}.Print)), unsafe.Pointer(&fields), unsafe.Sizeof(fields)); err != nil {
+			_ = driver.MemFreeHost(host) // err says more
+			return err
+		}
+		st.lines, st.linesAddress = lines, address
+		return nil
+	})
+}
+
+// flushLines queues the printing of the lines in the buffer. A host function does it, so that no
+// kernel is writing to the buffer meanwhile.
+func (q *gpuQueue) flushLines() error {
+	lines, kernels := q.station.lines, &q.gpu.kernels
+	return q.call(func() error {
+		var text strings.Builder
+		if abi.ReadLines(lines, kernels.byTag, func(line string) { text.WriteString(line) }) {
+			text.WriteString("gouda: a kernel printed more than its buffer holds; the rest is lost\n")
+		}
+		fmt.Fprint(os.Stderr, text.String())
+		clear(lines[:min(lines[0], printWords-1)+1]) // word 0 counts the words in use
+		return nil
+	})
+}

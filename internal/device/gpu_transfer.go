@@ -1,0 +1,155 @@
+package device
+
+import (
+	"cmp"
+	"runtime"
+	"sync"
+	"sync/atomic"
+	"unsafe"
+
+	"github.com/gouda-gpu/gouda/driver"
+)
+
+const (
+	// inlineUpload is the most that the driver copies into its command buffer, without waiting.
+	inlineUpload = 64 << 10
+	// patientUpload is the most that an upload sets aside in order not to wait for its stream.
+	patientUpload = 16 << 20
+	// smallestChunk is about where a goroutine of its own starts to pay.
+	smallestChunk = 256 << 10
+	maxCopiers    = 16
+)
+
+func (q *gpuQueue) upload(op string, dst Span, src []byte) error {
+	s, uses := q.stream, []*Resource{dst.Resource()}
+	known, err := q.knownToDriver(op, src)
+	if err != nil {
+		return err
+	}
+	if known || len(src) <= inlineUpload {
+		err := s.locked(op, uses, func() error { return q.toDevice(dst, src) })
+		if err == nil && known {
+			// The GPU reads such memory when its turn comes.
+			err = s.awaitAll(op)
+			runtime.KeepAlive(src)
+		}
+		return err
+	}
+	if len(src) > patientUpload {
+		// Otherwise all staging memory could end up stuck behind this one stream.
+		if err := s.awaitAll(op); err != nil {
+			return err
+		}
+	}
+	return q.inChunks(op, dst, func(slot *slot, offset, size int) error {
+		copy(slot.memory, src[offset:offset+size])
+		return s.locked(op, []*Resource{dst.Resource()}, func() error {
+			return cmp.Or(q.toDevice(dst.Cut(offset, size), slot.memory[:size]), slot.markBusy(q))
+		})
+	})
+}
+
+func (q *gpuQueue) download(op string, dst []byte, src Span) error {
+	s, uses := q.stream, []*Resource{src.Resource()}
+	into := func(pinned []byte) error {
+		if err := s.locked(op, uses, func() error { return q.toHost(pinned, src) }); err != nil {
+			return err
+		}
+		return s.awaitAll(op)
+	}
+	// A copy to ordinary memory would wait inside the driver, on a thread for each goroutine.
+	if len(dst) <= len(q.station.shared.inbox) {
+		if err := s.device.enter(op); err != nil {
+			return err
+		}
+		defer s.device.gate.leave()
+		q.inboxMu.Lock()
+		defer q.inboxMu.Unlock()
+		inbox := q.station.shared.inbox[:len(dst)]
+		if err := into(inbox); err != nil {
+			return err
+		}
+		copy(dst, inbox)
+		return nil
+	}
+	known, err := q.knownToDriver(op, dst)
+	if err != nil {
+		return err
+	}
+	if known {
+		defer runtime.KeepAlive(dst)
+		return into(dst)
+	}
+	if err := s.awaitAll(op); err != nil {
+		return err
+	}
+	return q.inChunks(op, src, func(slot *slot, offset, size int) error {
+		err := s.locked(op, []*Resource{src.Resource()}, func() error {
+			return cmp.Or(q.toHost(slot.memory[:size], src.Cut(offset, size)), slot.markBusy(q))
+		})
+		if err != nil {
+			return err
+		}
+		if err := slot.await(q.gpu.gpuContext); err != nil {
+			return err
+		}
+		copy(dst[offset:offset+size], slot.memory)
+		return nil
+	})
+}
+
+func (q *gpuQueue) toDevice(dst Span, src []byte) error {
+	return q.quick(func() error {
+		return driver.MemcpyHtoDAsync(driver.DevicePtr(dst.Addr()), unsafe.Pointer(&src[0]), uint64(len(src)), q.handle)
+	})
+}
+
+func (q *gpuQueue) toHost(dst []byte, src Span) error {
+	return q.quick(func() error {
+		return driver.MemcpyDtoHAsync(unsafe.Pointer(&dst[0]), driver.DevicePtr(src.Addr()), uint64(len(dst)), q.handle)
+	})
+}
+
+// knownToDriver reports whether a slice starts in pinned or managed memory.
+func (q *gpuQueue) knownToDriver(op string, memory []byte) (bool, error) {
+	var memoryType uint32
+	attribute, value := driver.CU_POINTER_ATTRIBUTE_MEMORY_TYPE, unsafe.Pointer(&memoryType)
+	address := driver.DevicePtr(uintptr(unsafe.Pointer(&memory[0])))
+	// Unlike the call for one attribute, this one succeeds for ordinary memory.
+	err := q.quick(func() error { return driver.PointerGetAttributes(1, &attribute, &value, address) })
+	return memoryType != 0, q.stream.device.Check(op, err)
+}
+
+// inChunks cuts a transfer into chunks and calls move for each, with a staging slot. One core cannot
+// copy as fast as the bus, so several goroutines share the chunks.
+func (q *gpuQueue) inChunks(op string, span Span, move func(slot *slot, offset, size int) error) error {
+	copiers := min(runtime.GOMAXPROCS(0), maxCopiers)
+	chunk := min(max(span.Size/copiers&^4095, smallestChunk), slotBytes)
+	chunks := (span.Size + chunk - 1) / chunk
+	var next atomic.Int64
+	var failure atomic.Pointer[error]
+	work := func() {
+		for i := int(next.Add(1)) - 1; i < chunks && failure.Load() == nil; i = int(next.Add(1)) - 1 {
+			slot, err := q.gpu.staging.take(q.gpu.gpuContext)
+			if err == nil {
+				err = move(slot, i*chunk, min(chunk, span.Size-i*chunk))
+				q.gpu.staging.put(slot)
+			}
+			if err != nil {
+				failure.CompareAndSwap(nil, &err)
+			}
+		}
+	}
+	return q.stream.using(op, []*Resource{span.Resource()}, func() error {
+		var helpers sync.WaitGroup
+		for range min(copiers, chunks) - 1 {
+			helpers.Go(work)
+		}
+		work()
+		helpers.Wait()
+		if err := failure.Load(); err != nil {
+			return *err
+		}
+		return nil
+	})
+}

@@ -1,0 +1,87 @@
+package device
+
+import (
+	"errors"
+	"sync"
+
+	"github.com/gouda-gpu/gouda/driver"
+)
+
+// A Graph is recorded work that can be launched many times.
+type Graph struct {
+	resource *Resource
+	program  program
+
+	mu       sync.Mutex
+	previous *Stream // where it was last launched
+	finished marker  // the end of that launch
+}
+
+// Record calls f on a private stream, and returns the work that it queued as a graph.
+func (d *Device) Record(f func(*Stream) error) (*Graph, error) {
+	const op = "cuda.Device.Record"
+	if f == nil {
+		return nil, Errorf(ErrInvalid, op, "the function is nil")
+	}
+	r, err := d.beginRecording(op)
+	if err != nil {
+		return nil, err
+	}
+	var g *Graph
+	defer func() {
+		// f may have panicked. If the device has closed meanwhile, it has cleaned up.
+		if g == nil && d.gate.enter() {
+			defer d.gate.leave()
+			r.abandon()
+		}
+	}()
+	if err := f(r.root); err != nil {
+		return nil, err
+	}
+	err = d.Do(op, func() (err error) {
+		g, err = r.finish()
+		return err
+	})
+	return g, err
+}
+
+// Launch queues the graph's work on s, after any earlier launch of it.
+func (g *Graph) Launch(s *Stream) error {
+	const op = "cuda.Graph.Launch"
+	if g == nil || g.resource == nil {
+		return Errorf(ErrInvalid, op, "the graph is nil or was not made by Record")
+	}
+	if s.Recording() {
+		return Errorf(errors.ErrUnsupported, op, "a graph's launch cannot be recorded in another graph; call the function that recorded it instead")
+	}
+	return s.locked(op, []*Resource{g.resource}, func() error {
+		g.mu.Lock()
+		defer g.mu.Unlock()
+		if g.previous != nil && g.previous != s {
+			if err := g.finished.delay(s); err != nil {
+				return err
+			}
+		}
+		if err := g.program.launch(s); err != nil {
+			return err
+		}
+		g.previous = s
+		return g.finished.place(s)
+	})
+}
+
+// Handle returns the driver's executable graph, or 0 on the CPU and after Close.
+func (g *Graph) Handle() driver.GraphExec {
+	if p, ok := g.program.(*gpuProgram); ok && g.resource.Check("") == nil {
+		return p.exec
+	}
+	return 0
+}
+
+// Close releases the graph, and what it holds, once its launches have finished.
+func (g *Graph) Close() error {
+	if g == nil || g.resource == nil {
+		return nil
+	}
+	return g.resource.Close("cuda.Graph.Close")
+}

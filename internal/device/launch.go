@@ -1,0 +1,75 @@
+package device
+
+import (
+	"fmt"
+	"unsafe"
+
+	"github.com/gouda-gpu/gouda/internal/abi"
+	"github.com/gouda-gpu/gouda/internal/cpu"
+	"github.com/gouda-gpu/gouda/kernel"
+)
+
+// A Fault is a panic in a kernel.
+type Fault struct {
+	Kernel, File  string // File is a base name; outside the kernel's package, the import path comes first
+	Line          int    // the innermost position, inside a helper too
+	Message       string // Go's words with no prefix, or panic's text
+	Block, Thread kernel.Dim3
+}
+
+func (f *Fault) Error() string {
+	return fmt.Sprintf("kernel %s: %s:%d: %s", f.Kernel, f.File, f.Line, f.Message)
+}
+
+// checkLaunch returns the grid to run. If there is an error, there is nothing to run.
+func (s *Stream) checkLaunch(k *abi.Kernel, g Grid, uses []*Resource) (run abi.Grid, empty bool, err error) {
+	if s.Device() == nil {
+		return run, true, s.usable(k.Name)
+	}
+	if k.ArgBytes > abi.MaxArgBytes {
+		return run, true, Errorf(ErrInvalid, k.Name, "the arguments take %d bytes, and the limit is %d", k.ArgBytes, abi.MaxArgBytes)
+	}
+	if run, err = s.device.checkGrid(k.Name, g, k.Elastic, k.SharedBytes); err != nil {
+		return run, true, err
+	}
+	if run.Blocks[0] == 0 {
+		return run, true, s.Check(k.Name, uses...)
+	}
+	return run, false, nil
+}
+
+// Launch queues a Go kernel on a GPU, and does not allocate. args is the whole argument block,
+// whose header is filled in on a copy. Errors start with the kernel's name.
+func (s *Stream) Launch(k *abi.Kernel, g Grid, args []byte, uses ...*Resource) error {
+	run, empty, err := s.checkLaunch(k, g, uses)
+	if empty {
+		return err
+	}
+	q, ok := s.queue.(*gpuQueue)
+	if !ok {
+		return needsGPU(k.Name)
+	}
+	return s.locked(k.Name, uses, func() error { return q.launch(k, run, args) })
+}
+
+// LaunchOnCPU queues a Go kernel on the CPU device.
+func (s *Stream) LaunchOnCPU(k *abi.Kernel, g Grid, run func(kernel.Thread), uses ...*Resource) error {
+	grid, empty, err := s.checkLaunch(k, g, uses)
+	if empty {
+		return err
+	}
+	dim := func(d [3]int) cpu.Dim3 { return cpu.Dim3{X: d[0], Y: d[1], Z: d[2]} }
+	launch := cpu.Launch{
+		Blocks: dim(k.Clamp(grid).Blocks), Threads: dim(grid.Threads), SharedBytes: g.SharedBytes,
+		Elastic: k.Elastic, Cooperative: k.Cooperative, Polls: k.Polls, Package: k.Package,
+	}
+	// kernel.Thread is defined on cpu.Thread. A wrapper would cost a call for each thread.
+	thread := *(*func(cpu.Thread))(unsafe.Pointer(&run))
+	return s.Queue(k.Name, func() error {
+		f := cpu.Run(launch, thread)
+		if f == nil {
+			return nil
+		}
+		return &Fault{Kernel: k.Name, File: f.File, Line: f.Line, Message: f.Message, Block: kernel.Dim3(f.Block), Thread: kernel.Dim3(f.Thread)}
+	}, uses...)
+}

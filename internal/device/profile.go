@@ -1,0 +1,3 @@
+package device
+
+func (s *Stream) nameForProfiler() {}

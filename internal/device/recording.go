@@ -1,0 +1,154 @@
+package device
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"sync"
+)
+
+// A recording gathers a graph's work from a root stream and its branches. The streams last as long
+// as the graph, since the work may refer to their scratch memory and attachments.
+type recording struct {
+	device  *Device
+	program program
+	root    *Stream
+
+	mu       sync.Mutex
+	branches []*Stream
+	held     map[*life]bool // each is pinned once
+	stopped  bool
+	settled  bool // it has become a graph, or was abandoned
+}
+
+func (d *Device) beginRecording(op string) (*recording, error) {
+	r := &recording{device: d, held: map[*life]bool{}}
+	err := d.Do(op, func() (err error) {
+		if r.program, err = d.backend.newProgram(); err != nil {
+			return err
+		}
+		if r.root, err = d.newStream(op, 0, r); err == nil {
+			err = r.program.begin(r.root)
+		}
+		if err != nil {
+			_ = r.release() // err says more
+		}
+		return err
+	})
+	return r, err
+}
+
+// hold keeps resources, which the caller has pinned, for as long as the graph.
+func (r *recording) hold(uses []*Resource) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, used := range uses {
+		if used != nil && !r.held[used.life] {
+			l := used.life
+			r.held[l] = true
+			l.mu.Lock()
+			l.pins++
+			l.mu.Unlock()
+		}
+	}
+}
+
+func (r *recording) newBranch(op string, priority int) (*Stream, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.stopped {
+		return nil, Errorf(ErrClosed, op, "the stream's recording has ended")
+	}
+	branch, err := r.device.newStream(op, priority, r)
+	if err == nil {
+		r.branches = append(r.branches, branch)
+	}
+	return branch, err
+}
+
+// closeBranch makes a branch refuse more work. It is joined when the recording stops.
+func (r *recording) closeBranch(op string, s *Stream) error {
+	if s == r.root {
+		if s.closed.Load() {
+			return nil
+		}
+		return s.Immediate(op)
+	}
+	s.refuseWork()
+	return nil
+}
+
+// stop joins the branches and ends the capture.
+func (r *recording) stop() error {
+	r.mu.Lock()
+	stopped := r.stopped
+	r.stopped = true
+	r.mu.Unlock()
+	if stopped {
+		return nil
+	}
+	r.root.refuseWork()
+	var err error
+	for _, branch := range r.branches {
+		branch.refuseWork()
+		err = cmp.Or(err, r.join(branch))
+	}
+	return cmp.Or(err, r.program.end(r.root))
+}
+
+func (r *recording) join(branch *Stream) error {
+	m, err := r.device.backend.newMarker(false)
+	if err != nil {
+		return err
+	}
+	if err = m.place(branch); err == nil {
+		err = m.delay(r.root)
+	}
+	return cmp.Or(err, m.close())
+}
+
+func (r *recording) finish() (*Graph, error) {
+	if err := r.stop(); err != nil {
+		return nil, err
+	}
+	d := r.device
+	finished, err := d.backend.newMarker(false)
+	if err != nil {
+		return nil, err
+	}
+	resource := &Resource{life: &life{
+		device:  d,
+		kind:    "graph",
+		holds:   slices.Collect(maps.Keys(r.held)),
+		release: func() error { return cmp.Or(finished.close(), r.release()) },
+	}}
+	r.settled = true
+	d.registry.add(resource)
+	return &Graph{resource: resource, program: r.program, finished: finished}, nil
+}
+
+// abandon throws away a recording that has not become a graph.
+func (r *recording) abandon() {
+	if r.settled {
+		return
+	}
+	r.settled = true
+	// The caller has an error already, or is closing the device.
+	_ = r.stop()
+	_ = r.release()
+	for l := range r.held {
+		l.unpin(use{})
+	}
+}
+
+func (r *recording) release() error {
+	const op = "cuda.Graph.Close"
+	err := r.program.close()
+	for _, s := range r.branches {
+		err = cmp.Or(err, s.destroy(op))
+	}
+	if r.root != nil {
+		err = cmp.Or(err, r.root.destroy(op))
+	}
+	return err
+}

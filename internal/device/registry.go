@@ -1,0 +1,156 @@
+package device
+
+import (
+	"context"
+	"maps"
+	"runtime"
+	"slices"
+	"sync"
+	"weak"
+)
+
+// A registry lists a device's resources, oldest first, and finds those the program has forgotten.
+type registry struct {
+	tracing bool // note where each resource is made
+
+	mu          sync.Mutex
+	ring        life // only its links are used
+	bytes, peak int
+	collectAt   int                     // the value of bytes at which to look for forgotten memory
+	releases    map[*life]chan struct{} // memory that was freed and waits for its streams
+	forgotten   map[leak]int            // kept only while tracing
+
+	sweepMu sync.Mutex
+}
+
+// The Go heap does not grow with device memory, so nothing else would start a collection. One is
+// started when the memory held has doubled, and is at least this much.
+const firstCollection = 1 << 30
+
+func (g *registry) init(tracing bool) {
+	g.tracing = tracing
+	g.ring.prev, g.ring.next = &g.ring, &g.ring
+	g.collectAt = firstCollection
+	g.releases = map[*life]chan struct{}{}
+	g.forgotten = map[leak]int{}
+}
+
+func (g *registry) add(r *Resource) {
+	l := r.life
+	l.owner = weak.Make(r)
+	l.origin = g.origin()
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	l.prev, l.next = g.ring.prev, &g.ring
+	l.prev.next, l.next.prev = l, l
+	g.bytes += l.bytes
+	g.peak = max(g.peak, g.bytes)
+	if g.bytes > g.collectAt && l.device.IsGPU() {
+		g.collectAt = 2 * g.bytes
+		go l.device.collect()
+	}
+}
+
+func (g *registry) remove(l *life) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	l.prev.next, l.next.prev = l.next, l.prev
+	l.prev, l.next = nil, nil
+	g.bytes -= l.bytes
+}
+
+func (g *registry) newest() *life {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if g.ring.prev == &g.ring {
+		return nil
+	}
+	return g.ring.prev
+}
+
+func (g *registry) filter(keep func(*life) bool) []*life {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	var kept []*life
+	for l := g.ring.next; l != &g.ring; l = l.next {
+		if keep(l) {
+			kept = append(kept, l)
+		}
+	}
+	return kept
+}
+
+// beginRelease notes a release that has to wait, and returns what to call when it is over.
+func (g *registry) beginRelease(l *life) (done func()) {
+	if l.bytes == 0 && len(l.holds) == 0 {
+		return func() {}
+	}
+	over := make(chan struct{})
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.releases[l] = over
+	return func() {
+		g.mu.Lock()
+		defer g.mu.Unlock()
+		delete(g.releases, l)
+		close(over)
+	}
+}
+
+// sweepAfterNextCollection arranges for a sweep after each garbage collection. That makes an
+// allocation cheaper than a cleanup of its own would, and lets collect know when it has finished.
+func (d *Device) sweepAfterNextCollection() {
+	runtime.AddCleanup(new(*byte), func(d *Device) {
+		if d.gate.isShut() {
+			return
+		}
+		go func() {
+			d.registry.sweepMu.Lock()
+			defer d.registry.sweepMu.Unlock()
+			d.sweep()
+			d.sweepAfterNextCollection()
+		}()
+	}, d)
+}
+
+// collect frees the resources that the program has forgotten.
+func (d *Device) collect() {
+	g := &d.registry
+	// A sweep that ran during the collection would keep alive all that it looked at.
+	g.sweepMu.Lock()
+	defer g.sweepMu.Unlock()
+	runtime.GC()
+	d.sweep()
+}
+
+func (d *Device) sweep() {
+	g := &d.registry
+	forgotten := g.filter(func(l *life) bool { return !l.manual && !l.freed.Load() && l.owner.Value() == nil })
+	if len(forgotten) == 0 {
+		return
+	}
+	for _, l := range forgotten {
+		g.noteForgotten(l)
+		_ = l.free("cuda: freeing a forgotten resource") // nobody to tell
+	}
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.collectAt = max(firstCollection, 2*g.bytes)
+}
+
+// awaitFrees waits until the memory freed so far can be used again.
+func (d *Device) awaitFrees(op string) error {
+	g := &d.registry
+	g.mu.Lock()
+	releases := slices.Collect(maps.Values(g.releases))
+	g.mu.Unlock()
+	for _, over := range releases {
+		<-over
+	}
+	for _, s := range d.openStreams() {
+		if err := s.await(context.Background(), op, s.progress.freed.Load()); err != nil {
+			return err
+		}
+	}
+	return nil
+}

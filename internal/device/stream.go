@@ -1,0 +1,272 @@
+package device
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"sync"
+	"sync/atomic"
+)
+
+// A Stream runs work in the order in which it was queued.
+type Stream struct {
+	device    *Device
+	queue     queue
+	priority  int
+	recording *recording // nil unless the stream records a graph
+	name      string
+	origin    origin
+
+	mu        sync.Mutex // held while one piece of work is queued
+	closed    atomic.Bool
+	destroyed atomic.Bool
+	exposed   atomic.Bool // others have its handle, and may queue work that is not counted
+
+	progress    progress
+	births      births
+	attachments attachments
+	scratch     scratch
+
+	faultMu  sync.Mutex
+	fault    error
+	detached bool // the queue is closed, so fault is final
+}
+
+func (d *Device) newStream(op string, priority int, r *recording) (*Stream, error) {
+	s := &Stream{device: d, priority: priority, recording: r, origin: d.registry.origin()}
+	q, err := d.backend.newQueue(s)
+	if err != nil {
+		return nil, d.Check(op, err)
+	}
+	s.queue = q
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.streams = append(d.streams, s)
+	return s, nil
+}
+
+// NewStream makes a stream. A higher priority runs sooner.
+func (d *Device) NewStream(op string, priority int) (*Stream, error) {
+	if err := d.enter(op); err != nil {
+		return nil, err
+	}
+	defer d.gate.leave()
+	if priority < 0 || priority > d.info.MaxPriority {
+		return nil, Errorf(ErrInvalid, op, "priority %d is outside the device's range, 0 to %d", priority, d.info.MaxPriority)
+	}
+	return d.newStream(op, priority, nil)
+}
+
+// NamedStream returns the open stream of that name, making it if there is none.
+func (d *Device) NamedStream(name string) (*Stream, error) {
+	const op = "cuda.Device.NamedStream"
+	if err := d.enter(op); err != nil {
+		return nil, err
+	}
+	defer d.gate.leave()
+	if name == "" {
+		return d.standard, nil
+	}
+	d.namedMu.Lock()
+	defer d.namedMu.Unlock()
+	if s := d.named[name]; s != nil && !s.closed.Load() {
+		return s, nil
+	}
+	s, err := d.newStream(op, 0, nil)
+	if err != nil {
+		return nil, err
+	}
+	s.name = name
+	d.named[name] = s
+	s.nameForProfiler()
+	return s, nil
+}
+
+// Device returns the stream's device, or nil if s is nil.
+func (s *Stream) Device() *Device {
+	if s == nil {
+		return nil
+	}
+	return s.device
+}
+
+// IsGPU reports whether the stream belongs to a GPU. A nil stream does not.
+func (s *Stream) IsGPU() bool { return s.Device() != nil && s.device.info.IsGPU }
+
+// Recording reports whether work on the stream goes into a graph.
+func (s *Stream) Recording() bool { return s != nil && s.recording != nil }
+
+// Name returns the name given to NamedStream.
+func (s *Stream) Name() string { return s.name }
+
+// Priority returns the priority given to NewStream.
+func (s *Stream) Priority() int { return s.priority }
+
+// usable reports why the stream takes no work, if so.
+func (s *Stream) usable(op string) error {
+	switch {
+	case s.Device() == nil:
+		return Errorf(ErrInvalid, op, "the stream is nil or was not made by a Device")
+	case s.device.gate.isShut():
+		return Errorf(ErrClosed, op, "the device is closed")
+	case s.closed.Load() && s.recording != nil:
+		return Errorf(ErrClosed, op, "the stream's recording has ended")
+	case s.closed.Load():
+		return Errorf(ErrClosed, op, "the stream is closed")
+	}
+	return s.device.health(op)
+}
+
+// Immediate is Check for calls that cannot be recorded, because they wait or take a Go slice.
+func (s *Stream) Immediate(op string, uses ...*Resource) error {
+	if err := s.Check(op, uses...); err != nil {
+		return err
+	}
+	if s.recording != nil {
+		return Errorf(errors.ErrUnsupported, op, "this call cannot be recorded in a graph; make it before or after Record")
+	}
+	return nil
+}
+
+// Sync waits for the work queued so far, or for ctx, and takes the stream's fault.
+func (s *Stream) Sync(ctx context.Context, op string) error {
+	if err := s.Immediate(op); err != nil {
+		return err
+	}
+	if err := s.await(ctx, op, s.end()); err != nil {
+		return err
+	}
+	return s.takeFault(op)
+}
+
+// Wait waits for the work queued so far, and returns the stream's fault without clearing it.
+func (s *Stream) Wait(op string) error {
+	if err := s.Immediate(op); err != nil {
+		return err
+	}
+	if err := s.awaitAll(op); err != nil {
+		return err
+	}
+	return s.peekFault()
+}
+
+// Idle reports whether all queued work has finished.
+func (s *Stream) Idle() (bool, error) {
+	const op = "cuda.Stream.Done"
+	if err := s.Immediate(op); err != nil {
+		return false, err
+	}
+	var idle bool
+	err := s.locked(op, nil, func() (err error) {
+		idle, err = s.queue.idle()
+		return err
+	})
+	return idle, err
+}
+
+// Err returns the stream's fault, or else the reason why the stream is unusable.
+func (s *Stream) Err() error {
+	if s.Device() != nil {
+		if fault := s.peekFault(); fault != nil {
+			return fault
+		}
+	}
+	return s.usable("cuda.Stream.Err")
+}
+
+// Fail makes err the stream's fault, unless it has one.
+func (s *Stream) Fail(err error) {
+	if err == nil {
+		return
+	}
+	s.faultMu.Lock()
+	defer s.faultMu.Unlock()
+	s.fault = cmp.Or(s.firstFault(), err)
+}
+
+// firstFault needs faultMu.
+func (s *Stream) firstFault() error {
+	if s.fault == nil && !s.detached {
+		s.fault = s.queue.fault()
+	}
+	return s.fault
+}
+
+func (s *Stream) peekFault() error {
+	s.faultMu.Lock()
+	defer s.faultMu.Unlock()
+	return s.firstFault()
+}
+
+func (s *Stream) takeFault(op string) error {
+	if s.peekFault() == nil {
+		return nil
+	}
+	var fault error
+	err := s.locked(op, nil, func() error {
+		s.faultMu.Lock()
+		fault, s.fault = s.fault, nil
+		rearm := fault != nil && s.queue.forgetFault()
+		s.faultMu.Unlock()
+		if rearm {
+			// This may block on a full queue, behind a host function that needs faultMu.
+			return s.queue.rearm()
+		}
+		return nil
+	})
+	return join([]error{fault, err})
+}
+
+// Close waits for the stream's work, releases the stream, and returns its fault.
+// The default stream stays open.
+func (s *Stream) Close() error {
+	const op = "cuda.Stream.Close"
+	if s.Device() == nil || !s.device.gate.enter() {
+		return nil
+	}
+	defer s.device.gate.leave()
+	switch {
+	case s == s.device.standard:
+		return s.Wait(op)
+	case s.recording != nil:
+		return s.recording.closeBranch(op, s)
+	case !s.refuseWork():
+		return nil
+	}
+	err := s.retire(op)
+	err = cmp.Or(err, s.destroy(op))
+	return join([]error{s.peekFault(), err})
+}
+
+// refuseWork marks the stream closed, and reports whether it was open.
+func (s *Stream) refuseWork() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return !s.closed.Swap(true)
+}
+
+// destroy releases what a stream holds, once it has no work and takes none.
+func (s *Stream) destroy(op string) error {
+	if s.destroyed.Swap(true) {
+		return nil
+	}
+	d := s.device
+	s.faultMu.Lock()
+	s.fault = s.firstFault()
+	s.detached = true
+	s.faultMu.Unlock()
+
+	s.scratch.drop(op)
+	err := cmp.Or(s.attachments.close(d), s.births.close(), s.queue.close())
+
+	d.mu.Lock()
+	d.streams = slices.DeleteFunc(d.streams, func(other *Stream) bool { return other == s })
+	d.mu.Unlock()
+	d.namedMu.Lock()
+	if d.named[s.name] == s {
+		delete(d.named, s.name)
+	}
+	d.namedMu.Unlock()
+	return d.Check(op, err)
+}
