@@ -1,0 +1,146 @@
+package frontend
+
+import (
+	"slices"
+
+	"github.com/gouda-gpu/gouda/internal/compiler/ir"
+	"github.com/gouda-gpu/gouda/internal/compiler/opt"
+)
+
+// wait is code that cannot be emitted until more is known about its arguments.
+type wait struct {
+	at      place
+	results []ir.Type
+	ready   func(args value) bool
+	emit    func(args value) value // must use no IR value from before the wait but args
+
+	// When nothing more will be learnt, the wait is emitted anyway if
+	// optional, or tries its guess, or else is reported as never.
+	optional bool
+	guess    func(args value) value
+	never    problem
+}
+
+func firstIsConst(args value) bool { return args[0].IsConst() }
+
+// await emits w now if it is ready, and otherwise an OpCall in its place.
+func (l *lowerer) await(args value, w wait) value {
+	if w.ready(args) {
+		return w.emit(args)
+	}
+	w.at = l.at
+	l.waits = append(l.waits, &w)
+	t := ir.Tuple
+	if len(w.results) == 0 {
+		t = ir.Void
+	}
+	return l.extract(l.emitInt(ir.OpCall, t, int64(len(l.waits)-1), args...), w.results)
+}
+
+// prefer is await for code that is right in any case, and better once ready.
+func (l *lowerer) prefer(args value, ready func(value) bool, emit func(value)) {
+	l.await(args, wait{optional: true, ready: ready, emit: func(args value) value {
+		emit(args)
+		return nil
+	}})
+}
+
+// settle simplifies the function and resumes waits until none can go on.
+func (l *lowerer) settle() {
+	stages := []func(w *wait, args value) func(value) value{
+		func(w *wait, args value) func(value) value {
+			if w.ready(args) {
+				return w.emit
+			}
+			return nil
+		},
+		func(w *wait, _ value) func(value) value {
+			if w.optional {
+				return w.emit
+			}
+			return nil
+		},
+		func(w *wait, _ value) func(value) value { return w.guess },
+	}
+	for {
+		l.simplify()
+		if !slices.ContainsFunc(stages, l.resume) {
+			return
+		}
+	}
+}
+
+func (l *lowerer) simplify() {
+	l.threadReturns()
+	clear(l.captures)
+	opt.Simplify(l.f)
+}
+
+// resume replaces each OpCall for which pick has code, and reports whether there was one.
+func (l *lowerer) resume(pick func(w *wait, args value) func(value) value) bool {
+	var calls []*ir.Value
+	for v := range l.f.Values {
+		if v.Op == ir.OpCall {
+			calls = append(calls, v)
+		}
+	}
+	results := map[*ir.Value]value{}
+	for _, call := range calls {
+		w := l.waits[call.Int]
+		emit := pick(w, call.Args)
+		if emit == nil {
+			continue
+		}
+		rest := call.Block.Split(slices.Index(call.Block.Values, call) + 1)
+		l.b, l.at = call.Block, w.at
+		results[call] = emit(call.Args)
+		for _, v := range rest.Values {
+			l.b.Append(v)
+		}
+		rest.Values = nil
+		l.b.TakeSuccs(rest)
+	}
+	for v := range l.f.Values {
+		if v.Op != ir.OpExtract {
+			continue
+		}
+		if result, ok := results[v.Args[0]]; ok {
+			v.ReplaceWith(result[v.Int])
+		}
+	}
+	for call := range results {
+		call.Remove()
+	}
+	l.f.Compact()
+	return len(results) > 0
+}
+
+// threadReturns sends an inlined "return true" or "return false" straight to
+// the arm that the caller's if would pick. The state checks of a
+// range-over-func loop fold only then.
+func (l *lowerer) threadReturns() {
+	if len(l.returnJoins) == 0 {
+		return
+	}
+	uses := l.f.UseCounts()
+	for _, b := range l.returnJoins {
+		phi := b.Cond
+		if len(b.Values) != 1 || b.Values[0] != phi || phi.Op != ir.OpPhi || uses[phi.ID] != 1 {
+			continue
+		}
+		for i, pred := range slices.Backward(slices.Clone(b.Preds)) {
+			if !phi.Args[i].IsConst() {
+				continue
+			}
+			target := b.Succs[1-phi.Args[i].Int]
+			if slices.Contains(pred.Succs, target) {
+				continue
+			}
+			for _, merge := range target.Phis() {
+				merge.Args = append(merge.Args, merge.Args[target.PredIndex(b)])
+			}
+			pred.Redirect(b, target)
+		}
+	}
+	l.returnJoins = nil
+}

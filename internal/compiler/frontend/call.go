@@ -1,0 +1,198 @@
+package frontend
+
+import (
+	"fmt"
+	"go/types"
+	"slices"
+
+	"golang.org/x/tools/go/ssa"
+
+	"github.com/gouda-gpu/gouda/internal/abi"
+	"github.com/gouda-gpu/gouda/internal/compiler/ir"
+)
+
+// maxNesting is how often a function may be within itself by way of function
+// values. Stacked iterators do that without being recursive.
+const maxNesting = 8
+
+// invocation is a call whose target is known.
+type invocation struct {
+	fn       *ssa.Function
+	args     []value
+	captured []value
+	dynamic  bool
+	isRange  bool
+}
+
+// intrinsic lowers a call without looking at the function's body.
+type intrinsic func(l *lowerer, call invocation) value
+
+func (b *body) call(v *ssa.Call) value {
+	common := &v.Call
+	if builtin, ok := common.Value.(*ssa.Builtin); ok {
+		return b.builtin(builtin.Name(), v)
+	}
+	args := make([]value, len(common.Args))
+	for i, arg := range common.Args {
+		args[i] = b.value(arg)
+	}
+	if common.IsInvoke() {
+		return b.callMethod(b.value(common.Value), common.Method, args)
+	}
+	if fn, ok := common.Value.(*ssa.Function); ok {
+		return b.invoke(invocation{fn: fn, args: args})
+	}
+	if !v.Pos().IsValid() && len(common.Args) == 1 { // the call that a range-over-func loop stands for
+		if loop, ok := common.Args[0].(*ssa.MakeClosure); ok {
+			b.at.pos = loop.Fn.Pos()
+		}
+	}
+	return b.callValue(b.value(common.Value), common.Signature(), args, false)
+}
+
+func (l *lowerer) invoke(call invocation) value {
+	fn := call.fn
+	if lower := l.intrinsicFor(fn); lower != nil {
+		return lower(l, call)
+	}
+	if p, ok := l.uncallable(call); ok {
+		return l.refuse(p, l.shape(fn.Signature.Results()))
+	}
+	fr := l.newFrame(fn)
+	fr.dynamic, fr.isRange = call.dynamic, call.isRange
+	fr.inRange = fr.inRange || call.isRange
+	if fr.strict && !l.at.frame.strict {
+		call.args = slices.Clone(call.args)
+		for i, arg := range call.args {
+			call.args[i] = l.rounded(arg)
+		}
+	}
+	return l.body(fr, call.args, call.captured)
+}
+
+func (l *lowerer) newFrame(fn *ssa.Function) *frame {
+	pkg := packageOf(fn)
+	return &frame{fn: fn, pkg: pkg, caller: l.at, standard: l.standard[pkg],
+		strict: l.f.Strict || needsRounding(pkg), inRange: l.at.frame.inRange}
+}
+
+func (l *lowerer) intrinsicFor(fn *ssa.Function) intrinsic {
+	if fn.Parent() != nil || fn.Synthetic != "" && fn.Origin() == nil && fn.Pkg == nil {
+		return nil // a literal or a wrapper
+	}
+	name := outermost(fn).Name()
+	switch pathOf(packageOf(fn)) {
+	case kernelPath:
+		return kernelIntrinsic(fn, name)
+	case intrinsicPath:
+		return internalIntrinsic(fn, name)
+	case "math":
+		return mathIntrinsic(fn)
+	case "math/bits":
+		return bitsIntrinsic(name)
+	case "sync/atomic":
+		return syncAtomicIntrinsic(fn)
+	}
+	return nil
+}
+
+func (l *lowerer) uncallable(call invocation) (problem, bool) {
+	fn := call.fn
+	name := func() string { return funcName(fn, l.home) }
+	if instead, ok := hostOnly[pathOf(packageOf(fn))]; ok {
+		return problem{name() + " cannot run in a kernel", instead}, true
+	}
+	if build(fn); fn.Blocks == nil {
+		return problem{name() + " has no Go source that a kernel can use", "write what it does in plain Go, or call it on the host"}, true
+	}
+	nesting, direct := 0, !call.dynamic
+	for fr := l.at.frame; fr != nil; fr = fr.caller.frame {
+		if fr.fn == fn {
+			if nesting++; direct || nesting == maxNesting {
+				return problem{fmt.Sprintf("recursion is not possible in a kernel: %s calls itself", name()),
+					"write a loop, with an array as its stack if it needs one"}, true
+			}
+		}
+		direct = direct && !fr.dynamic
+	}
+	return problem{}, false
+}
+
+var unknownTarget = problem{"the function that this calls is not known at compile time",
+	"choose with if or switch and call each function by name, or use a type parameter"}
+
+// flatten joins a call's operands into one list. split undoes it for all but head.
+func flatten(head value, args []value) (flat value, split func(value) []value) {
+	flat = slices.Concat(append([]value{head}, args...)...)
+	skip := len(head)
+	return flat, func(flat value) []value {
+		parts := make([]value, len(args))
+		flat = flat[skip:]
+		for i, arg := range args {
+			parts[i], flat = flat[:len(arg):len(arg)], flat[len(arg):]
+		}
+		return parts
+	}
+}
+
+// callValue calls a function value.
+func (l *lowerer) callValue(fn value, sig *types.Signature, args []value, isRange bool) value {
+	flat, split := flatten(fn, args)
+	results := l.shape(sig.Results())
+	direct := func(id int64, flat value) value {
+		switch {
+		case id == 0:
+			l.fail(abi.Runtime, nilMessage)
+			return l.zeros(results)
+		case id < 0:
+			return l.rangeLoop(int(-id), flat[1], split(flat)[0], sig)
+		}
+		target := l.funcs[id-1]
+		return l.invoke(invocation{fn: target, args: split(flat), captured: l.captured(target, flat[1]), dynamic: true, isRange: isRange})
+	}
+	return l.await(flat, wait{
+		results: results,
+		ready:   firstIsConst,
+		never:   unknownTarget,
+		emit:    func(flat value) value { return direct(flat[0].Int, flat) },
+		guess:   func(flat value) value { return l.guessTarget(flat, results, direct) },
+	})
+}
+
+// guessTarget breaks the deadlock in which a call's target is loaded from a
+// variable that the call itself is given. It inlines the target that was
+// stored there, under a test that must then fold for the kernel to be accepted.
+func (l *lowerer) guessTarget(flat value, results []ir.Type, direct func(id int64, flat value) value) value {
+	refuse := func() value {
+		if followsFromProblem(flat[0]) {
+			return l.refuse(consequence, results)
+		}
+		return l.refuse(unknownTarget, results)
+	}
+	id := l.storedConstant(flat[0])
+	if id == nil {
+		return refuse()
+	}
+	return l.choose(l.cmp(ir.OpEq, flat[0], id), func() value { return direct(id.Int, flat) }, refuse)
+}
+
+// storedConstant returns the one nonzero constant that is stored where load reads, or nil.
+func (l *lowerer) storedConstant(load *ir.Value) *ir.Value {
+	if load.Op != ir.OpLoad {
+		return nil
+	}
+	base, offset := load.Args[0].Base()
+	var found *ir.Value
+	for v := range l.f.Values {
+		if v.Op != ir.OpStore || v.Args[1].Is(0) {
+			continue
+		}
+		if p, at := v.Args[0].Base(); p == base && at == offset {
+			if !v.Args[1].IsConst() || found != nil && found != v.Args[1] {
+				return nil
+			}
+			found = v.Args[1]
+		}
+	}
+	return found
+}

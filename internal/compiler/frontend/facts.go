@@ -1,0 +1,119 @@
+package frontend
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+
+	"golang.org/x/tools/go/ssa"
+)
+
+// facts are what lowering needs to know about a function, whoever calls it.
+type facts struct {
+	order    []*ssa.BasicBlock // each before its successors, but for back edges
+	reenters []bool            // by block index: the target of a back edge
+
+	// irreducible says that a loop has two entries, so that order may not be the order of lowering.
+	irreducible bool
+
+	// rounded holds the operands of conversions that go/ssa left out.
+	rounded map[ssa.Value]bool
+
+	// unevaluated holds range expressions that go/ssa evaluates and Go does not.
+	unevaluated []ast.Expr
+}
+
+func (c *Compiler) findFacts(fn *ssa.Function) *facts {
+	f := &facts{reenters: make([]bool, len(fn.Blocks)), rounded: map[ssa.Value]bool{}}
+	f.orderBlocks(fn)
+	info := c.infos[packageOf(fn)]
+	if info == nil || fn.Syntax() == nil {
+		return f
+	}
+	for _, b := range f.order {
+		for _, instr := range b.Instrs {
+			ref, ok := instr.(*ssa.DebugRef)
+			if !ok || !isFloat(ref.X.Type()) && !isComplex(ref.X.Type()) {
+				continue
+			}
+			if call, ok := ref.Expr.(*ast.CallExpr); ok && info.Types[call.Fun].IsType() {
+				f.rounded[ref.X] = true
+			}
+		}
+	}
+	for n := range ast.Preorder(fn.Syntax()) {
+		if loop, ok := n.(*ast.RangeStmt); ok && needsOnlyLength(loop, info) {
+			f.unevaluated = append(f.unevaluated, loop.X)
+		}
+	}
+	return f
+}
+
+func (f *facts) orderBlocks(fn *ssa.Function) {
+	const open, closed = 1, 2
+	state := make([]uint8, len(fn.Blocks))
+	var visit func(b *ssa.BasicBlock)
+	visit = func(b *ssa.BasicBlock) {
+		state[b.Index] = open
+		for _, s := range slices.Backward(b.Succs) {
+			switch state[s.Index] {
+			case 0:
+				visit(s)
+			case open:
+				f.reenters[s.Index] = true
+				f.irreducible = f.irreducible || !s.Dominates(b)
+			}
+		}
+		state[b.Index] = closed
+		f.order = append(f.order, b)
+	}
+	visit(fn.Blocks[0])
+	slices.Reverse(f.order)
+}
+
+// needsOnlyLength reports whether the loop ranges over the indexes of an
+// array expression that calls nothing.
+func needsOnlyLength(loop *ast.RangeStmt, info *types.Info) bool {
+	t := info.TypeOf(loop.X)
+	if t == nil {
+		return false
+	}
+	if p, ok := t.Underlying().(*types.Pointer); ok {
+		t = p.Elem()
+	}
+	if _, ok := t.Underlying().(*types.Array); !ok {
+		return false
+	}
+	if name, ok := loop.Value.(*ast.Ident); loop.Value != nil && (!ok || name.Name != "_") {
+		return false
+	}
+	for n := range ast.Preorder(loop.X) {
+		switch n := n.(type) {
+		case *ast.CallExpr:
+			if !info.Types[n.Fun].IsType() && info.Types[n].Value == nil {
+				return false
+			}
+		case *ast.UnaryExpr:
+			if n.Op == token.ARROW {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+func (f *facts) evaluates(pos token.Pos) bool {
+	return !slices.ContainsFunc(f.unevaluated, func(e ast.Expr) bool { return e.Pos() <= pos && pos < e.End() })
+}
+
+// users returns the instructions that use v.
+func users(v ssa.Value) []ssa.Instruction {
+	if v.Referrers() == nil {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(*v.Referrers()), func(instr ssa.Instruction) bool {
+		_, debug := instr.(*ssa.DebugRef)
+		return debug
+	})
+}

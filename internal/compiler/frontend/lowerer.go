@@ -1,0 +1,131 @@
+package frontend
+
+import (
+	"fmt"
+	"go/ast"
+	"go/types"
+
+	"golang.org/x/tools/go/ssa"
+	"golang.org/x/tools/go/types/typeutil"
+
+	"github.com/gouda-gpu/gouda/internal/abi"
+	"github.com/gouda-gpu/gouda/internal/compiler/ir"
+)
+
+// value is a Go value as its scalars, in memory order. A value of a big type
+// (see layout) is one pointer to a copy that nothing changes.
+type value []*ir.Value
+
+// lowerer holds the state of one Lower.
+type lowerer struct {
+	*Compiler
+	root *ssa.Function
+	home *types.Package // the kernel's package
+	f    *ir.Func
+	b    *ir.Block // where code goes
+	at   place     // what that code is for
+
+	layouts map[types.Type]*layout
+	funcs   []*ssa.Function // by id - 1
+	funcIDs map[*ssa.Function]int64
+	types   []types.Type // by id - 1
+	typeIDs typeutil.Map
+
+	waits    []*wait   // by an OpCall's Int
+	refusals []refused // by an OpRefuse's Int
+
+	// These hold values and blocks, so they last only until the next Simplify.
+	captures    map[*ir.Value][]value
+	returnJoins []*ir.Block
+
+	pool     stringPool
+	tables   map[*ssa.Global]*table
+	empty    *ir.Object // what zero-sized variables point to
+	dynamic  *ir.Object // the kernel's SharedSlice
+	births   map[*ir.Object]place
+	nilSites map[*abi.Site]bool
+	prints   []*abi.Site
+	reached  map[types.Object]ast.Node
+}
+
+func newLowerer(c *Compiler, root *ssa.Function, opts Options) *lowerer {
+	if opts.Name == "" {
+		opts.Name = root.Name()
+	}
+	l := &lowerer{
+		Compiler: c, root: root, home: packageOf(root), f: ir.NewFunc(opts.Name),
+		layouts:  map[types.Type]*layout{},
+		funcIDs:  map[*ssa.Function]int64{},
+		captures: map[*ir.Value][]value{},
+		pool:     newStringPool(),
+		tables:   map[*ssa.Global]*table{},
+		empty:    &ir.Object{Name: "empty", Space: ir.Constant, Size: 8, Align: 8, Init: make([]byte, 8)},
+		births:   map[*ir.Object]place{},
+		nilSites: map[*abi.Site]bool{},
+		reached:  map[types.Object]ast.Node{},
+	}
+	l.f.Strict, l.f.Unchecked = opts.Strict, opts.Unchecked
+	l.b = l.f.Entry()
+	l.at = place{frame: &frame{fn: root, pkg: l.home, strict: opts.Strict}, pos: root.Pos()}
+	return l
+}
+
+func (l *lowerer) kernel() {
+	build(l.root)
+	if l.root.Blocks == nil {
+		l.refuse(problem{"the kernel has no Go body", "write it in Go"}, nil)
+		return
+	}
+	l.body(l.at.frame, l.params(), nil)
+}
+
+// finish completes the function, or says why it cannot run.
+func (l *lowerer) finish() []Refusal {
+	start := l.at
+	l.settle()
+	l.at = start
+	if refusals := l.surviving(); len(refusals) > 0 {
+		return refusals
+	}
+	if refusals := l.checkStorage(); len(refusals) > 0 {
+		return refusals
+	}
+	if l.dropNilChecks() {
+		l.simplify()
+	}
+	l.finishPrints()
+	if err := l.f.Verify(); err != nil {
+		panic(fmt.Errorf("malformed IR: %w", err))
+	}
+	return nil
+}
+
+// packageOf returns the package that declares fn, or nil for a wrapper of error.Error.
+func packageOf(fn *ssa.Function) *types.Package {
+	fn = outermost(fn)
+	if fn.Pkg != nil {
+		return fn.Pkg.Pkg
+	}
+	if obj := fn.Object(); obj != nil {
+		return obj.Pkg()
+	}
+	return nil
+}
+
+// outermost returns the declaration that holds fn, with no type arguments.
+func outermost(fn *ssa.Function) *ssa.Function {
+	for fn.Parent() != nil {
+		fn = fn.Parent()
+	}
+	if origin := fn.Origin(); origin != nil {
+		return origin
+	}
+	return fn
+}
+
+// build gives fn its body, if it has one.
+func build(fn *ssa.Function) {
+	if fn.Pkg != nil {
+		fn.Pkg.Build()
+	}
+}

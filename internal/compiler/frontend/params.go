@@ -1,0 +1,88 @@
+package frontend
+
+import (
+	"fmt"
+	"go/token"
+	"go/types"
+
+	"github.com/gouda-gpu/gouda/internal/abi"
+	"github.com/gouda-gpu/gouda/internal/compiler/ir"
+)
+
+// maxParamBytes is more than any GPU takes. Below it, the launch names the device's limit.
+const maxParamBytes = 64 << 10
+
+// params reads the kernel's arguments from the argument block, where they lie as a struct.
+func (l *lowerer) params() []value {
+	var fields []*types.Var
+	for _, param := range l.root.Params {
+		if !isThread(param.Type()) {
+			fields = append(fields, types.NewField(token.NoPos, nil, "_", param.Type(), false))
+		}
+	}
+	block := l.layoutOf(types.NewStruct(fields, nil))
+	if block.size > maxParamBytes {
+		panic(problem{fmt.Sprintf("the kernel's parameters take %d bytes, more than a launch can pass", block.size), "pass large data as a slice"})
+	}
+	l.f.ArgBytes = abi.HeaderBytes + block.size
+
+	args, offsets := make([]value, len(l.root.Params)), block.offsets
+	for i, param := range l.root.Params {
+		if t := param.Type(); !isThread(t) {
+			l.at.pos = param.Pos()
+			args[i], offsets = l.param(t, abi.HeaderBytes+offsets[0]), offsets[1:]
+		}
+	}
+	l.at.pos = l.root.Pos()
+	return args
+}
+
+func (l *lowerer) param(t types.Type, start int64) value {
+	if holds(t, staysOnHost) {
+		return l.refuse(problem{"a kernel cannot take a parameter of type " + types.TypeString(t, types.RelativeTo(l.home)) + ": it points into the host's memory",
+			"pass numbers, and arrays, structs and slices of them"}, l.shape(t))
+	}
+	if !l.layoutOf(t).big {
+		var v value
+		l.readParam(t, start, func(x *ir.Value, _ int64) { v = append(v, x) })
+		return v
+	}
+	p := l.alloca("parameter", t)
+	l.readParam(t, start, func(x *ir.Value, offset int64) { l.emit(ir.OpStore, ir.Void, l.offset(p, offset-start), x) })
+	return value{p}
+}
+
+func staysOnHost(t types.Type) bool {
+	if slice, ok := t.Underlying().(*types.Slice); ok {
+		return holds(slice.Elem(), isReference)
+	}
+	return isReference(t)
+}
+
+// readParam yields the scalars of the t at offset, each with its own offset.
+func (l *lowerer) readParam(t types.Type, offset int64, yield func(*ir.Value, int64)) {
+	lay := l.layoutOf(t)
+	if lay.size == 0 {
+		return
+	}
+	switch t := t.Underlying().(type) {
+	case *types.Array:
+		for i := range t.Len() {
+			l.readParam(t.Elem(), offset+i*l.layoutOf(t.Elem()).size, yield)
+		}
+	case *types.Struct:
+		for i, at := range lay.offsets {
+			l.readParam(t.Field(i).Type(), offset+at, yield)
+		}
+	case *types.Slice:
+		l.f.Slices = append(l.f.Slices, ir.Slice{Offset: offset, ElemSize: l.layoutOf(t.Elem()).size})
+		length := l.f.Param(ir.I64, offset+8)
+		yield(l.f.Param(ir.Ptr, offset), offset)
+		yield(length, offset+8)
+		yield(length, offset+16)
+	default:
+		for _, s := range lay.scalars {
+			yield(l.f.Param(s.typ, offset+s.offset), offset+s.offset)
+		}
+	}
+}

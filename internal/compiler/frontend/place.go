@@ -1,0 +1,82 @@
+package frontend
+
+import (
+	"go/token"
+	"go/types"
+	"path/filepath"
+
+	"golang.org/x/tools/go/ssa"
+
+	"github.com/gouda-gpu/gouda/internal/abi"
+	"github.com/gouda-gpu/gouda/internal/compiler/ir"
+)
+
+// place is a position within one inlined call.
+type place struct {
+	frame *frame
+	pos   token.Pos
+}
+
+// frame is one inlined call.
+type frame struct {
+	fn       *ssa.Function
+	pkg      *types.Package
+	caller   place // its frame is nil for the kernel
+	dynamic  bool  // called through a function value or an interface
+	standard bool  // in the standard library
+	strict   bool  // products are rounded
+	inRange  bool  // within the body of a Thread.Range loop
+	isRange  bool  // that body itself
+
+	positions map[token.Pos]*ir.Pos
+}
+
+// hidden reports whether the frame has no source that a user could look at.
+func (fr *frame) hidden() bool {
+	return fr.caller.frame != nil && (fr.fn.Syntax() == nil || pathOf(fr.pkg) == supportPath)
+}
+
+func pathOf(pkg *types.Package) string {
+	if pkg == nil {
+		return ""
+	}
+	return pkg.Path()
+}
+
+// visible returns the innermost place, from p outwards, that has source.
+func (p place) visible() place {
+	for p.frame.hidden() {
+		p = p.frame.caller
+	}
+	return p
+}
+
+func (p place) position() token.Position { return p.frame.fn.Prog.Fset.Position(p.pos) }
+
+// irPos returns p in the IR's terms.
+func (l *lowerer) irPos(p place) *ir.Pos {
+	if p.frame == nil {
+		return nil
+	}
+	p = p.visible()
+	fr := p.frame
+	if pos := fr.positions[p.pos]; pos != nil {
+		return pos
+	}
+	at := p.position()
+	pos := &ir.Pos{File: filepath.Base(at.Filename), Line: at.Line, Col: at.Column, Func: fr.fn.Name(), Caller: l.irPos(fr.caller)}
+	if fr.pkg != l.home {
+		pos.File = pathOf(fr.pkg) + "/" + pos.File
+	}
+	if fr.positions == nil {
+		fr.positions = map[token.Pos]*ir.Pos{}
+	}
+	fr.positions[p.pos] = pos
+	return pos
+}
+
+// site returns a fault or print site for the current place.
+func (l *lowerer) site(kind abi.SiteKind) *abi.Site {
+	pos := l.irPos(l.at)
+	return &abi.Site{File: pos.File, Line: pos.Line, Kind: kind}
+}

@@ -1,0 +1,128 @@
+package frontend
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/gouda-gpu/gouda/internal/compiler/ir"
+)
+
+// maxLocalBytes is the local memory that CUDA gives a thread.
+const maxLocalBytes = 512 << 10
+
+// checkStorage refuses locals that one slot each cannot hold: those that are
+// too large, and those still in use when their loop makes them again. The
+// locals that Simplify moved to registers were neither.
+func (l *lowerer) checkStorage() []Refusal {
+	var locals []*ir.Value
+	var total int64
+	for v := range l.f.Values {
+		if v.Op == ir.OpAlloca {
+			locals = append(locals, v)
+			total += v.Object.Size
+		}
+	}
+	if total > maxLocalBytes {
+		largest := slices.MaxFunc(locals, func(a, b *ir.Value) int { return int(a.Object.Size - b.Object.Size) })
+		return []Refusal{l.births[largest.Object].refusal(problem{
+			fmt.Sprintf("the kernel's variables take %d bytes, and a GPU thread has at most %d; this is the largest", total, maxLocalBytes),
+			"pass a buffer as scratch space"})}
+	}
+	nest := l.f.FindLoops()
+	locals = slices.DeleteFunc(locals, func(v *ir.Value) bool { return !nest.Irreducible && nest.LoopOf(v.Block) == nil })
+	if len(locals) == 0 {
+		return nil
+	}
+	lives := lifetimes{pointers: findPointers(l.f), dom: nest.Dom, users: l.f.Users(), index: make([]int, l.f.NumValues())}
+	for _, b := range l.f.Blocks {
+		for i, v := range b.Values {
+			lives.index[v.ID] = i
+		}
+	}
+	var refusals []Refusal
+	for _, local := range locals {
+		if lives.outlivesIteration(local) {
+			refusals = append(refusals, l.births[local.Object].refusal(problem{
+				describe(local.Object) + " outlives its loop iteration, and a GPU thread has no heap to keep it in",
+				"declare it before the loop, keep its value and not a pointer to it, or use the elements of an array"}))
+		}
+	}
+	return inOrder(refusals)
+}
+
+func describe(o *ir.Object) string {
+	switch o.Name {
+	case "new", "complit", "slicelit", "makeslice", "make", "varargs", "copy", "zero", "range", "":
+		return "the storage made here"
+	case "closure", "interface value":
+		return "this " + o.Name
+	}
+	return "the variable " + o.Name
+}
+
+type lifetimes struct {
+	*pointers
+	dom   *ir.Dom
+	users [][]*ir.Value
+	index []int // of each value within its block
+}
+
+// outlivesIteration reports whether, when local is made, a pointer to an earlier one may yet be used.
+func (lt lifetimes) outlivesIteration(local *ir.Value) bool {
+	leads := lt.leadingTo(local)
+	for _, v := range lt.values {
+		root := v.Root()
+		if root == local || !lt.pointsInto(v, leads) || !lt.liveAt(v, local) {
+			continue
+		}
+		// A variable that comes to hold the pointer only later is harmless.
+		if root.Op != ir.OpAlloca || slices.ContainsFunc(lt.stores, func(store *ir.Value) bool {
+			return lt.targets[store.Args[0]][root] && lt.pointsInto(stored(store), leads) &&
+				lt.paths(store, root)(local.Block, lt.index[local.ID])
+		}) {
+			return true
+		}
+	}
+	return false
+}
+
+func (lt lifetimes) liveAt(v, at *ir.Value) bool {
+	if !lt.dom.Dominates(v.Block, at.Block) {
+		return false
+	}
+	reaches := lt.paths(at, v)
+	for _, user := range lt.users[v.ID] {
+		if user.Op != ir.OpPhi && reaches(user.Block, lt.index[user.ID]) {
+			return true
+		}
+		for i, arg := range user.Args {
+			if user.Op == ir.OpPhi && arg == v && reaches(user.Block.Preds[i], len(user.Block.Preds[i].Values)) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// paths returns a test of whether control can get from one value to a place without passing another.
+func (lt lifetimes) paths(from, avoid *ir.Value) func(b *ir.Block, index int) bool {
+	open := func(b *ir.Block, after, before int) bool {
+		return after < before && (avoid.Block != b || lt.index[avoid.ID] <= after || lt.index[avoid.ID] >= before)
+	}
+	entered := map[*ir.Block]bool{}
+	var work []*ir.Block
+	if open(from.Block, lt.index[from.ID], len(from.Block.Values)) {
+		work = slices.Clone(from.Block.Succs)
+	}
+	for len(work) > 0 {
+		b := work[len(work)-1]
+		work = work[:len(work)-1]
+		if !entered[b] && b != avoid.Block {
+			work = append(work, b.Succs...)
+		}
+		entered[b] = true
+	}
+	return func(b *ir.Block, index int) bool {
+		return entered[b] && open(b, -1, index) || b == from.Block && open(b, lt.index[from.ID], index)
+	}
+}

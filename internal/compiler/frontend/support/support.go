@@ -1,0 +1,105 @@
+// Package support holds the operations that gc leaves to its runtime. The
+// front end inlines this file's source, so it imports nothing; it compiles it
+// with no checks and no fused products.
+package support
+
+// Equal is a == b.
+func Equal(a, b string) bool {
+	if len(a) != len(b) {
+		return false
+	}
+	for i := range len(a) {
+		if a[i] != b[i] {
+			return false
+		}
+	}
+	return true
+}
+
+// Compare returns a number with the sign of a's order against b.
+func Compare(a, b string) int {
+	for i := range min(len(a), len(b)) {
+		if a[i] != b[i] {
+			return int(a[i]) - int(b[i])
+		}
+	}
+	return len(a) - len(b)
+}
+
+// Decode returns the rune at s[at], which exists, and its length, as range does.
+func Decode(s string, at int) (r rune, size int) {
+	const invalid = '\uFFFD'
+	var least rune
+	switch lead := rune(s[at]); {
+	case lead < 0x80:
+		return lead, 1
+	case lead>>5 == 0b110:
+		r, size, least = lead&0x1F, 2, 0x80
+	case lead>>4 == 0b1110:
+		r, size, least = lead&0x0F, 3, 0x800
+	case lead>>3 == 0b11110:
+		r, size, least = lead&0x07, 4, 0x10000
+	default:
+		return invalid, 1
+	}
+	for i := at + 1; i < at+size; i++ {
+		if i >= len(s) || s[i]>>6 != 0b10 {
+			return invalid, 1
+		}
+		r = r<<6 | rune(s[i]&0x3F)
+	}
+	if r < least || r > 0x10FFFF || 0xD800 <= r && r <= 0xDFFF {
+		return invalid, 1
+	}
+	return r, size
+}
+
+// Divide is x / y: Smith's method, then the infinities and zeros that Annex G
+// of C99 asks for where that gave no number.
+func Divide(x, y complex128) complex128 {
+	a, b, c, d := real(x), imag(x), real(y), imag(y)
+	var re, im float64
+	if max(c, -c) >= max(d, -d) {
+		slope := d / c
+		scale := c + slope*d
+		re, im = (a+b*slope)/scale, (b-a*slope)/scale
+	} else {
+		slope := c / d
+		scale := d + slope*c
+		re, im = (a*slope+b)/scale, (b*slope-a)/scale
+	}
+	if isNumber(re) || isNumber(im) {
+		return complex(re, im)
+	}
+	var factor float64
+	switch {
+	case y == 0 && (isNumber(a) || isNumber(b)):
+		return complex(1/c*a, 1/c*b)
+	case (isInfinite(a) || isInfinite(b)) && isFinite(c) && isFinite(d):
+		a, b, factor = direction(a), direction(b), 1/factor
+	case (isInfinite(c) || isInfinite(d)) && isFinite(a) && isFinite(b):
+		c, d = direction(c), direction(d)
+	default:
+		return complex(re, im)
+	}
+	return complex(factor*(a*c+b*d), factor*(b*c-a*d))
+}
+
+const largest = 0x1p1023 * (2 - 0x1p-52)
+
+func isNumber(x float64) bool   { return x < 0 || x >= 0 }
+func isFinite(x float64) bool   { return -largest <= x && x <= largest }
+func isInfinite(x float64) bool { return x < -largest || x > largest }
+
+// direction is ±1 for an infinity, and otherwise a zero with x's sign.
+func direction(x float64) float64 {
+	switch {
+	case x > largest:
+		return 1
+	case x < -largest:
+		return -1
+	case isNumber(x):
+		return 0 * x
+	}
+	return 0
+}
