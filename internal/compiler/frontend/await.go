@@ -71,7 +71,6 @@ func (l *lowerer) settle() {
 }
 
 func (l *lowerer) simplify() {
-	l.threadReturns()
 	clear(l.captures)
 	opt.Simplify(l.f)
 }
@@ -113,34 +112,4 @@ func (l *lowerer) resume(pick func(w *wait, args value) func(value) value) bool 
 	}
 	l.f.Compact()
 	return len(results) > 0
-}
-
-// threadReturns sends an inlined "return true" or "return false" straight to
-// the arm that the caller's if would pick. The state checks of a
-// range-over-func loop fold only then.
-func (l *lowerer) threadReturns() {
-	if len(l.returnJoins) == 0 {
-		return
-	}
-	uses := l.f.UseCounts()
-	for _, b := range l.returnJoins {
-		phi := b.Cond
-		if len(b.Values) != 1 || b.Values[0] != phi || phi.Op != ir.OpPhi || uses[phi.ID] != 1 {
-			continue
-		}
-		for i, pred := range slices.Backward(slices.Clone(b.Preds)) {
-			if !phi.Args[i].IsConst() {
-				continue
-			}
-			target := b.Succs[1-phi.Args[i].Int]
-			if slices.Contains(pred.Succs, target) {
-				continue
-			}
-			for _, merge := range target.Phis() {
-				merge.Args = append(merge.Args, merge.Args[target.PredIndex(b)])
-			}
-			pred.Redirect(b, target)
-		}
-	}
-	l.returnJoins = nil
 }

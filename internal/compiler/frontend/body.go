@@ -36,7 +36,6 @@ func (l *lowerer) body(fr *frame, args, captured []value) value {
 		panic(problem{"the kernel is too large once every call is inlined", "call large functions from fewer places, in a loop for example"})
 	}
 	fn, outer := fr.fn, l.at
-	l.reach(outermost(fn).Object(), outermost(fn).Syntax())
 	l.at = place{fr, fn.Pos()}
 	b := &body{lowerer: l, frame: fr, known: l.facts.get(fn, l.findFacts),
 		values: map[ssa.Value]value{}, blocks: make([]block, len(fn.Blocks))}
@@ -63,11 +62,7 @@ func (l *lowerer) body(fr *frame, args, captured []value) value {
 		l.stop()
 		return l.zeros(l.shape(fn.Signature.Results()))
 	}
-	results := l.join(b.returns)
-	if len(b.returns) > 1 && len(results) == 1 && results[0].Type == ir.Bool {
-		l.returnJoins = append(l.returnJoins, l.b)
-	}
-	return results
+	return l.join(b.returns)
 }
 
 func (b *body) block(source *ssa.BasicBlock) {

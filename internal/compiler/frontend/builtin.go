@@ -8,9 +8,8 @@ import (
 	"golang.org/x/tools/go/ssa"
 
 	"github.com/gouda-gpu/gouda/internal/compiler/ir"
+	"github.com/gouda-gpu/gouda/internal/compiler/load"
 )
-
-var gcSizes = types.SizesFor("gc", "amd64")
 
 func (b *body) builtin(name string, call *ssa.Call) value {
 	operands := call.Call.Args
@@ -44,9 +43,9 @@ func (b *body) builtin(name string, call *ssa.Call) value {
 		b.repeat(args[0][1], func(i *ir.Value) { b.clear(b.elem(args[0][0], i, t, 0), t) })
 		return nil
 	case "Sizeof": // of a type parameter; the type checker has done the others
-		return value{b.int(gcSizes.Sizeof(operands[0].Type()))}
+		return value{b.int(load.Sizes.Sizeof(operands[0].Type()))}
 	case "Alignof":
-		return value{b.int(gcSizes.Alignof(operands[0].Type()))}
+		return value{b.int(load.Sizes.Alignof(operands[0].Type()))}
 	case "Offsetof":
 		return b.offsetOf(operands[0])
 	case "ssa:deferstack":
@@ -66,8 +65,8 @@ func (b *body) builtin(name string, call *ssa.Call) value {
 func (b *body) offsetOf(selected ssa.Value) value {
 	var parent types.Type
 	var index int
-	if load, ok := selected.(*ssa.UnOp); ok {
-		selected = load.X
+	if read, ok := selected.(*ssa.UnOp); ok {
+		selected = read.X
 	}
 	switch v := selected.(type) {
 	case *ssa.Field:
@@ -84,7 +83,7 @@ func (b *body) offsetOf(selected ssa.Value) value {
 	for field := range fields.Fields() {
 		vars = append(vars, field)
 	}
-	return value{b.int(gcSizes.Offsetsof(vars)[index])}
+	return value{b.int(load.Sizes.Offsetsof(vars)[index])}
 }
 
 // embedded reports whether a field is selected from an embedded field, perhaps implicitly.

@@ -1,6 +1,7 @@
 package frontend
 
 import (
+	"cmp"
 	"fmt"
 	"go/types"
 	"slices"
@@ -72,7 +73,7 @@ func (l *lowerer) invoke(call invocation) value {
 
 func (l *lowerer) newFrame(fn *ssa.Function) *frame {
 	pkg := packageOf(fn)
-	return &frame{fn: fn, pkg: pkg, caller: l.at, standard: l.standard[pkg],
+	return &frame{fn: fn, pkg: pkg, caller: l.at, standard: l.source.IsStandard(pkg),
 		strict: l.f.Strict || needsRounding(pkg), inRange: l.at.frame.inRange}
 }
 
@@ -102,8 +103,9 @@ func (l *lowerer) uncallable(call invocation) (problem, bool) {
 	if instead, ok := hostOnly[pathOf(packageOf(fn))]; ok {
 		return problem{name() + " cannot run in a kernel", instead}, true
 	}
-	if build(fn); fn.Blocks == nil {
-		return problem{name() + " has no Go source that a kernel can use", "write what it does in plain Go, or call it on the host"}, true
+	if fn.Blocks == nil {
+		why := cmp.Or(l.source.WhyNoBody(fn), "it is written in assembly")
+		return problem{name() + " cannot run in a kernel: " + why, "write what it does in plain Go, or call it on the host"}, true
 	}
 	nesting, direct := 0, !call.dynamic
 	for fr := l.at.frame; fr != nil; fr = fr.caller.frame {

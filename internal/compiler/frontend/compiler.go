@@ -9,44 +9,24 @@ package frontend
 
 import (
 	"fmt"
-	"go/types"
-	"slices"
-	"strings"
+	"go/token"
 	"sync"
 
-	"golang.org/x/tools/go/packages"
 	"golang.org/x/tools/go/ssa"
 
 	"github.com/gouda-gpu/gouda/internal/compiler/ir"
+	"github.com/gouda-gpu/gouda/internal/compiler/load"
 )
 
-// Mode is how the ssa.Program must be built. Only its debug references show
-// the conversion in float32(a*b).
-const Mode = ssa.InstantiateGenerics | ssa.GlobalDebug
-
-// Compiler lowers the kernels of one program. It is safe for concurrent use.
+// Compiler lowers the kernels of one package. It is safe for concurrent use.
 type Compiler struct {
-	prog  *ssa.Program
-	infos map[*types.Package]*types.Info
-
-	standard map[*types.Package]bool
-
+	source  *load.Package
 	facts   memo[*ssa.Function, *facts]
-	uses    memo[*ssa.Package, memberUses]
-	writers memo[*ssa.Global, ssa.Instruction]
+	writers memo[*ssa.Global, token.Pos]
 }
 
-// New returns a Compiler for prog, made with Mode from pkgs and their imports.
-// It builds each package when a kernel first reaches it.
-func New(pkgs []*packages.Package, prog *ssa.Program) *Compiler {
-	c := &Compiler{prog: prog, infos: map[*types.Package]*types.Info{}, standard: map[*types.Package]bool{}}
-	packages.Visit(pkgs, nil, func(p *packages.Package) {
-		c.infos[p.Types] = p.TypesInfo
-		first, _, _ := strings.Cut(p.PkgPath, "/")
-		c.standard[p.Types] = p.Module == nil && !strings.Contains(first, ".") && !slices.Contains(pkgs, p)
-	})
-	return c
-}
+// New returns a Compiler for the kernels of pkg.
+func New(pkg *load.Package) *Compiler { return &Compiler{source: pkg} }
 
 // Options are a kernel's name and directives.
 type Options struct {
@@ -55,21 +35,9 @@ type Options struct {
 	Unchecked bool
 }
 
-// Result is a lowered kernel and what it depends on.
-type Result struct {
-	Func *ir.Func
-
-	// Decls are the functions, methods and variables of the kernel's own
-	// package that it reached, itself included, in source order.
-	Decls []types.Object
-
-	// Consts are the other packages' constants that Decls name, sorted by name.
-	Consts []*types.Const
-}
-
 // Lower compiles the kernel fn, whose first parameter is its kernel.Thread.
-// It returns either a result or every reason why there is none.
-func (c *Compiler) Lower(fn *ssa.Function, opts Options) (result *Result, refusals []Refusal) {
+// It returns either a function or every reason why there is none.
+func (c *Compiler) Lower(fn *ssa.Function, opts Options) (result *ir.Func, refusals []Refusal) {
 	l := newLowerer(c, fn, opts)
 	defer func() {
 		switch cause := recover().(type) {
@@ -87,8 +55,7 @@ func (c *Compiler) Lower(fn *ssa.Function, opts Options) (result *Result, refusa
 	if refusals := l.finish(); len(refusals) > 0 {
 		return nil, refusals
 	}
-	decls := l.reachedDecls()
-	return &Result{Func: l.f, Decls: decls, Consts: l.importedConsts(decls)}, nil
+	return l.f, nil
 }
 
 // memo computes a value once for each key.

@@ -27,8 +27,8 @@ type facts struct {
 func (c *Compiler) findFacts(fn *ssa.Function) *facts {
 	f := &facts{reenters: make([]bool, len(fn.Blocks)), rounded: map[ssa.Value]bool{}}
 	f.orderBlocks(fn)
-	info := c.infos[packageOf(fn)]
-	if info == nil || fn.Syntax() == nil {
+	info := c.source.Info
+	if fn.Syntax() == nil || fn.Prog != c.source.SSA.Prog {
 		return f
 	}
 	for _, b := range f.order {

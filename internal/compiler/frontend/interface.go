@@ -51,7 +51,7 @@ func (l *lowerer) callMethod(receiver value, method *types.Func, args []value) v
 		}
 		t := l.types[id-1]
 		return l.invoke(invocation{
-			fn:      l.prog.LookupMethod(t, method.Pkg(), method.Name()),
+			fn:      l.root.Prog.LookupMethod(t, method.Pkg(), method.Name()),
 			args:    append([]value{l.unbox(flat[1], t)}, split(flat)...),
 			dynamic: true,
 		})

@@ -2,7 +2,6 @@ package frontend
 
 import (
 	"fmt"
-	"go/ast"
 	"go/types"
 
 	"golang.org/x/tools/go/ssa"
@@ -34,9 +33,8 @@ type lowerer struct {
 	waits    []*wait   // by an OpCall's Int
 	refusals []refused // by an OpRefuse's Int
 
-	// These hold values and blocks, so they last only until the next Simplify.
-	captures    map[*ir.Value][]value
-	returnJoins []*ir.Block
+	// What each closure's environment holds, until the next Simplify.
+	captures map[*ir.Value][]value
 
 	pool     stringPool
 	tables   map[*ssa.Global]*table
@@ -45,7 +43,6 @@ type lowerer struct {
 	births   map[*ir.Object]place
 	nilSites map[*abi.Site]bool
 	prints   []*abi.Site
-	reached  map[types.Object]ast.Node
 }
 
 func newLowerer(c *Compiler, root *ssa.Function, opts Options) *lowerer {
@@ -62,7 +59,6 @@ func newLowerer(c *Compiler, root *ssa.Function, opts Options) *lowerer {
 		empty:    &ir.Object{Name: "empty", Space: ir.Constant, Size: 8, Align: 8, Init: make([]byte, 8)},
 		births:   map[*ir.Object]place{},
 		nilSites: map[*abi.Site]bool{},
-		reached:  map[types.Object]ast.Node{},
 	}
 	l.f.Strict, l.f.Unchecked = opts.Strict, opts.Unchecked
 	l.b = l.f.Entry()
@@ -71,11 +67,6 @@ func newLowerer(c *Compiler, root *ssa.Function, opts Options) *lowerer {
 }
 
 func (l *lowerer) kernel() {
-	build(l.root)
-	if l.root.Blocks == nil {
-		l.refuse(problem{"the kernel has no Go body", "write it in Go"}, nil)
-		return
-	}
 	l.body(l.at.frame, l.params(), nil)
 }
 
@@ -121,11 +112,4 @@ func outermost(fn *ssa.Function) *ssa.Function {
 		return origin
 	}
 	return fn
-}
-
-// build gives fn its body, if it has one.
-func build(fn *ssa.Function) {
-	if fn.Pkg != nil {
-		fn.Pkg.Build()
-	}
 }

@@ -4,6 +4,7 @@ import (
 	"go/token"
 	"go/types"
 	"path/filepath"
+	"strings"
 
 	"golang.org/x/tools/go/ssa"
 
@@ -77,6 +78,17 @@ func (l *lowerer) irPos(p place) *ir.Pos {
 
 // site returns a fault or print site for the current place.
 func (l *lowerer) site(kind abi.SiteKind) *abi.Site {
-	pos := l.irPos(l.at)
+	at := l.at.visible()
+	for at.blamesCaller() {
+		at = at.frame.caller.visible()
+	}
+	pos := l.irPos(at)
 	return &abi.Site{File: pos.File, Line: pos.Line, Kind: kind}
+}
+
+// blamesCaller reports whether the CPU device leaves p out of a fault's position.
+func (p place) blamesCaller() bool {
+	path := pathOf(p.frame.pkg)
+	return p.frame.caller.frame != nil && (path == kernelPath || path == intrinsicPath || path == "sync/atomic") &&
+		!strings.HasSuffix(p.position().Filename, "_test.go")
 }

@@ -11,7 +11,7 @@ import (
 
 const onHost = "do this on the host, before or after the launch"
 
-// hostOnly are the packages not worth looking into, and what to use instead.
+// hostOnly says what to use in place of some packages.
 var hostOnly = map[string]string{
 	"fmt": "use println", "log": "use println", "log/slog": "use println", "testing": "write results to a buffer and check them on the host",
 	"sync": "use atomics, SyncBlock and shared memory", "reflect": "use a type parameter",
@@ -39,15 +39,6 @@ func mathIntrinsic(fn *ssa.Function) intrinsic {
 		return func(l *lowerer, call invocation) value {
 			operands, _ := flatten(nil, call.args)
 			return value{l.emit(op, l.shape(fn.Signature.Results())[0], operands...)}
-		}
-	}
-	// The portable twin of the assembly routine archExp is exp.
-	if name, ok := strings.CutPrefix(fn.Name(), "arch"); ok {
-		if portable := fn.Pkg.Func(strings.ToLower(name)); portable != nil {
-			return func(l *lowerer, call invocation) value {
-				call.fn = portable
-				return l.invoke(call)
-			}
 		}
 	}
 	return nil

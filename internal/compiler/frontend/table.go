@@ -46,7 +46,7 @@ func (l *lowerer) newTable(g *ssa.Global) *table {
 		return &table{problem: problem{fmt.Sprintf("a kernel cannot use the package-level variable %s: %s", name, why), instead}}
 	}
 	where := func(pos token.Pos) string {
-		at := l.prog.Fset.Position(pos)
+		at := l.source.Fset.Position(pos)
 		return fmt.Sprintf("%s:%d", filepath.Base(at.Filename), at.Line)
 	}
 	const pass = "pass it as an argument"
@@ -55,18 +55,14 @@ func (l *lowerer) newTable(g *ssa.Global) *table {
 	default:
 		return refuse("the GPU cannot see the host's variables", "make it a constant, or "+pass)
 	}
-	info := l.infos[pkg]
-	switch {
-	case token.IsExported(g.Name()):
+	if token.IsExported(g.Name()) {
 		return refuse("it is exported, so any package may write it", "unexport it, or "+pass)
-	case info == nil || len(info.Defs) == 0:
-		return refuse("its source is not available", pass)
 	}
-	if writer := l.writers.get(g, l.findWriter); writer != nil {
-		return refuse("it may be written at "+where(nearestPos(writer)), "only read it, on the host too, or "+pass)
+	if writer := l.writers.get(g, l.source.Writer); writer.IsValid() {
+		return refuse("it may be written at "+where(writer), "only read it, on the host too, or "+pass)
 	}
-	e := encoder{lowerer: l, info: info, name: g.Name()}
-	object, contents := e.newObject(t), initializer(info, g.Object())
+	e := encoder{lowerer: l, info: l.source.Info, name: g.Name()}
+	object, contents := e.newObject(t), l.source.Initializer(g)
 	if contents != nil {
 		e.encode(object, 0, contents, t)
 	}
@@ -76,19 +72,7 @@ func (l *lowerer) newTable(g *ssa.Global) *table {
 	case e.variable != nil:
 		return refuse("its contents at "+where(e.variable.Pos())+" are not constant", "write them as constants, or "+pass)
 	}
-	l.reach(g.Object(), contents)
 	return &table{object: object}
-}
-
-func initializer(info *types.Info, obj types.Object) ast.Expr {
-	for _, init := range info.InitOrder {
-		for _, v := range init.Lhs {
-			if v == obj {
-				return init.Rhs
-			}
-		}
-	}
-	return nil
 }
 
 // encoder turns a composite literal of constants into bytes.

@@ -6,10 +6,11 @@ import (
 	"golang.org/x/tools/go/ssa"
 
 	"github.com/gouda-gpu/gouda/internal/compiler/ir"
+	"github.com/gouda-gpu/gouda/internal/compiler/load"
 )
 
 const (
-	modulePath    = "github.com/gouda-gpu/gouda"
+	modulePath    = load.Module
 	kernelPath    = modulePath + "/kernel"
 	intrinsicPath = modulePath + "/internal/intrinsic"
 )
