@@ -88,7 +88,7 @@ func (l *lowerer) intrinsicFor(fn *ssa.Function) intrinsic {
 	case intrinsicPath:
 		return internalIntrinsic(fn, name)
 	case "math":
-		return mathIntrinsic(fn)
+		return l.mathIntrinsic(fn)
 	case "math/bits":
 		return bitsIntrinsic(name)
 	case "sync/atomic":

@@ -2,6 +2,7 @@ package frontend
 
 import (
 	"go/types"
+	"math"
 	"strings"
 
 	"golang.org/x/tools/go/ssa"
@@ -34,14 +35,27 @@ var exactMath = map[string]ir.Op{
 	"Float32bits": ir.OpBitcast, "Float32frombits": ir.OpBitcast, "Float64bits": ir.OpBitcast, "Float64frombits": ir.OpBitcast,
 }
 
-func mathIntrinsic(fn *ssa.Function) intrinsic {
+func (l *lowerer) mathIntrinsic(fn *ssa.Function) intrinsic {
 	if op, ok := exactMath[fn.Name()]; ok {
 		return func(l *lowerer, call invocation) value {
 			operands, _ := flatten(nil, call.args)
 			return value{l.emit(op, l.shape(fn.Signature.Results())[0], operands...)}
 		}
 	}
+	if fn.Name() == "Pow" && pathOf(l.at.frame.pkg) == "math" && l.at.frame.fn.Name() == "pow" {
+		return (*lowerer).powOfNegativeZero
+	}
 	return nil
+}
+
+// powOfNegativeZero is math.Pow's one call of itself, for the reciprocal of
+// -Inf. With that as a constant the next such call is dead.
+func (l *lowerer) powOfNegativeZero(call invocation) value {
+	caller := l.at.frame
+	if caller.caller.frame.fn == caller.fn {
+		return l.refuse(problem{"this release of Go has a recursive math.Pow", "use a newer gouda"}, []ir.Type{ir.F64})
+	}
+	return l.body(l.newFrame(caller.fn), []value{{l.f.Const(ir.F64, math.MinInt64)}, call.args[1]}, nil)
 }
 
 func bitsIntrinsic(name string) intrinsic {
