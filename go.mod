@@ -10,3 +10,5 @@ require (
 	golang.org/x/tools v0.54.0 // indirect
 	gonum.org/v1/gonum v0.18.0 // indirect
 )
+
+tool github.com/gouda-gpu/gouda/cmd/gouda

@@ -161,8 +161,13 @@ func (p *Package) errorf(pos token.Pos, format string, args ...any) {
 
 // Declared returns where the hand-written files of pkg declare a package-level
 // name, or NoPos. Unlike pkg's scope, it also knows what kernels do not reach.
+// A nil pkg means p itself.
 func (p *Package) Declared(pkg *types.Package, name string) token.Pos {
-	if d := p.program.sources[pkg].decls[name]; d != nil {
+	s := p.root
+	if pkg != nil {
+		s = p.program.sources[pkg]
+	}
+	if d := s.decls[name]; d != nil {
 		return d.node.Pos()
 	}
 	return token.NoPos

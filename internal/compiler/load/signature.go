@@ -4,7 +4,8 @@ import (
 	"fmt"
 	"go/types"
 	"slices"
-	"strings"
+
+	"github.com/gouda-gpu/gouda/internal/fingerprint"
 )
 
 // maxInstances bounds the product of a kernel's unions, each of which is compiled.
@@ -51,12 +52,10 @@ func kernelType(t types.Type) string {
 	return ""
 }
 
-// IsHandle reports whether t is a texture or a surface: a type of package kernel
-// that stands for an object of the host.
+// IsHandle reports whether t is a texture or a surface.
 func IsHandle(t types.Type) bool {
-	name := kernelType(t)
 	_, isStruct := t.Underlying().(*types.Struct)
-	return isStruct && (strings.HasPrefix(name, "Texture") || strings.HasPrefix(name, "Surface"))
+	return isStruct && fingerprint.IsHandle(Module+"/kernel", kernelType(t))
 }
 
 // whyNotPassable returns "" if t can be a parameter or, if inSlice, an element of one.

@@ -1,0 +1,105 @@
+package main
+
+import (
+	"fmt"
+	"go/types"
+	"runtime"
+	"strings"
+	"sync"
+
+	"golang.org/x/tools/go/ssa"
+
+	"github.com/gouda-gpu/gouda/internal/abi"
+	"github.com/gouda-gpu/gouda/internal/compiler"
+	"github.com/gouda-gpu/gouda/internal/compiler/frontend"
+	"github.com/gouda-gpu/gouda/internal/compiler/launcher"
+	"github.com/gouda-gpu/gouda/internal/compiler/load"
+)
+
+// A job compiles one instance of a kernel.
+type job struct {
+	kernel   *load.Kernel
+	instance *ssa.Function
+
+	result *abi.Kernel
+	errs   []error
+}
+
+// compile returns the PTX file of a package's kernels, or every reason why there is none.
+func compile(p *load.Package, omitSource bool) ([]byte, []error) {
+	var jobs []*job
+	var wg sync.WaitGroup
+	front, cores := frontend.New(p), make(chan struct{}, runtime.GOMAXPROCS(0))
+	for _, k := range p.Kernels {
+		for _, instance := range k.Instances {
+			j := &job{kernel: k, instance: instance}
+			jobs = append(jobs, j)
+			cores <- struct{}{}
+			wg.Go(func() { j.run(front); <-cores })
+		}
+	}
+	wg.Wait()
+
+	var sources map[*load.Kernel][]abi.Declaration
+	if !omitSource {
+		sources = launcher.Sources(p)
+	}
+	var kernels []*abi.Kernel
+	var errs []error
+	signatures := map[string]bool{}
+	refused := map[*load.Kernel]bool{}
+	for _, j := range jobs {
+		if k := j.result; k != nil {
+			k.Package, k.Signature, k.Source = p.Path, launcher.Signature(j.kernel, j.instance), sources[j.kernel]
+			if signatures[k.Signature] {
+				j.errs = append(j.errs, load.Error{Pos: p.Fset.Position(j.kernel.Decl.Name.Pos()),
+					Message: fmt.Sprintf("%s cannot be told from another instance by the names and layouts of its type arguments; rename one", k.Name)})
+			}
+			signatures[k.Signature] = true
+			kernels = append(kernels, k)
+		}
+		// A kernel's other instances would say the same again.
+		if len(j.errs) > 0 && !refused[j.kernel] {
+			errs, refused[j.kernel] = append(errs, j.errs...), true
+		}
+	}
+	if len(errs) > 0 {
+		return nil, errs
+	}
+	ptx, err := abi.Encode(kernels)
+	if err != nil {
+		return nil, []error{err}
+	}
+	return ptx, nil
+}
+
+func (j *job) run(front *frontend.Compiler) {
+	f, refusals := front.Lower(j.instance, frontend.Options{Name: j.name(), Strict: j.kernel.Strict, Unchecked: j.kernel.Unchecked})
+	for _, r := range refusals {
+		j.errs = append(j.errs, r)
+	}
+	if len(j.errs) > 0 {
+		return
+	}
+	var err error
+	if j.result, err = compiler.Build(f, true); err != nil {
+		j.errs = []error{err}
+	}
+}
+
+// name spells the instance as its own package would: "sum[float32]".
+func (j *job) name() string {
+	var args []string
+	for _, t := range j.instance.TypeArgs() {
+		args = append(args, types.TypeString(t, func(pkg *types.Package) string {
+			if pkg == j.kernel.Func.Pkg() {
+				return ""
+			}
+			return pkg.Name()
+		}))
+	}
+	if args == nil {
+		return j.kernel.Name
+	}
+	return j.kernel.Name + "[" + strings.Join(args, ",") + "]"
+}

@@ -1,0 +1,96 @@
+package main
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime/debug"
+	"strings"
+
+	"github.com/gouda-gpu/gouda/internal/compiler/launcher"
+	"github.com/gouda-gpu/gouda/internal/compiler/load"
+)
+
+func genCommand(flags *flag.FlagSet, args []string) error {
+	check := flags.Bool("check", false, "write nothing, and fail if a generated file is out of date")
+	omitSource := flags.Bool("nosource", false, "keep the kernels' source out of the program, which then cannot notice edits")
+	if err := parseFlags(flags, args); err != nil {
+		return err
+	}
+	// The run is short, and nearly all that it allocates stays in use.
+	debug.SetGCPercent(400)
+	outputs, err := generate(load.Config{Tests: true}, *omitSource, flags.Args()...)
+	if err != nil {
+		return shorten(err)
+	}
+	if *check {
+		return shorten(checkOutputs(outputs))
+	}
+	return writeOutputs(outputs)
+}
+
+// generate returns what each generated file of the packages should hold, or all their mistakes.
+func generate(cfg load.Config, omitSource bool, patterns ...string) ([]output, error) {
+	pkgs, err := load.Packages(cfg, patterns...)
+	if err != nil {
+		return nil, fmt.Errorf("gouda gen: %w", err)
+	}
+	var outputs []output
+	var mistakes []error
+	for len(pkgs) > 0 {
+		folder := &launcher.Folder{OmitSource: omitSource}
+		dir := pkgs[0].Dir
+		for len(pkgs) > 0 && pkgs[0].Dir == dir {
+			folder.Parts, pkgs = append(folder.Parts, pkgs[0]), pkgs[1:]
+		}
+		contents := map[string][]byte{}
+		for _, p := range folder.Parts {
+			for _, e := range p.Errors {
+				mistakes = append(mistakes, e)
+			}
+			if len(p.Kernels) == 0 {
+				continue
+			}
+			source, errs := folder.Source(p)
+			for _, e := range errs {
+				mistakes = append(mistakes, e)
+			}
+			ptx, refusals := compile(p, omitSource)
+			mistakes = append(mistakes, refusals...)
+			goFile, ptxFile := p.Part.Generated()
+			contents[goFile], contents[ptxFile] = source, ptx
+		}
+		for _, part := range []load.Part{load.Main, load.Test, load.ExternalTest} {
+			goFile, ptxFile := part.Generated()
+			for _, name := range []string{ptxFile, goFile} {
+				outputs = append(outputs, output{filepath.Join(dir, name), contents[name]})
+			}
+		}
+	}
+	return outputs, errors.Join(distinct(mistakes)...)
+}
+
+// distinct drops repeats, which come from kernels' instances and from tests.
+func distinct(errs []error) []error {
+	var kept []error
+	seen := map[string]bool{}
+	for _, err := range errs {
+		if !seen[err.Error()] {
+			seen[err.Error()] = true
+			kept = append(kept, err)
+		}
+	}
+	return kept
+}
+
+// shorten makes paths under the working folder relative, as the go command does.
+func shorten(err error) error {
+	dir, dirErr := os.Getwd()
+	if err == nil || dirErr != nil || filepath.Dir(dir) == dir {
+		return err
+	}
+	const separator = string(filepath.Separator)
+	return errors.New(strings.ReplaceAll(err.Error(), dir+separator, "."+separator))
+}

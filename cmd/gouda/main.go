@@ -1,0 +1,59 @@
+// Gouda compiles Go kernels and describes the machine's devices.
+//
+// Usage:
+//
+//	gouda gen [-check] [-nosource] [packages]
+//	gouda info [-json]
+package main
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+)
+
+const usage = `usage:
+  gouda gen [-check] [-nosource] [packages]   compile kernels and write their launchers
+  gouda info [-json]                          describe the devices, the driver and the libraries
+`
+
+// errUsage stands for a mistake on the command line that has been reported.
+var errUsage = errors.New("wrong usage")
+
+func main() { os.Exit(run(os.Args[1:], os.Stdout, os.Stderr)) }
+
+func run(args []string, stdout, stderr io.Writer) (status int) {
+	if len(args) == 0 {
+		fmt.Fprint(stderr, usage)
+		return 2
+	}
+	flags := flag.NewFlagSet("gouda "+args[0], flag.ContinueOnError)
+	flags.SetOutput(stderr)
+	var err error
+	switch args[0] {
+	case "gen":
+		err = genCommand(flags, args[1:])
+	case "help", "-h", "-help", "--help":
+		fmt.Fprint(stdout, usage)
+	default:
+		fmt.Fprintf(stderr, "gouda: unknown command %q\n%s", args[0], usage)
+		return 2
+	}
+	switch {
+	case err == nil || errors.Is(err, flag.ErrHelp):
+		return 0
+	case errors.Is(err, errUsage):
+		return 2
+	}
+	fmt.Fprintln(stderr, err)
+	return 1
+}
+
+func parseFlags(flags *flag.FlagSet, args []string) error {
+	if err := flags.Parse(args); err != nil {
+		return errors.Join(err, errUsage)
+	}
+	return nil
+}

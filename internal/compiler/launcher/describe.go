@@ -1,0 +1,78 @@
+package launcher
+
+import (
+	"cmp"
+	"go/token"
+	"go/types"
+	"path/filepath"
+	"slices"
+
+	"golang.org/x/tools/go/ssa"
+
+	"github.com/gouda-gpu/gouda/internal/abi"
+	"github.com/gouda-gpu/gouda/internal/compiler/load"
+	"github.com/gouda-gpu/gouda/internal/fingerprint"
+)
+
+// Signature returns the hash by which a launcher finds the code of an instance of k.
+func Signature(k *load.Kernel, instance *ssa.Function) string {
+	var typeArgs, params []fingerprint.Type
+	for _, t := range instance.TypeArgs() {
+		typeArgs = append(typeArgs, describe(t))
+	}
+	for _, param := range instance.Params[1:] {
+		params = append(params, describe(param.Type()))
+	}
+	return fingerprint.Signature(k.Name, typeArgs, params)
+}
+
+// describe must agree with the function of that name in package launch.
+func describe(t types.Type) fingerprint.Type {
+	var d fingerprint.Type
+	if named, ok := types.Unalias(t).(*types.Named); ok && named.Obj().Pkg() != nil {
+		d.Name = named.Obj().Pkg().Name() + "." + named.Obj().Name()
+	}
+	if load.IsHandle(t) {
+		d.Kind, d.Len = "handle", load.Sizes.Sizeof(t)
+		return d
+	}
+	switch u := t.Underlying().(type) {
+	case *types.Basic:
+		d.Kind = types.Typ[u.Kind()].Name() // uint8, never byte
+	case *types.Array:
+		d.Kind, d.Len, d.Elems = "array", u.Len(), []fingerprint.Type{describe(u.Elem())}
+	case *types.Slice:
+		d.Kind, d.Elems = "slice", []fingerprint.Type{describe(u.Elem())}
+	case *types.Struct:
+		d.Kind = "struct"
+		for f := range u.Fields() {
+			d.Fields, d.Elems = append(d.Fields, f.Name()), append(d.Elems, describe(f.Type()))
+		}
+	}
+	return d
+}
+
+// Sources returns, for each of p's kernels, the declarations that its launcher looks for.
+func Sources(p *load.Package) map[*load.Kernel][]abi.Declaration {
+	sources := map[*load.Kernel][]abi.Declaration{}
+	split := map[*token.File][]fingerprint.Declaration{}
+	for _, k := range p.Kernels {
+		var list []abi.Declaration
+		for _, pos := range p.Inputs(k).Decls {
+			file := p.Fset.File(pos)
+			if split[file] == nil {
+				split[file] = fingerprint.Declarations(p.Text(pos))
+			}
+			for _, d := range split[file] {
+				if d.Offset <= file.Offset(pos) && file.Offset(pos) < d.End {
+					list = append(list, abi.Declaration{File: filepath.Base(file.Name()), Line: d.Line, Hash: d.Hash})
+				}
+			}
+		}
+		slices.SortFunc(list, func(a, b abi.Declaration) int {
+			return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Hash, b.Hash))
+		})
+		sources[k] = slices.Compact(list)
+	}
+	return sources
+}

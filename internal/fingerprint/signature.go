@@ -1,0 +1,50 @@
+package fingerprint
+
+import (
+	"fmt"
+	"strings"
+)
+
+// A Type is what a fingerprint needs to know of a type. The compiler has it from
+// go/types, and a running program from reflect.
+type Type struct {
+	// Name is "package.Name", without type arguments, for a defined type, else "".
+	Name string
+	// Kind is "struct", "array", "slice", "handle", or a basic type as reflect spells it.
+	Kind   string
+	Len    int64    // of an array
+	Fields []string // of a struct
+	Elems  []Type   // the element, or the fields' types
+}
+
+// Signature identifies one instance of a kernel, and the layout of its parameters.
+func Signature(kernel string, typeArgs, params []Type) string {
+	var text strings.Builder
+	text.WriteString(kernel)
+	for _, t := range typeArgs {
+		t.write(&text, true)
+	}
+	text.WriteString(";")
+	for _, t := range params {
+		t.write(&text, false)
+	}
+	return hash(text.String())
+}
+
+func (t Type) write(text *strings.Builder, named bool) {
+	if named {
+		text.WriteString(t.Name)
+	}
+	fmt.Fprintf(text, "(%s %d %s", t.Kind, t.Len, strings.Join(t.Fields, ","))
+	for _, elem := range t.Elems {
+		elem.write(text, named)
+	}
+	text.WriteString(")")
+}
+
+// IsHandle reports whether a struct type is a texture or a surface: a type of
+// package kernel that stands for an object of the host.
+func IsHandle(pkgPath, name string) bool {
+	return pkgPath == "github.com/gouda-gpu/gouda/kernel" &&
+		(strings.HasPrefix(name, "Texture") || strings.HasPrefix(name, "Surface"))
+}

@@ -1,0 +1,159 @@
+package launch
+
+import (
+	"encoding/binary"
+	"fmt"
+	"reflect"
+	"strings"
+	"unsafe"
+
+	"github.com/gouda-gpu/gouda/cuda"
+	"github.com/gouda-gpu/gouda/internal/device"
+)
+
+// A plan turns a launcher's arguments into a kernel's parameters. Working by
+// offset keeps generated code short, and reaches other packages' unexported fields.
+type plan struct {
+	values  []move // plain bytes
+	buffers []move // a cuda.Buffer to a slice
+	handles []move // a pointer to a device.Binding to its value
+}
+
+type move struct {
+	from, to, size uintptr
+	typ            reflect.Type // of a handle
+}
+
+var bufferType = reflect.TypeFor[cuda.Buffer[byte]]()
+
+// add plans the move of an arg at one offset to a param at another.
+func (p *plan) add(arg, param reflect.Type, from, to uintptr) error {
+	switch kind := param.Kind(); {
+	case isHandle(param):
+		if arg.Kind() == reflect.Pointer && arg.Elem().PkgPath() == bufferType.PkgPath() && arg.Elem().Name() == param.Name() {
+			p.handles = append(p.handles, move{from, to, param.Size(), param})
+			return nil
+		}
+	case kind == reflect.Slice:
+		if bufferElement(arg) == param.Elem() {
+			p.buffers = append(p.buffers, move{from: from, to: to})
+			return nil
+		}
+	case arg == param && isPlain(param):
+		if n := len(p.values) - 1; n >= 0 && p.values[n].from+p.values[n].size == from && p.values[n].to+p.values[n].size == to {
+			p.values[n].size += param.Size()
+		} else if param.Size() > 0 {
+			p.values = append(p.values, move{from: from, to: to, size: param.Size()})
+		}
+		return nil
+	case kind == reflect.Array && arg.Kind() == kind && arg.Len() == param.Len():
+		for i := range uintptr(param.Len()) {
+			if err := p.add(arg.Elem(), param.Elem(), from+i*arg.Elem().Size(), to+i*param.Elem().Size()); err != nil {
+				return err
+			}
+		}
+		return nil
+	case kind == reflect.Struct && arg.Kind() == kind:
+		return p.addFields(arg, param, from, to)
+	}
+	return fmt.Errorf("a %s cannot stand for a %s", arg, param)
+}
+
+func (p *plan) addFields(arg, param reflect.Type, from, to uintptr) error {
+	for want := range param.Fields() {
+		if want.Name == "_" {
+			continue
+		}
+		var have reflect.StructField
+		for f := range arg.Fields() {
+			if f.Name == want.Name || have.Type == nil && strings.EqualFold(f.Name, want.Name) {
+				have = f
+			}
+		}
+		if have.Type == nil {
+			return fmt.Errorf("%s has no field for %s of %s", arg, want.Name, param)
+		}
+		if err := p.add(have.Type, want.Type, from+have.Offset, to+want.Offset); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// bufferElement returns T for a cuda.Buffer[T], and otherwise nil.
+func bufferElement(t reflect.Type) reflect.Type {
+	if t.PkgPath() != bufferType.PkgPath() || !strings.HasPrefix(t.Name(), "Buffer[") {
+		return nil
+	}
+	return t.Field(0).Type.Elem().Elem() // _ [0]*T
+}
+
+// isPlain reports whether t holds numbers and bools alone.
+func isPlain(t reflect.Type) bool {
+	switch t.Kind() {
+	case reflect.Array:
+		return isPlain(t.Elem())
+	case reflect.Struct:
+		for f := range t.Fields() {
+			if !isPlain(f.Type) {
+				return false
+			}
+		}
+		return !isHandle(t)
+	}
+	return t.Kind() <= reflect.Complex128
+}
+
+func bytesAt(base unsafe.Pointer, offset, size uintptr) []byte {
+	return unsafe.Slice((*byte)(unsafe.Add(base, offset)), size)
+}
+
+// fillBlock writes the parameters for a GPU, and appends what they refer to to uses.
+func (p *plan) fillBlock(block []byte, args unsafe.Pointer, uses []*device.Resource) ([]*device.Resource, error) {
+	for _, m := range p.values {
+		copy(block[m.to:], bytesAt(args, m.from, m.size))
+	}
+	for _, m := range p.buffers {
+		b := (*device.Buffer[byte])(unsafe.Add(args, m.from))
+		slice := block[m.to:][:24]
+		binary.LittleEndian.PutUint64(slice, b.Addr())
+		binary.LittleEndian.PutUint64(slice[8:], uint64(b.Len()))
+		binary.LittleEndian.PutUint64(slice[16:], uint64(b.Len()))
+		uses = append(uses, b.Resource())
+	}
+	for _, m := range p.handles {
+		h := *(**device.Binding)(unsafe.Add(args, m.from))
+		if h == nil || h.Value == nil {
+			return nil, errNilHandle
+		}
+		copy(block[m.to:], bytesAt(h.Value, 0, m.size))
+		uses = append(uses, h.Resource)
+	}
+	return uses, nil
+}
+
+// fillParams writes the parameters for the CPU device, and returns what they refer to.
+func (p *plan) fillParams(params, args unsafe.Pointer) ([]*device.Resource, error) {
+	type slice struct {
+		data     unsafe.Pointer
+		len, cap int
+	}
+	uses := make([]*device.Resource, 0, len(p.buffers)+len(p.handles))
+	for _, m := range p.values {
+		copy(bytesAt(params, m.to, m.size), bytesAt(args, m.from, m.size))
+	}
+	for _, m := range p.buffers {
+		b := (*device.Buffer[byte])(unsafe.Add(args, m.from))
+		*(*slice)(unsafe.Add(params, m.to)) = slice{unsafe.Pointer(unsafe.SliceData(b.Host())), b.Len(), b.Len()}
+		uses = append(uses, b.Resource())
+	}
+	for _, m := range p.handles {
+		h := *(**device.Binding)(unsafe.Add(args, m.from))
+		if h == nil || h.Value == nil {
+			return nil, errNilHandle
+		}
+		reflect.NewAt(m.typ, unsafe.Add(params, m.to)).Elem().Set(reflect.NewAt(m.typ, h.Value).Elem())
+		uses = append(uses, h.Resource)
+	}
+	return uses, nil
+}
