@@ -84,9 +84,8 @@ func (q *cpuQueue) drain() error {
 
 func (q *cpuQueue) allocate(a *Allocation) error {
 	size := int64(a.size)
-	if held := hostBytes.Add(size); held > int64(hostMemory()) {
-		hostBytes.Add(-size)
-		return Errorf(ErrOutOfMemory, "cuda: allocating", "out of memory: %d bytes wanted, with %d of the machine's %d in buffers", size, held-size, hostMemory())
+	if err := chargeHost("cuda: allocating", a.size); err != nil {
+		return err
 	}
 	// Words, so that any element is aligned.
 	words := make([]uint64, (a.size+7)/8)

@@ -11,6 +11,7 @@ import (
 type Event struct {
 	resource *Resource
 	marker   marker
+	shared   bool // with other processes
 
 	mu       sync.Mutex
 	recorded bool

@@ -26,7 +26,7 @@ func (q *gpuQueue) upload(op string, dst Span, src []byte) error {
 	if err != nil {
 		return err
 	}
-	if known || len(src) <= inlineUpload {
+	if (known || len(src) <= inlineUpload) && !registered.borders(src) {
 		err := s.locked(op, uses, func() error { return q.toDevice(dst, src) })
 		if err == nil && known {
 			// The GPU reads such memory when its turn comes.
@@ -76,7 +76,7 @@ func (q *gpuQueue) download(op string, dst []byte, src Span) error {
 	if err != nil {
 		return err
 	}
-	if known {
+	if known && !registered.borders(dst) {
 		defer runtime.KeepAlive(dst)
 		return into(dst)
 	}

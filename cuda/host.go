@@ -1,0 +1,77 @@
+package cuda
+
+import "github.com/gouda-gpu/gouda/internal/device"
+
+// A MemoryKind says where a buffer's memory lives. The CPU device keeps all of it on the Go heap,
+// and reports the kind that was asked for.
+type MemoryKind int
+
+// The kinds of memory.
+const (
+	DeviceMemory        = MemoryKind(device.KindDevice)        // from Make, Upload and MakePitched
+	ForeignMemory       = MemoryKind(device.KindForeign)       // from Wrap, MapPeer and ImportBuffer
+	PinnedMemory        = MemoryKind(device.KindPinned)        // from MakePinned
+	ManagedMemory       = MemoryKind(device.KindManaged)       // from MakeManaged
+	WriteCombinedMemory = MemoryKind(device.KindWriteCombined) // from MakeWriteCombined
+	RegisteredMemory    = MemoryKind(device.KindRegistered)    // from Pin
+	ShareableMemory     = MemoryKind(device.KindShareable)     // from MakeShareable
+)
+
+func (k MemoryKind) String() string {
+	switch k {
+	case DeviceMemory:
+		return "device"
+	case ForeignMemory:
+		return "foreign"
+	case PinnedMemory:
+		return "pinned"
+	case ManagedMemory:
+		return "managed"
+	case WriteCombinedMemory:
+		return "write-combined"
+	case RegisteredMemory:
+		return "registered"
+	case ShareableMemory:
+		return "shareable"
+	}
+	return "unknown"
+}
+
+// Kind says where the buffer's memory lives.
+func (b Buffer[T]) Kind() MemoryKind { return MemoryKind(device.Buffer[T](b).Kind()) }
+
+// Host returns the elements of a pinned, write-combined, registered or managed buffer as a Go slice.
+// For any other buffer, and after Free, it returns nil, on the CPU device too.
+//
+// The slice is the buffer's own memory. It is valid until the buffer's Free or the device's Close;
+// to touch it later may crash the program, unless it came from [Pin]. Queued work uses the memory
+// when it runs, so wait for that work before writing what it uses or reading what it writes.
+func (b Buffer[T]) Host() []T { return device.Buffer[T](b).Visible() }
+
+// MakePinned allocates n zeroed elements of page-locked host memory. [Buffer.Host] gives them as a
+// slice, kernels reach them over the bus, and a [Copy] to or from them runs at the bus's full speed
+// without waiting, beside the work of other streams.
+//
+// It is slow to allocate and to free, so keep it for reuse. The garbage collector does not free it.
+func MakePinned[T any](d *Device, n int) (Buffer[T], error) {
+	return makeKind[T]("cuda.MakePinned", d, device.KindPinned, n)
+}
+
+// MakeWriteCombined is [MakePinned] for data that the host only writes. It bypasses the CPU's caches,
+// which makes uploads faster on some machines, and the host's reads very slow.
+func MakeWriteCombined[T any](d *Device, n int) (Buffer[T], error) {
+	return makeKind[T]("cuda.MakeWriteCombined", d, device.KindWriteCombined, n)
+}
+
+func makeKind[T any](op string, d *Device, kind device.Kind, n int) (Buffer[T], error) {
+	b, err := device.MakeKind[T](op, (*device.Device)(d), kind, n)
+	return Buffer[T](b), err
+}
+
+// Pin page-locks a slice that exists, and returns it as a buffer that works like one from [MakePinned].
+// No byte can be pinned twice. Free waits for the work that uses the buffer, and unpins the slice,
+// which stays valid.
+func Pin[T any](d *Device, elements []T) (Buffer[T], error) {
+	b, err := device.Pin("cuda.Pin", (*device.Device)(d), elements)
+	return Buffer[T](b), err
+}

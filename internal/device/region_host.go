@@ -1,0 +1,133 @@
+package device
+
+import "iter"
+
+// chunkBytes bounds the memory that a copy between a region and a Go slice borrows.
+const chunkBytes = 16 << 20
+
+// chunks covers the shape with blocks of at most chunkBytes, or else of one row.
+func (sh Shape) chunks() iter.Seq[block] {
+	rows := min(max(chunkBytes/sh.Width, 1), sh.Rows)
+	layers := max(chunkBytes/(sh.Width*sh.Rows), 1)
+	return func(yield func(block) bool) {
+		for z := 0; z < sh.Layers; z += layers {
+			for y := 0; y < sh.Rows; y += rows {
+				if !yield(block{y, min(rows, sh.Rows-y), z, min(layers, sh.Layers-z)}) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// A relay is where a chunk's rows stand side by side, on the host and on the
+// device, so that they cross in one fast copy. Each half is made when first needed,
+// for the first chunk, which is the largest.
+type relay struct {
+	stream *Stream
+	op     string
+	host   []byte
+	device *Allocation
+}
+
+func (r *relay) onHost(sh Shape) ([]byte, Shape) {
+	if r.host == nil {
+		r.host = make([]byte, sh.volume())
+	}
+	return r.host[:sh.volume()], dense(sh.Width, sh.Rows, sh.Layers)
+}
+
+func (r *relay) onDevice(sh Shape) (_ Region, err error) {
+	if r.device == nil {
+		if r.device, err = r.stream.allocate(r.op, sh.volume(), true, nil); err != nil {
+			return Region{}, err
+		}
+	}
+	return Region{r.device.Whole().Cut(0, sh.volume()), dense(sh.Width, sh.Rows, sh.Layers)}, nil
+}
+
+func (r *relay) close() {
+	if r.device != nil {
+		_ = r.device.Free(r.op) // it fails only if the device has closed, which frees it too
+	}
+}
+
+// UploadRegion queues a copy of the box in src, which is the caller's again on return.
+func (s *Stream) UploadRegion(op string, dst Region, src []byte, from Shape) error {
+	if dst.Width == 0 || dst.isDense() && from.isDense() {
+		return s.Upload(op, dst.Span, src[:dst.Size])
+	}
+	if err := s.Immediate(op, dst.Resource()); err != nil {
+		return err
+	}
+	r := relay{stream: s, op: op}
+	defer r.close()
+	for b := range dst.chunks() {
+		offset, shape := from.cut(b)
+		bytes, part := src[offset:][:shape.extent()], dst.part(b)
+		if !shape.isDense() {
+			packed, packing := r.onHost(shape)
+			copyRows(packed, packing, bytes, shape)
+			bytes = packed
+		}
+		if err := r.upload(part, bytes); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *relay) upload(dst Region, packed []byte) error {
+	if dst.isDense() {
+		return r.stream.Upload(r.op, dst.Span, packed)
+	}
+	stop, err := r.onDevice(dst.Shape)
+	if err != nil {
+		return err
+	}
+	if err := r.stream.Upload(r.op, stop.Span, packed); err != nil {
+		return err
+	}
+	return r.stream.CopyRegion(r.op, dst, stop)
+}
+
+// DownloadRegion copies src to the box in dst, and returns the stream's fault.
+func (s *Stream) DownloadRegion(op string, dst []byte, to Shape, src Region) error {
+	if src.Width == 0 || src.isDense() && to.isDense() {
+		return s.Download(op, dst[:src.Size], src.Span)
+	}
+	if err := s.Immediate(op, src.Resource()); err != nil {
+		return err
+	}
+	r := relay{stream: s, op: op}
+	defer r.close()
+	for b := range src.chunks() {
+		offset, shape := to.cut(b)
+		bytes := dst[offset:][:shape.extent()]
+		packed, packing := bytes, shape
+		if !shape.isDense() {
+			packed, packing = r.onHost(shape)
+		}
+		if err := r.download(packed, src.part(b)); err != nil {
+			return err
+		}
+		if !shape.isDense() {
+			copyRows(bytes, shape, packed, packing)
+		}
+	}
+	return s.peekFault()
+}
+
+func (r *relay) download(packed []byte, src Region) error {
+	if !src.isDense() {
+		stop, err := r.onDevice(src.Shape)
+		if err != nil {
+			return err
+		}
+		if err := r.stream.CopyRegion(r.op, stop, src); err != nil {
+			return err
+		}
+		src = stop
+	}
+	return r.stream.queue.download(r.op, packed, src.Span)
+}
