@@ -1,0 +1,188 @@
+package sparse
+
+import (
+	"bufio"
+	"bytes"
+	"compress/gzip"
+	"errors"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+)
+
+// maxLine bounds the memory that a file with no line ends can take.
+const maxLine = 1 << 20
+
+// lineReader gives the lines of a text file, however it was saved.
+type lineReader struct {
+	scanner *bufio.Scanner
+	number  int // of the line last asked for
+	fields  []string
+}
+
+func newLineReader(r io.Reader) (*lineReader, error) {
+	in := bufio.NewReader(r)
+	if skipPrefix(in, "\x1f\x8b", 0) {
+		unzipped, err := gzip.NewReader(in)
+		if err != nil {
+			return nil, explainRead(err)
+		}
+		in = bufio.NewReader(unzipped)
+	}
+	const tarMagicAt = 257
+	if head, _ := in.Peek(tarMagicAt + 6); bytes.HasSuffix(head, []byte("\x00ustar\x00")) || bytes.HasSuffix(head, []byte("\x00ustar ")) {
+		return nil, errors.New("this is a tar archive: unpack it and use the .mtx file inside")
+	}
+	var text io.Reader = in
+	switch {
+	case skipPrefix(in, "\xef\xbb\xbf", 3):
+	case skipPrefix(in, "\xff\xfe", 2):
+		text = utf16Reader{in, 0}
+	case skipPrefix(in, "\xfe\xff", 2):
+		text = utf16Reader{in, 1}
+	}
+	l := &lineReader{scanner: bufio.NewScanner(text)}
+	l.scanner.Buffer(make([]byte, 64<<10), maxLine)
+	l.scanner.Split(l.split)
+	return l, nil
+}
+
+// skipPrefix reports whether in starts with prefix, and if so drops n bytes.
+// A read error shows again at the next read.
+func skipPrefix(in *bufio.Reader, prefix string, n int) bool {
+	head, _ := in.Peek(len(prefix))
+	if string(head) != prefix {
+		return false
+	}
+	_, _ = in.Discard(n) // they are buffered
+	return true
+}
+
+// split ends lines at LF, CRLF or a lone CR.
+func (l *lineReader) split(data []byte, atEOF bool) (advance int, line []byte, err error) {
+	i := bytes.IndexAny(data, "\r\n")
+	switch {
+	case i < 0 && atEOF && len(data) > 0 && l.scanner.Err() == nil:
+		return len(data), data, nil
+	case i < 0, data[i] == '\r' && i+1 == len(data) && !atEOF:
+		return 0, nil, nil
+	case bytes.HasPrefix(data[i:], []byte("\r\n")):
+		return i + 2, data[:i], nil
+	}
+	return i + 1, data[:i], nil
+}
+
+// next returns the next line that is not blank, or io.EOF.
+func (l *lineReader) next() (string, error) {
+	for l.number++; l.scanner.Scan(); l.number++ {
+		// Old DOS programs end a file with control-Z.
+		if line := strings.TrimSpace(l.scanner.Text()); line != "" && line != "\x1a" {
+			return line, nil
+		}
+	}
+	if err := l.scanner.Err(); err != nil {
+		return "", explainRead(err)
+	}
+	l.number = max(l.number-1, 1)
+	return "", io.EOF
+}
+
+// nextFields returns the words of the next line that has any outside a
+// comment. They are good until the next call.
+func (l *lineReader) nextFields() ([]string, error) {
+	for l.fields = l.fields[:0]; len(l.fields) == 0; {
+		line, err := l.next()
+		if err != nil {
+			return nil, err
+		}
+		line, _, _ = strings.Cut(line, "%")
+		for field := range strings.FieldsSeq(line) {
+			l.fields = append(l.fields, field)
+		}
+	}
+	return l.fields, nil
+}
+
+func explainRead(err error) error {
+	switch {
+	case errors.Is(err, bufio.ErrTooLong):
+		return fmt.Errorf("the line is longer than the limit of %d bytes", maxLine)
+	case errors.Is(err, io.ErrUnexpectedEOF):
+		return fmt.Errorf("the file is cut off: %w", err)
+	}
+	return err
+}
+
+// utf16Reader narrows UTF-16, which Windows shells write, to ASCII. Other
+// characters belong only in comments, and become question marks.
+type utf16Reader struct {
+	in  *bufio.Reader
+	low int // where in a pair the low byte is
+}
+
+func (r utf16Reader) Read(p []byte) (int, error) {
+	var pair [2]byte
+	for n := range p {
+		if _, err := io.ReadFull(r.in, pair[:]); err != nil {
+			return n, err
+		}
+		if p[n] = pair[r.low]; pair[1-r.low] != 0 || p[n] >= utf8.RuneSelf {
+			p[n] = '?'
+		}
+	}
+	return len(p), nil
+}
+
+// parseReal reads a number as C or Fortran prints it.
+func parseReal(text string, bits int) (float64, error) {
+	v, err := strconv.ParseFloat(text, bits)
+	if errors.Is(err, strconv.ErrSyntax) {
+		v, err = strconv.ParseFloat(withLetterE(text), bits)
+	}
+	switch {
+	case err == nil:
+		return v, nil
+	case errors.Is(err, strconv.ErrRange):
+		return 0, fmt.Errorf("%s is too large for float%d", quote(text), bits)
+	case strings.Contains(text, ","):
+		return 0, fmt.Errorf("%s is not a number: use a decimal point, and no commas", quote(text))
+	}
+	return 0, fmt.Errorf("%s is not a number", quote(text))
+}
+
+// withLetterE respells Fortran's exponents: 1.5D+03, and 1.5-120, where a
+// third digit has pushed the letter out.
+func withLetterE(text string) string {
+	if i := strings.IndexAny(text, "dD"); i >= 0 {
+		return text[:i] + "e" + text[i+1:]
+	}
+	if i := len(text) - 4; i > 0 && (text[i] == '+' || text[i] == '-') && strings.Contains(text[:i], ".") {
+		return text[:i] + "e" + text[i:]
+	}
+	return text
+}
+
+// parseCount reads a size or an index.
+func parseCount(what, text string) (int, error) {
+	n, err := strconv.Atoi(text)
+	switch {
+	case errors.Is(err, strconv.ErrRange):
+		return 0, fmt.Errorf("the %s %s is too large: the limit is %d", what, quote(text), maxCount)
+	case err != nil:
+		return 0, fmt.Errorf("the %s %s is not a whole number", what, quote(text))
+	case n < 0:
+		return 0, fmt.Errorf("the %s %d is negative", what, n)
+	}
+	return n, nil
+}
+
+// quote makes a file's text fit to show in a message.
+func quote(text string) string {
+	const most = 48
+	if len(text) > most {
+		return strconv.Quote(text[:most]) + "…"
+	}
+	return strconv.Quote(text)
+}

@@ -1,0 +1,38 @@
+package sparse
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"strconv"
+
+	"github.com/gouda-gpu/gouda/internal/scalars"
+)
+
+// WriteMatrixMarket writes a in the general coordinate format, with enough
+// digits that [ReadMatrixMarket] returns the same values.
+func WriteMatrixMarket[T Element](w io.Writer, a CSR[T]) error {
+	if err := a.Validate(); err != nil {
+		return err
+	}
+	isComplex, bits := scalars.IsComplex[T](), scalars.Bits[T]()
+	kind := fieldReal
+	if isComplex {
+		kind = fieldComplex
+	}
+	out := bufio.NewWriter(w)
+	fmt.Fprintf(out, "%%%%MatrixMarket matrix coordinate %s general\n%d %d %d\n", kind, a.Rows, a.Cols, len(a.Val))
+	for e := range a.All() {
+		v := scalars.Widen(e.Val)
+		line := strconv.AppendInt(out.AvailableBuffer(), int64(e.Row)+1, 10)
+		line = strconv.AppendInt(append(line, ' '), int64(e.Col)+1, 10)
+		line = strconv.AppendFloat(append(line, ' '), real(v), 'g', -1, bits)
+		if isComplex {
+			line = strconv.AppendFloat(append(line, ' '), imag(v), 'g', -1, bits)
+		}
+		if _, err := out.Write(append(line, '\n')); err != nil {
+			return err
+		}
+	}
+	return out.Flush()
+}

@@ -1,0 +1,64 @@
+package sparse
+
+import (
+	"errors"
+
+	"github.com/gouda-gpu/gouda/cuda"
+)
+
+// A Matrix is a valid [CSR] in a device's memory.
+type Matrix[T Element] struct{ arg CSRArg[T] }
+
+// CSRArg is what a launcher takes where its kernel has a parameter of type CSR[T].
+type CSRArg[T Element] struct {
+	Rows, Cols int
+	RowStart   cuda.Buffer[int32]
+	Col        cuda.Buffer[int32]
+	Val        cuda.Buffer[T]
+}
+
+// Upload validates a and copies it to the device of s.
+func Upload[T Element](s *cuda.Stream, a CSR[T]) (*Matrix[T], error) {
+	if err := a.Validate(); err != nil {
+		return nil, err
+	}
+	m := &Matrix[T]{CSRArg[T]{Rows: a.Rows, Cols: a.Cols}}
+	var err error
+	if m.arg.RowStart, err = cuda.Upload(s, a.RowStart); err == nil {
+		if m.arg.Col, err = cuda.Upload(s, a.Col); err == nil {
+			m.arg.Val, err = cuda.Upload(s, a.Val)
+		}
+	}
+	if err != nil {
+		_ = m.Free() // the first error is the one to tell
+		return nil, err
+	}
+	return m, nil
+}
+
+// Download waits for s and copies m to the host.
+func Download[T Element](s *cuda.Stream, m *Matrix[T]) (CSR[T], error) {
+	a := CSR[T]{Rows: m.arg.Rows, Cols: m.arg.Cols}
+	var err error
+	if a.RowStart, err = cuda.Download(s, m.arg.RowStart); err == nil {
+		if a.Col, err = cuda.Download(s, m.arg.Col); err == nil {
+			a.Val, err = cuda.Download(s, m.arg.Val)
+		}
+	}
+	if err != nil {
+		return CSR[T]{}, err
+	}
+	return a, nil
+}
+
+// Dims returns the number of rows and of columns.
+func (m *Matrix[T]) Dims() (rows, cols int) { return m.arg.Rows, m.arg.Cols }
+
+// Arg returns m's own buffers, to pass to a kernel. The kernel may change the
+// values. It must leave the indexes valid, since cuSPARSE does not check them.
+func (m *Matrix[T]) Arg() CSRArg[T] { return m.arg }
+
+// Free frees m's buffers.
+func (m *Matrix[T]) Free() error {
+	return errors.Join(m.arg.RowStart.Free(), m.arg.Col.Free(), m.arg.Val.Free())
+}
