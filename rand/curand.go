@@ -1,0 +1,190 @@
+package rand
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"sync"
+
+	"github.com/gouda-gpu/gouda/cuda"
+	"github.com/gouda-gpu/gouda/driver"
+	"github.com/gouda-gpu/gouda/internal/curand"
+	"github.com/gouda-gpu/gouda/internal/device"
+)
+
+// An Algorithm is one of cuRAND's generators.
+type Algorithm int
+
+// The pseudorandom algorithms, for [NewCuRAND].
+const (
+	XORWOW        = Algorithm(curand.CURAND_RNG_PSEUDO_XORWOW)
+	MRG32k3a      = Algorithm(curand.CURAND_RNG_PSEUDO_MRG32K3A)
+	MTGP32        = Algorithm(curand.CURAND_RNG_PSEUDO_MTGP32)
+	MT19937       = Algorithm(curand.CURAND_RNG_PSEUDO_MT19937)
+	Philox4x32R10 = Algorithm(curand.CURAND_RNG_PSEUDO_PHILOX4_32_10)
+)
+
+// The quasirandom algorithms, for [NewCuRANDQuasi].
+const (
+	Sobol32          = Algorithm(curand.CURAND_RNG_QUASI_SOBOL32)
+	ScrambledSobol32 = Algorithm(curand.CURAND_RNG_QUASI_SCRAMBLED_SOBOL32)
+	Sobol64          = Algorithm(curand.CURAND_RNG_QUASI_SOBOL64)
+	ScrambledSobol64 = Algorithm(curand.CURAND_RNG_QUASI_SCRAMBLED_SOBOL64)
+)
+
+const maxDimensions = 20000
+
+// A CuRAND is a generator of NVIDIA's cuRAND library. Its numbers are cuRAND's, which
+// are not those of a [Philox]. cuRAND keeps part of its position on the host, so a fill
+// that is recorded in a graph may give the same numbers at each launch.
+type CuRAND struct {
+	resource   *device.Resource
+	dimensions int // 0 for a pseudorandom generator
+
+	mu     sync.Mutex
+	handle curand.Generator
+}
+
+// NewCuRAND makes a pseudorandom generator on the GPU of s, and waits until it is ready.
+// On the CPU device the error is [errors.ErrUnsupported].
+func NewCuRAND(s *cuda.Stream, algorithm Algorithm, seed uint64) (*CuRAND, error) {
+	const op = "rand.NewCuRAND"
+	switch algorithm {
+	case XORWOW, MRG32k3a, MTGP32, MT19937, Philox4x32R10:
+	default:
+		return nil, device.Errorf(device.ErrInvalid, op, "%d is not a pseudorandom algorithm", algorithm)
+	}
+	return newCuRAND(op, s, algorithm, 0, func(g curand.Generator) error { return curand.SetPseudoRandomGeneratorSeed(g, seed) })
+}
+
+// NewCuRANDQuasi is [NewCuRAND] for quasirandom points. A fill's length must be a multiple of
+// dimensions; it holds every point's first coordinate, then every second one, and so on.
+func NewCuRANDQuasi(s *cuda.Stream, algorithm Algorithm, dimensions int) (*CuRAND, error) {
+	const op = "rand.NewCuRANDQuasi"
+	switch {
+	case algorithm < Sobol32 || algorithm > ScrambledSobol64:
+		return nil, device.Errorf(device.ErrInvalid, op, "%d is not a quasirandom algorithm", algorithm)
+	case dimensions < 1 || dimensions > maxDimensions:
+		return nil, device.Errorf(device.ErrInvalid, op, "%d dimensions are not from 1 to %d", dimensions, maxDimensions)
+	}
+	return newCuRAND(op, s, algorithm, dimensions, func(g curand.Generator) error {
+		return curand.SetQuasiRandomGeneratorDimensions(g, uint32(dimensions))
+	})
+}
+
+func newCuRAND(op string, s *cuda.Stream, algorithm Algorithm, dimensions int, configure func(curand.Generator) error) (*CuRAND, error) {
+	stream, g := (*device.Stream)(s), &CuRAND{dimensions: dimensions}
+	if err := stream.Immediate(op); err != nil {
+		return nil, err
+	}
+	if !stream.IsGPU() {
+		return nil, device.Errorf(errors.ErrUnsupported, op, "cuRAND needs a GPU; NewPhilox works on every device")
+	}
+	if _, err := curand.Load(); err != nil {
+		return nil, fmt.Errorf("%s: %w", op, err)
+	}
+	err := stream.Device().Do(op, func() (err error) {
+		var handle curand.Generator
+		if err := curand.CreateGenerator(&handle, curand.RngType(algorithm)); err != nil {
+			return err
+		}
+		destroy := func() error { return curand.DestroyGenerator(handle) }
+		g.handle = handle
+		if g.resource, err = stream.Device().NewResource(device.ResourceSpec{Kind: "cuRAND generator", Release: destroy}); err != nil {
+			_ = destroy() // err says more
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	// Seeding allocates, which a later fill could not do while it was being recorded.
+	err = g.do(op, s, nil, func() error { return cmp.Or(configure(g.handle), curand.GenerateSeeds(g.handle)) })
+	if err = cmp.Or(err, stream.Wait(op)); err != nil {
+		_ = g.Close() // err says more
+		return nil, err
+	}
+	return g, nil
+}
+
+// Close frees g, once the work that uses it is done.
+func (g *CuRAND) Close() error { return g.resource.Close("rand.CuRAND.Close") }
+
+// WithHandle calls f with the curandGenerator_t, set to s, for routines that this package
+// lacks. The GPU's context is current. f must make no gouda call on s or g; borrow
+// buffers' addresses around WithHandle, with [cuda.Buffer.Lend].
+func (g *CuRAND) WithHandle(s *cuda.Stream, f func(handle uintptr) error) error {
+	return g.do("rand.CuRAND.WithHandle", s, nil, func() error { return f(uintptr(g.handle)) })
+}
+
+func (g *CuRAND) do(op string, s *cuda.Stream, dst *device.Resource, f func() error) error {
+	return (*device.Stream)(s).Do(op, func(stream driver.Stream) error {
+		g.mu.Lock()
+		defer g.mu.Unlock()
+		if err := curand.SetStream(g.handle, stream); err != nil {
+			return err
+		}
+		return f()
+	}, g.resource, dst)
+}
+
+// A routine is a cuRAND function that writes n numbers.
+type routine = func(g curand.Generator, out driver.DevicePtr, n uint64) error
+
+// generate fills dst by a routine that makes pseudorandom numbers in groups.
+// cuRAND stores several numbers at once, so an awkward dst is filled by way of a copy.
+func generate[T any](op string, s *cuda.Stream, dst cuda.Buffer[T], g *CuRAND, group int, f routine) error {
+	const alignment = 16
+	out, n := device.Buffer[T](dst), dst.Len()
+	if err := (*device.Stream)(s).Check(op, g.resource, out.Resource()); err != nil || n == 0 {
+		return err
+	}
+	if g.dimensions > 0 {
+		if group = 1; n%g.dimensions != 0 {
+			return device.Errorf(device.ErrInvalid, op, "the length %d is not a multiple of the %d dimensions", n, g.dimensions)
+		}
+	}
+	if n%group == 0 && out.Addr()%alignment == 0 {
+		return g.do(op, s, out.Resource(), func() error { return f(g.handle, driver.DevicePtr(out.Addr()), uint64(n)) })
+	}
+	whole, err := cuda.Make[T](s, (n+group-1)/group*group)
+	if err != nil {
+		return err
+	}
+	defer whole.Free()
+	if err := generate(op, s, whole, g, group, f); err != nil {
+		return err
+	}
+	return cuda.Copy(s, dst, whole.Slice(0, n))
+}
+
+func (g *CuRAND) bits32(s *cuda.Stream, dst cuda.Buffer[uint32]) error {
+	return generate("rand.Bits", s, dst, g, 1, curand.Generate)
+}
+
+func (g *CuRAND) bits64(s *cuda.Stream, dst cuda.Buffer[uint64]) error {
+	if g.dimensions == 0 {
+		return g.bits32(s, cuda.Buffer[uint32](device.Cast[uint32](device.Buffer[uint64](dst))))
+	}
+	return generate("rand.Bits", s, dst, g, 1, curand.GenerateLongLong)
+}
+
+func (g *CuRAND) uniform32(s *cuda.Stream, dst cuda.Buffer[float32]) error {
+	return generate("rand.Uniform", s, dst, g, 1, curand.GenerateUniform)
+}
+
+func (g *CuRAND) uniform64(s *cuda.Stream, dst cuda.Buffer[float64]) error {
+	return generate("rand.Uniform", s, dst, g, 1, curand.GenerateUniformDouble)
+}
+
+func (g *CuRAND) normal32(s *cuda.Stream, dst cuda.Buffer[float32], mean, stddev float32) error {
+	return generate("rand.Normal", s, dst, g, 2, func(g curand.Generator, out driver.DevicePtr, n uint64) error {
+		return curand.GenerateNormal(g, out, n, mean, stddev)
+	})
+}
+
+func (g *CuRAND) normal64(s *cuda.Stream, dst cuda.Buffer[float64], mean, stddev float64) error {
+	return generate("rand.Normal", s, dst, g, 2, func(g curand.Generator, out driver.DevicePtr, n uint64) error {
+		return curand.GenerateNormalDouble(g, out, n, mean, stddev)
+	})
+}

@@ -1,0 +1,106 @@
+package rand_test
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"testing"
+
+	"github.com/gouda-gpu/gouda/cuda"
+	"github.com/gouda-gpu/gouda/internal/curand"
+	"github.com/gouda-gpu/gouda/internal/devtest"
+	"github.com/gouda-gpu/gouda/rand"
+)
+
+func fractions[T uint32 | uint64](words []T) (scaled []float64) {
+	for _, w := range words {
+		scaled = append(scaled, float64(w)/float64(^T(0)))
+	}
+	return scaled
+}
+
+// wantGoodFills uses odd lengths and views that start off alignment.
+func wantGoodFills(t *testing.T, s *cuda.Stream, g rand.Generator, narrow, wide bool) {
+	const n = 3 * 3335
+	wantDistribution(t, filled(t, s, n, func(b cuda.Buffer[float32]) error { return rand.Uniform(s, b, g) }), uniform)
+	wantDistribution(t, filled(t, s, n, func(b cuda.Buffer[float64]) error { return rand.Uniform(s, b, g) }), uniform)
+	wantDistribution(t, filled(t, s, n, func(b cuda.Buffer[float32]) error { return rand.Normal(s, b, g, 3, 2) }), normal(3, 2))
+	wantDistribution(t, filled(t, s, n, func(b cuda.Buffer[float64]) error { return rand.Normal(s, b, g, 3, 2) }), normal(3, 2))
+	if narrow {
+		wantDistribution(t, fractions(filled(t, s, n, func(b cuda.Buffer[uint32]) error { return rand.Bits(s, b, g) })), uniform)
+	}
+	if wide {
+		wantDistribution(t, fractions(filled(t, s, n, func(b cuda.Buffer[uint64]) error { return rand.Bits(s, b, g) })), uniform)
+	}
+	if err := errors.Join(rand.Uniform(s, cuda.Buffer[float32]{}, g), g.Close(), g.Close()); err != nil {
+		t.Error(err)
+	}
+	if err := rand.Uniform(s, cuda.Buffer[float32]{}, g); !errors.Is(err, cuda.ErrClosed) {
+		t.Errorf("use after Close gave %v", err)
+	}
+}
+
+func TestCuRANDGenerators(t *testing.T) {
+	dev := devtest.RealGPU(t)
+	s := dev.Stream()
+	for _, algorithm := range []rand.Algorithm{rand.XORWOW, rand.MRG32k3a, rand.MTGP32, rand.MT19937, rand.Philox4x32R10} {
+		t.Run(fmt.Sprint(algorithm), func(t *testing.T) {
+			wantGoodFills(t, s, must(rand.NewCuRAND(s, algorithm, 1)), true, true)
+
+			b := must(cuda.Make[float32](s, 7))
+			fill := func(seed uint64) func(*cuda.Stream) error {
+				g := must(rand.NewCuRAND(s, algorithm, seed))
+				return func(s *cuda.Stream) error { return rand.Normal(s, b, g, 0, 1) }
+			}
+			var results [][]float32
+			for _, run := range []func(*cuda.Stream) error{fill(1), fill(2), must(dev.Record(fill(1))).Launch} {
+				if err := run(s); err != nil {
+					t.Fatal(err)
+				}
+				results = append(results, must(cuda.Download(s, b)))
+			}
+			if slices.Equal(results[0], results[1]) || !slices.Equal(results[0], results[2]) {
+				t.Errorf("seeds 1, 2, and 1 in a graph gave %v", results)
+			}
+		})
+	}
+	for _, algorithm := range []rand.Algorithm{rand.Sobol32, rand.ScrambledSobol32, rand.Sobol64, rand.ScrambledSobol64} {
+		t.Run(fmt.Sprint(algorithm), func(t *testing.T) {
+			g := must(rand.NewCuRANDQuasi(s, algorithm, 3))
+			if err := rand.Uniform(s, must(cuda.Make[float32](s, 4)), g); !errors.Is(err, cuda.ErrInvalid) {
+				t.Errorf("a broken point gave %v", err)
+			}
+			wantGoodFills(t, s, g, algorithm < rand.Sobol64, algorithm >= rand.Sobol64)
+		})
+	}
+}
+
+func TestCuRANDRawHandle(t *testing.T) {
+	s := devtest.RealGPU(t).Stream()
+	g := must(rand.NewCuRAND(s, rand.Philox4x32R10, 1))
+	draw := func() []uint32 {
+		return filled(t, s, 8, func(b cuda.Buffer[uint32]) error { return rand.Bits(s, b, g) })
+	}
+	first := draw()
+	err := g.WithHandle(s, func(h uintptr) error { return curand.SetGeneratorOffset(curand.Generator(h), 0) })
+	if again := draw(); err != nil || !slices.Equal(first, again) {
+		t.Errorf("got %v after %v, %v", again, first, err)
+	}
+}
+
+func TestCuRANDRefusals(t *testing.T) {
+	cpu := must(cuda.Open("cpu"))
+	defer cpu.Close()
+	s := cpu.Stream()
+	if _, err := rand.NewCuRAND(s, rand.XORWOW, 1); !errors.Is(err, errors.ErrUnsupported) {
+		t.Errorf("the CPU device gave %v", err)
+	}
+	_, quasi := rand.NewCuRAND(s, rand.Sobol32, 1)
+	_, pseudo := rand.NewCuRANDQuasi(s, rand.XORWOW, 1)
+	_, flat := rand.NewCuRANDQuasi(s, rand.Sobol32, 0)
+	for _, err := range []error{quasi, pseudo, flat} {
+		if !errors.Is(err, cuda.ErrInvalid) {
+			t.Errorf("got %v", err)
+		}
+	}
+}

@@ -1,0 +1,33 @@
+package rand_test
+
+import (
+	"fmt"
+	"log"
+
+	"github.com/gouda-gpu/gouda/cuda"
+	"github.com/gouda-gpu/gouda/rand"
+)
+
+// The dice fall the same way on every device.
+func Example() {
+	dev, err := cuda.Open("")
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer dev.Close()
+	s := dev.Stream()
+
+	g, err := rand.NewPhilox(s, 42)
+	if err != nil {
+		log.Fatal(err)
+	}
+	dice, err := cuda.Make[int32](s, 10)
+	if err != nil {
+		log.Fatal(err)
+	}
+	if err := rand.Integers(s, dice, g, 1, 7); err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(cuda.Download(s, dice))
+	// Output: [3 1 1 5 4 1 5 6 5 6] <nil>
+}

@@ -1,0 +1,62 @@
+package rand
+
+import (
+	"math"
+
+	"github.com/gouda-gpu/gouda/cuda"
+	"github.com/gouda-gpu/gouda/internal/device"
+)
+
+// Integer is a type that [Integers] can fill.
+type Integer interface {
+	int32 | uint32 | int64 | uint64 | int
+}
+
+// A Generator is a [*Philox] or a [*CuRAND]. Like a buffer, it belongs to one
+// device, and ordering its use on two streams is up to the caller.
+type Generator interface {
+	// Close frees the generator, once the work that uses it is done.
+	Close() error
+
+	bits32(s *cuda.Stream, dst cuda.Buffer[uint32]) error
+	bits64(s *cuda.Stream, dst cuda.Buffer[uint64]) error
+	uniform32(s *cuda.Stream, dst cuda.Buffer[float32]) error
+	uniform64(s *cuda.Stream, dst cuda.Buffer[float64]) error
+	normal32(s *cuda.Stream, dst cuda.Buffer[float32], mean, stddev float32) error
+	normal64(s *cuda.Stream, dst cuda.Buffer[float64], mean, stddev float64) error
+}
+
+// Bits fills dst with random bits.
+func Bits[T uint32 | uint64](s *cuda.Stream, dst cuda.Buffer[T], g Generator) error {
+	if narrow, ok := any(dst).(cuda.Buffer[uint32]); ok {
+		return g.bits32(s, narrow)
+	}
+	return g.bits64(s, any(dst).(cuda.Buffer[uint64]))
+}
+
+// Uniform fills dst with numbers in [0, 1), or in (0, 1] if g is a [*CuRAND].
+func Uniform[T float32 | float64](s *cuda.Stream, dst cuda.Buffer[T], g Generator) error {
+	if narrow, ok := any(dst).(cuda.Buffer[float32]); ok {
+		return g.uniform32(s, narrow)
+	}
+	return g.uniform64(s, any(dst).(cuda.Buffer[float64]))
+}
+
+// Normal fills dst, whatever its length, with normally distributed numbers.
+func Normal[T float32 | float64](s *cuda.Stream, dst cuda.Buffer[T], g Generator, mean, stddev T) error {
+	if !(stddev >= 0) || math.IsInf(float64(stddev), 0) {
+		return device.Errorf(device.ErrInvalid, "rand.Normal", "the standard deviation is %v; it must be finite and not negative", stddev)
+	}
+	if narrow, ok := any(dst).(cuda.Buffer[float32]); ok {
+		return g.normal32(s, narrow, float32(mean), float32(stddev))
+	}
+	return g.normal64(s, any(dst).(cuda.Buffer[float64]), float64(mean), float64(stddev))
+}
+
+// Integers fills dst with integers in [lo, hi), all equally likely.
+func Integers[T Integer](s *cuda.Stream, dst cuda.Buffer[T], g *Philox, lo, hi T) error {
+	if lo >= hi {
+		return device.Errorf(device.ErrInvalid, "rand.Integers", "the range [%d, %d) is empty", lo, hi)
+	}
+	return g.next(s, dst.Len(), launchIntegers(s, cuda.Over(dst.Len()), dst, g.state, lo, uint64(hi)-uint64(lo)))
+}
