@@ -73,7 +73,9 @@ func (e *LoadError) Error() string {
 		return fmt.Sprintf("%s not found: %s", e.Library.Name, unavailable)
 	}
 	var b strings.Builder
-	if e.Is(ErrNotFound) {
+	if e.Is(ErrNotFound) && e.Library.Env == "" {
+		fmt.Fprintf(&b, "%s not found", e.Library.Name)
+	} else if e.Is(ErrNotFound) {
 		fmt.Fprintf(&b, "%s not found; %s, or set %s to its file", e.Library.Name, e.Library.install, e.Library.Env)
 	} else {
 		fmt.Fprintf(&b, "%s cannot be loaded", e.Library.Name)
