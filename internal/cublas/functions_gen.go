@@ -41,7 +41,7 @@ func Ccopy(handle Handle, n int64, x driver.DevicePtr, incx int64, y driver.Devi
 var cublasCcopy_v2_64 = dl.Proc{Library: dl.CuBLAS, Symbol: "cublasCcopy_v2_64", Params: "i i i i i i"}
 
 // Cdotc calls cublasCdotc_v2_64.
-func Cdotc(handle Handle, n int64, x driver.DevicePtr, incx int64, y driver.DevicePtr, incy int64, result unsafe.Pointer) error {
+func Cdotc(handle Handle, n int64, x driver.DevicePtr, incx int64, y driver.DevicePtr, incy int64, result driver.DevicePtr) error {
 	args := struct {
 		handle Handle
 		n      int64
@@ -49,7 +49,7 @@ func Cdotc(handle Handle, n int64, x driver.DevicePtr, incx int64, y driver.Devi
 		incx   int64
 		y      driver.DevicePtr
 		incy   int64
-		result unsafe.Pointer
+		result driver.DevicePtr
 	}{handle, n, x, incx, y, incy, result}
 	return check(cublasCdotc_v2_64.Call(unsafe.Pointer(&args)))
 }
@@ -57,7 +57,7 @@ func Cdotc(handle Handle, n int64, x driver.DevicePtr, incx int64, y driver.Devi
 var cublasCdotc_v2_64 = dl.Proc{Library: dl.CuBLAS, Symbol: "cublasCdotc_v2_64", Params: "i i i i i i i"}
 
 // Cdotu calls cublasCdotu_v2_64.
-func Cdotu(handle Handle, n int64, x driver.DevicePtr, incx int64, y driver.DevicePtr, incy int64, result unsafe.Pointer) error {
+func Cdotu(handle Handle, n int64, x driver.DevicePtr, incx int64, y driver.DevicePtr, incy int64, result driver.DevicePtr) error {
 	args := struct {
 		handle Handle
 		n      int64
@@ -65,7 +65,7 @@ func Cdotu(handle Handle, n int64, x driver.DevicePtr, incx int64, y driver.Devi
 		incx   int64
 		y      driver.DevicePtr
 		incy   int64
-		result unsafe.Pointer
+		result driver.DevicePtr
 	}{handle, n, x, incx, y, incy, result}
 	return check(cublasCdotu_v2_64.Call(unsafe.Pointer(&args)))
 }
@@ -364,13 +364,13 @@ func Ctrsv(handle Handle, uplo FillMode, trans Operation, diag DiagType, n int64
 var cublasCtrsv_v2_64 = dl.Proc{Library: dl.CuBLAS, Symbol: "cublasCtrsv_v2_64", Params: "i i i i i i i i i"}
 
 // Dasum calls cublasDasum_v2_64.
-func Dasum(handle Handle, n int64, x driver.DevicePtr, incx int64, result unsafe.Pointer) error {
+func Dasum(handle Handle, n int64, x driver.DevicePtr, incx int64, result driver.DevicePtr) error {
 	args := struct {
 		handle Handle
 		n      int64
 		x      driver.DevicePtr
 		incx   int64
-		result unsafe.Pointer
+		result driver.DevicePtr
 	}{handle, n, x, incx, result}
 	return check(cublasDasum_v2_64.Call(unsafe.Pointer(&args)))
 }
@@ -409,7 +409,7 @@ func Dcopy(handle Handle, n int64, x driver.DevicePtr, incx int64, y driver.Devi
 var cublasDcopy_v2_64 = dl.Proc{Library: dl.CuBLAS, Symbol: "cublasDcopy_v2_64", Params: "i i i i i i"}
 
 // Ddot calls cublasDdot_v2_64.
-func Ddot(handle Handle, n int64, x driver.DevicePtr, incx int64, y driver.DevicePtr, incy int64, result unsafe.Pointer) error {
+func Ddot(handle Handle, n int64, x driver.DevicePtr, incx int64, y driver.DevicePtr, incy int64, result driver.DevicePtr) error {
 	args := struct {
 		handle Handle
 		n      int64
@@ -417,7 +417,7 @@ func Ddot(handle Handle, n int64, x driver.DevicePtr, incx int64, y driver.Devic
 		incx   int64
 		y      driver.DevicePtr
 		incy   int64
-		result unsafe.Pointer
+		result driver.DevicePtr
 	}{handle, n, x, incx, y, incy, result}
 	return check(cublasDdot_v2_64.Call(unsafe.Pointer(&args)))
 }
@@ -547,13 +547,13 @@ func Dger(handle Handle, m int64, n int64, alpha unsafe.Pointer, x driver.Device
 var cublasDger_v2_64 = dl.Proc{Library: dl.CuBLAS, Symbol: "cublasDger_v2_64", Params: "i i i i i i i i i i"}
 
 // Dnrm2 calls cublasDnrm2_v2_64.
-func Dnrm2(handle Handle, n int64, x driver.DevicePtr, incx int64, result unsafe.Pointer) error {
+func Dnrm2(handle Handle, n int64, x driver.DevicePtr, incx int64, result driver.DevicePtr) error {
 	args := struct {
 		handle Handle
 		n      int64
 		x      driver.DevicePtr
 		incx   int64
-		result unsafe.Pointer
+		result driver.DevicePtr
 	}{handle, n, x, incx, result}
 	return check(cublasDnrm2_v2_64.Call(unsafe.Pointer(&args)))
 }
@@ -711,13 +711,13 @@ func Dtrsv(handle Handle, uplo FillMode, trans Operation, diag DiagType, n int64
 var cublasDtrsv_v2_64 = dl.Proc{Library: dl.CuBLAS, Symbol: "cublasDtrsv_v2_64", Params: "i i i i i i i i i"}
 
 // Dzasum calls cublasDzasum_v2_64.
-func Dzasum(handle Handle, n int64, x driver.DevicePtr, incx int64, result unsafe.Pointer) error {
+func Dzasum(handle Handle, n int64, x driver.DevicePtr, incx int64, result driver.DevicePtr) error {
 	args := struct {
 		handle Handle
 		n      int64
 		x      driver.DevicePtr
 		incx   int64
-		result unsafe.Pointer
+		result driver.DevicePtr
 	}{handle, n, x, incx, result}
 	return check(cublasDzasum_v2_64.Call(unsafe.Pointer(&args)))
 }
@@ -725,13 +725,13 @@ func Dzasum(handle Handle, n int64, x driver.DevicePtr, incx int64, result unsaf
 var cublasDzasum_v2_64 = dl.Proc{Library: dl.CuBLAS, Symbol: "cublasDzasum_v2_64", Params: "i i i i i"}
 
 // Dznrm2 calls cublasDznrm2_v2_64.
-func Dznrm2(handle Handle, n int64, x driver.DevicePtr, incx int64, result unsafe.Pointer) error {
+func Dznrm2(handle Handle, n int64, x driver.DevicePtr, incx int64, result driver.DevicePtr) error {
 	args := struct {
 		handle Handle
 		n      int64
 		x      driver.DevicePtr
 		incx   int64
-		result unsafe.Pointer
+		result driver.DevicePtr
 	}{handle, n, x, incx, result}
 	return check(cublasDznrm2_v2_64.Call(unsafe.Pointer(&args)))
 }
@@ -853,13 +853,13 @@ func GetVersion(handle Handle, version *int32) error {
 var cublasGetVersion_v2 = dl.Proc{Library: dl.CuBLAS, Symbol: "cublasGetVersion_v2", Params: "i i"}
 
 // Icamax calls cublasIcamax_v2_64.
-func Icamax(handle Handle, n int64, x driver.DevicePtr, incx int64, result unsafe.Pointer) error {
+func Icamax(handle Handle, n int64, x driver.DevicePtr, incx int64, result driver.DevicePtr) error {
 	args := struct {
 		handle Handle
 		n      int64
 		x      driver.DevicePtr
 		incx   int64
-		result unsafe.Pointer
+		result driver.DevicePtr
 	}{handle, n, x, incx, result}
 	return check(cublasIcamax_v2_64.Call(unsafe.Pointer(&args)))
 }
@@ -867,13 +867,13 @@ func Icamax(handle Handle, n int64, x driver.DevicePtr, incx int64, result unsaf
 var cublasIcamax_v2_64 = dl.Proc{Library: dl.CuBLAS, Symbol: "cublasIcamax_v2_64", Params: "i i i i i"}
 
 // Icamin calls cublasIcamin_v2_64.
-func Icamin(handle Handle, n int64, x driver.DevicePtr, incx int64, result unsafe.Pointer) error {
+func Icamin(handle Handle, n int64, x driver.DevicePtr, incx int64, result driver.DevicePtr) error {
 	args := struct {
 		handle Handle
 		n      int64
 		x      driver.DevicePtr
 		incx   int64
-		result unsafe.Pointer
+		result driver.DevicePtr
 	}{handle, n, x, incx, result}
 	return check(cublasIcamin_v2_64.Call(unsafe.Pointer(&args)))
 }
@@ -881,13 +881,13 @@ func Icamin(handle Handle, n int64, x driver.DevicePtr, incx int64, result unsaf
 var cublasIcamin_v2_64 = dl.Proc{Library: dl.CuBLAS, Symbol: "cublasIcamin_v2_64", Params: "i i i i i"}
 
 // Idamax calls cublasIdamax_v2_64.
-func Idamax(handle Handle, n int64, x driver.DevicePtr, incx int64, result unsafe.Pointer) error {
+func Idamax(handle Handle, n int64, x driver.DevicePtr, incx int64, result driver.DevicePtr) error {
 	args := struct {
 		handle Handle
 		n      int64
 		x      driver.DevicePtr
 		incx   int64
-		result unsafe.Pointer
+		result driver.DevicePtr
 	}{handle, n, x, incx, result}
 	return check(cublasIdamax_v2_64.Call(unsafe.Pointer(&args)))
 }
@@ -895,13 +895,13 @@ func Idamax(handle Handle, n int64, x driver.DevicePtr, incx int64, result unsaf
 var cublasIdamax_v2_64 = dl.Proc{Library: dl.CuBLAS, Symbol: "cublasIdamax_v2_64", Params: "i i i i i"}
 
 // Idamin calls cublasIdamin_v2_64.
-func Idamin(handle Handle, n int64, x driver.DevicePtr, incx int64, result unsafe.Pointer) error {
+func Idamin(handle Handle, n int64, x driver.DevicePtr, incx int64, result driver.DevicePtr) error {
 	args := struct {
 		handle Handle
 		n      int64
 		x      driver.DevicePtr
 		incx   int64
-		result unsafe.Pointer
+		result driver.DevicePtr
 	}{handle, n, x, incx, result}
 	return check(cublasIdamin_v2_64.Call(unsafe.Pointer(&args)))
 }
@@ -909,13 +909,13 @@ func Idamin(handle Handle, n int64, x driver.DevicePtr, incx int64, result unsaf
 var cublasIdamin_v2_64 = dl.Proc{Library: dl.CuBLAS, Symbol: "cublasIdamin_v2_64", Params: "i i i i i"}
 
 // Isamax calls cublasIsamax_v2_64.
-func Isamax(handle Handle, n int64, x driver.DevicePtr, incx int64, result unsafe.Pointer) error {
+func Isamax(handle Handle, n int64, x driver.DevicePtr, incx int64, result driver.DevicePtr) error {
 	args := struct {
 		handle Handle
 		n      int64
 		x      driver.DevicePtr
 		incx   int64
-		result unsafe.Pointer
+		result driver.DevicePtr
 	}{handle, n, x, incx, result}
 	return check(cublasIsamax_v2_64.Call(unsafe.Pointer(&args)))
 }
@@ -923,13 +923,13 @@ func Isamax(handle Handle, n int64, x driver.DevicePtr, incx int64, result unsaf
 var cublasIsamax_v2_64 = dl.Proc{Library: dl.CuBLAS, Symbol: "cublasIsamax_v2_64", Params: "i i i i i"}
 
 // Isamin calls cublasIsamin_v2_64.
-func Isamin(handle Handle, n int64, x driver.DevicePtr, incx int64, result unsafe.Pointer) error {
+func Isamin(handle Handle, n int64, x driver.DevicePtr, incx int64, result driver.DevicePtr) error {
 	args := struct {
 		handle Handle
 		n      int64
 		x      driver.DevicePtr
 		incx   int64
-		result unsafe.Pointer
+		result driver.DevicePtr
 	}{handle, n, x, incx, result}
 	return check(cublasIsamin_v2_64.Call(unsafe.Pointer(&args)))
 }
@@ -937,13 +937,13 @@ func Isamin(handle Handle, n int64, x driver.DevicePtr, incx int64, result unsaf
 var cublasIsamin_v2_64 = dl.Proc{Library: dl.CuBLAS, Symbol: "cublasIsamin_v2_64", Params: "i i i i i"}
 
 // Izamax calls cublasIzamax_v2_64.
-func Izamax(handle Handle, n int64, x driver.DevicePtr, incx int64, result unsafe.Pointer) error {
+func Izamax(handle Handle, n int64, x driver.DevicePtr, incx int64, result driver.DevicePtr) error {
 	args := struct {
 		handle Handle
 		n      int64
 		x      driver.DevicePtr
 		incx   int64
-		result unsafe.Pointer
+		result driver.DevicePtr
 	}{handle, n, x, incx, result}
 	return check(cublasIzamax_v2_64.Call(unsafe.Pointer(&args)))
 }
@@ -951,13 +951,13 @@ func Izamax(handle Handle, n int64, x driver.DevicePtr, incx int64, result unsaf
 var cublasIzamax_v2_64 = dl.Proc{Library: dl.CuBLAS, Symbol: "cublasIzamax_v2_64", Params: "i i i i i"}
 
 // Izamin calls cublasIzamin_v2_64.
-func Izamin(handle Handle, n int64, x driver.DevicePtr, incx int64, result unsafe.Pointer) error {
+func Izamin(handle Handle, n int64, x driver.DevicePtr, incx int64, result driver.DevicePtr) error {
 	args := struct {
 		handle Handle
 		n      int64
 		x      driver.DevicePtr
 		incx   int64
-		result unsafe.Pointer
+		result driver.DevicePtr
 	}{handle, n, x, incx, result}
 	return check(cublasIzamin_v2_64.Call(unsafe.Pointer(&args)))
 }
@@ -965,13 +965,13 @@ func Izamin(handle Handle, n int64, x driver.DevicePtr, incx int64, result unsaf
 var cublasIzamin_v2_64 = dl.Proc{Library: dl.CuBLAS, Symbol: "cublasIzamin_v2_64", Params: "i i i i i"}
 
 // Sasum calls cublasSasum_v2_64.
-func Sasum(handle Handle, n int64, x driver.DevicePtr, incx int64, result unsafe.Pointer) error {
+func Sasum(handle Handle, n int64, x driver.DevicePtr, incx int64, result driver.DevicePtr) error {
 	args := struct {
 		handle Handle
 		n      int64
 		x      driver.DevicePtr
 		incx   int64
-		result unsafe.Pointer
+		result driver.DevicePtr
 	}{handle, n, x, incx, result}
 	return check(cublasSasum_v2_64.Call(unsafe.Pointer(&args)))
 }
@@ -995,13 +995,13 @@ func Saxpy(handle Handle, n int64, alpha unsafe.Pointer, x driver.DevicePtr, inc
 var cublasSaxpy_v2_64 = dl.Proc{Library: dl.CuBLAS, Symbol: "cublasSaxpy_v2_64", Params: "i i i i i i i"}
 
 // Scasum calls cublasScasum_v2_64.
-func Scasum(handle Handle, n int64, x driver.DevicePtr, incx int64, result unsafe.Pointer) error {
+func Scasum(handle Handle, n int64, x driver.DevicePtr, incx int64, result driver.DevicePtr) error {
 	args := struct {
 		handle Handle
 		n      int64
 		x      driver.DevicePtr
 		incx   int64
-		result unsafe.Pointer
+		result driver.DevicePtr
 	}{handle, n, x, incx, result}
 	return check(cublasScasum_v2_64.Call(unsafe.Pointer(&args)))
 }
@@ -1009,13 +1009,13 @@ func Scasum(handle Handle, n int64, x driver.DevicePtr, incx int64, result unsaf
 var cublasScasum_v2_64 = dl.Proc{Library: dl.CuBLAS, Symbol: "cublasScasum_v2_64", Params: "i i i i i"}
 
 // Scnrm2 calls cublasScnrm2_v2_64.
-func Scnrm2(handle Handle, n int64, x driver.DevicePtr, incx int64, result unsafe.Pointer) error {
+func Scnrm2(handle Handle, n int64, x driver.DevicePtr, incx int64, result driver.DevicePtr) error {
 	args := struct {
 		handle Handle
 		n      int64
 		x      driver.DevicePtr
 		incx   int64
-		result unsafe.Pointer
+		result driver.DevicePtr
 	}{handle, n, x, incx, result}
 	return check(cublasScnrm2_v2_64.Call(unsafe.Pointer(&args)))
 }
@@ -1038,7 +1038,7 @@ func Scopy(handle Handle, n int64, x driver.DevicePtr, incx int64, y driver.Devi
 var cublasScopy_v2_64 = dl.Proc{Library: dl.CuBLAS, Symbol: "cublasScopy_v2_64", Params: "i i i i i i"}
 
 // Sdot calls cublasSdot_v2_64.
-func Sdot(handle Handle, n int64, x driver.DevicePtr, incx int64, y driver.DevicePtr, incy int64, result unsafe.Pointer) error {
+func Sdot(handle Handle, n int64, x driver.DevicePtr, incx int64, y driver.DevicePtr, incy int64, result driver.DevicePtr) error {
 	args := struct {
 		handle Handle
 		n      int64
@@ -1046,7 +1046,7 @@ func Sdot(handle Handle, n int64, x driver.DevicePtr, incx int64, y driver.Devic
 		incx   int64
 		y      driver.DevicePtr
 		incy   int64
-		result unsafe.Pointer
+		result driver.DevicePtr
 	}{handle, n, x, incx, y, incy, result}
 	return check(cublasSdot_v2_64.Call(unsafe.Pointer(&args)))
 }
@@ -1211,13 +1211,13 @@ func Sger(handle Handle, m int64, n int64, alpha unsafe.Pointer, x driver.Device
 var cublasSger_v2_64 = dl.Proc{Library: dl.CuBLAS, Symbol: "cublasSger_v2_64", Params: "i i i i i i i i i i"}
 
 // Snrm2 calls cublasSnrm2_v2_64.
-func Snrm2(handle Handle, n int64, x driver.DevicePtr, incx int64, result unsafe.Pointer) error {
+func Snrm2(handle Handle, n int64, x driver.DevicePtr, incx int64, result driver.DevicePtr) error {
 	args := struct {
 		handle Handle
 		n      int64
 		x      driver.DevicePtr
 		incx   int64
-		result unsafe.Pointer
+		result driver.DevicePtr
 	}{handle, n, x, incx, result}
 	return check(cublasSnrm2_v2_64.Call(unsafe.Pointer(&args)))
 }
@@ -1406,7 +1406,7 @@ func Zcopy(handle Handle, n int64, x driver.DevicePtr, incx int64, y driver.Devi
 var cublasZcopy_v2_64 = dl.Proc{Library: dl.CuBLAS, Symbol: "cublasZcopy_v2_64", Params: "i i i i i i"}
 
 // Zdotc calls cublasZdotc_v2_64.
-func Zdotc(handle Handle, n int64, x driver.DevicePtr, incx int64, y driver.DevicePtr, incy int64, result unsafe.Pointer) error {
+func Zdotc(handle Handle, n int64, x driver.DevicePtr, incx int64, y driver.DevicePtr, incy int64, result driver.DevicePtr) error {
 	args := struct {
 		handle Handle
 		n      int64
@@ -1414,7 +1414,7 @@ func Zdotc(handle Handle, n int64, x driver.DevicePtr, incx int64, y driver.Devi
 		incx   int64
 		y      driver.DevicePtr
 		incy   int64
-		result unsafe.Pointer
+		result driver.DevicePtr
 	}{handle, n, x, incx, y, incy, result}
 	return check(cublasZdotc_v2_64.Call(unsafe.Pointer(&args)))
 }
@@ -1422,7 +1422,7 @@ func Zdotc(handle Handle, n int64, x driver.DevicePtr, incx int64, y driver.Devi
 var cublasZdotc_v2_64 = dl.Proc{Library: dl.CuBLAS, Symbol: "cublasZdotc_v2_64", Params: "i i i i i i i"}
 
 // Zdotu calls cublasZdotu_v2_64.
-func Zdotu(handle Handle, n int64, x driver.DevicePtr, incx int64, y driver.DevicePtr, incy int64, result unsafe.Pointer) error {
+func Zdotu(handle Handle, n int64, x driver.DevicePtr, incx int64, y driver.DevicePtr, incy int64, result driver.DevicePtr) error {
 	args := struct {
 		handle Handle
 		n      int64
@@ -1430,7 +1430,7 @@ func Zdotu(handle Handle, n int64, x driver.DevicePtr, incx int64, y driver.Devi
 		incx   int64
 		y      driver.DevicePtr
 		incy   int64
-		result unsafe.Pointer
+		result driver.DevicePtr
 	}{handle, n, x, incx, y, incy, result}
 	return check(cublasZdotu_v2_64.Call(unsafe.Pointer(&args)))
 }

@@ -81,8 +81,8 @@ var cublas = &binding{
 
 	foreign: runtimeTypes,
 	retypes: []retype{
-		{".*", "[xyABC]|workspace", "driver.DevicePtr"},
-		{".*", "alpha|beta|result|[abcs]|d[12]|[xy]1|param", "unsafe.Pointer"},
+		{".*", "[xyABC]|workspace|result", "driver.DevicePtr"},
+		{".*", "alpha|beta|[abcs]|d[12]|[xy]1|param", "unsafe.Pointer"},
 	},
 }
 
