@@ -1,0 +1,201 @@
+// Package array gives a [cuda.Buffer] a shape, and copies, transposes, reduces and
+// scans the result on either device.
+//
+// An [Array] is a view: slicing, indexing, reshaping and permuting copy nothing.
+// Functions that take a stream only queue work, and can be recorded in a graph,
+// unless they return values to the host. A kernel takes an Array as a [View].
+package array
+
+//go:generate go tool gouda gen
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/gouda-gpu/gouda/cuda"
+	"github.com/gouda-gpu/gouda/internal/device"
+)
+
+// An Array is a view of a Buffer with a shape and strides. It is a value, like a
+// slice. The zero Array has one axis, of length 0.
+type Array[T any] struct {
+	data   cuda.Buffer[T] // from the first element to the last
+	layout layout
+}
+
+// Make allocates a zeroed row-major array. With no shape it is a scalar.
+func Make[T any](s *cuda.Stream, shape ...int) (Array[T], error) {
+	const op = "array.Make"
+	l, err := rowMajor(op, shape)
+	if err != nil {
+		return Array[T]{}, err
+	}
+	data, err := cuda.Make[T](s, l.size())
+	if err != nil {
+		return Array[T]{}, err
+	}
+	return Array[T]{data, l}, nil
+}
+
+// Of returns b as a row-major array. The shape must hold exactly b's elements.
+func Of[T any](b cuda.Buffer[T], shape ...int) (Array[T], error) {
+	const op = "array.Of"
+	l, err := rowMajor(op, shape)
+	if err != nil {
+		return Array[T]{}, err
+	}
+	if l.size() != b.Len() {
+		return Array[T]{}, invalid(op, "shape %s does not fit a buffer of shape (%d,)", tuple(shape), b.Len())
+	}
+	return Array[T]{b, l}, nil
+}
+
+// Vector returns b as an array with one axis.
+func Vector[T any](b cuda.Buffer[T]) Array[T] {
+	return Array[T]{b, layout{last: -1}.with(b.Len(), 1)}
+}
+
+// Strided returns a view of b in which a step along axis k is strides[k] elements.
+// A matrix with leading dimension ld has strides {ld, 1}. A stride of 0 repeats
+// elements; such a view can be read but not written.
+func Strided[T any](b cuda.Buffer[T], shape, strides []int) (Array[T], error) {
+	const op = "array.Strided"
+	l, err := rowMajor(op, shape)
+	if err != nil {
+		return Array[T]{}, err
+	}
+	if len(strides) != len(shape) || slices.ContainsFunc(strides, func(s int) bool { return s < 0 }) {
+		return Array[T]{}, invalid(op, "shape %s needs %d strides, none negative; got %s", tuple(shape), len(shape), tuple(strides))
+	}
+	if l.size() == 0 {
+		return view(b, 0, l), nil
+	}
+	room := b.Len() - 1 // dividing it, and not multiplying strides, keeps clear of overflow
+	for axis, n := range shape {
+		if n > 1 && strides[axis] > room/(n-1) {
+			room = -1
+			break
+		}
+		room -= (n - 1) * strides[axis]
+	}
+	if room < 0 {
+		return Array[T]{}, invalid(op, "shape %s with strides %s does not fit a buffer of shape (%d,)", tuple(shape), tuple(strides), b.Len())
+	}
+	copy(l.strides[:], strides)
+	return view(b, 0, l), nil
+}
+
+// view returns the array whose first element is b's element at offset.
+func view[T any](b cuda.Buffer[T], offset int, l layout) Array[T] {
+	if l.size() == 0 {
+		offset = 0
+	}
+	return Array[T]{b.Slice(offset, offset+l.span()), l}
+}
+
+// Data returns the memory from a's first element to its last, with any gaps between them.
+func (a Array[T]) Data() cuda.Buffer[T] { return a.data }
+
+// Axes returns the number of axes: 0 for a scalar, 2 for a matrix.
+func (a Array[T]) Axes() int { return a.layout.axes() }
+
+// Dim returns the length of an axis. It panics if there is no such axis.
+func (a Array[T]) Dim(axis int) int { return a.layout.dim(axis) }
+
+// Stride returns the distance, in elements, between neighbours along an axis.
+// It panics if there is no such axis.
+func (a Array[T]) Stride(axis int) int { return a.layout.stride(axis) }
+
+// Shape returns the length of each axis, in a new slice.
+func (a Array[T]) Shape() []int { return slices.Clone(a.layout.dims()) }
+
+// Len returns the number of elements.
+func (a Array[T]) Len() int { return a.layout.size() }
+
+// IsContiguous reports whether a is row-major with no gaps, so that Data holds
+// exactly its elements, in order.
+func (a Array[T]) IsContiguous() bool { return a.layout.contiguous() }
+
+// Free frees the whole buffer of which a is a view.
+func (a Array[T]) Free() error { return a.data.Free() }
+
+// Slice returns the view that keeps indexes lo up to hi of an axis. It panics like slicing.
+func (a Array[T]) Slice(axis, lo, hi int) Array[T] {
+	l := a.layout
+	if lo < 0 || hi < lo || hi > l.dim(axis) {
+		panic(fmt.Sprintf("array: slice bounds [%d:%d] out of range for axis %d of shape %s", lo, hi, axis, tuple(l.dims())))
+	}
+	l.shape[axis] = hi - lo
+	return view(a.data, lo*l.strides[axis], l)
+}
+
+// Step returns the view that keeps indexes 0, step, 2·step and so on of an axis.
+// It panics unless step is positive.
+func (a Array[T]) Step(axis, step int) Array[T] {
+	if step <= 0 {
+		panic(fmt.Sprintf("array: step %d is not positive", step))
+	}
+	l := a.layout
+	if n := l.dim(axis); n > step {
+		l.shape[axis] = (n-1)/step + 1
+		l.strides[axis] *= step
+	} else {
+		l.shape[axis] = min(n, 1)
+	}
+	return view(a.data, 0, l)
+}
+
+// Index returns the view, with one axis fewer, at index i of an axis. It panics like indexing.
+func (a Array[T]) Index(axis, i int) Array[T] {
+	l := a.layout
+	if i < 0 || i >= l.dim(axis) {
+		panic(fmt.Sprintf("array: index %d out of range for axis %d of shape %s", i, axis, tuple(l.dims())))
+	}
+	return view(a.data, i*l.strides[axis], l.without(axis))
+}
+
+// Reshape returns a view of the same elements, in the same row-major order, with another
+// shape. It never copies: where a's strides allow no such view it returns an error.
+func (a Array[T]) Reshape(shape ...int) (Array[T], error) {
+	const op = "array.Reshape"
+	l, err := rowMajor(op, shape)
+	if err != nil {
+		return Array[T]{}, err
+	}
+	if l.size() != a.Len() {
+		return Array[T]{}, invalid(op, "cannot reshape %s to %s", tuple(a.Shape()), tuple(shape))
+	}
+	l, ok := a.layout.reshaped(l)
+	if !ok {
+		return Array[T]{}, invalid(op, "cannot reshape %s with strides %s to %s without a copy",
+			tuple(a.Shape()), tuple(a.layout.strides[:a.Axes()]), tuple(shape))
+	}
+	return Array[T]{a.data, l}, nil
+}
+
+// Permute returns the view whose axis k is a's axis order[k].
+func (a Array[T]) Permute(order ...int) (Array[T], error) {
+	const op = "array.Permute"
+	l := layout{last: -1}
+	for k, axis := range order {
+		if len(order) != a.Axes() || axis < 0 || axis >= a.Axes() || slices.Contains(order[:k], axis) {
+			break
+		}
+		l = l.with(a.Dim(axis), a.Stride(axis))
+	}
+	if l.axes() != a.Axes() || len(order) != a.Axes() {
+		return Array[T]{}, invalid(op, "%s is not an order of the axes of shape %s", tuple(order), tuple(a.Shape()))
+	}
+	return Array[T]{a.data, l}, nil
+}
+
+// T returns the view with the axes reversed: for a matrix, its transpose.
+func (a Array[T]) T() Array[T] {
+	slices.Reverse(a.layout.shape[:a.Axes()])
+	slices.Reverse(a.layout.strides[:a.Axes()])
+	return a
+}
+
+func invalid(op, format string, args ...any) error {
+	return device.Errorf(device.ErrInvalid, op, format, args...)
+}
