@@ -88,18 +88,19 @@ func address(span device.Span) uint64 {
 	return span.Addr()
 }
 
-// repeats reports whether two indexes may name one element. It is exact for every view
-// that can be cut from a row-major array.
-func (l layout) repeats() bool {
+// Repeats reports whether two indexes may name one element, in which case a cannot be a
+// destination. Only [Strided] can make such a view.
+func (a Array[T]) Repeats() bool {
+	l := a.layout
 	if l.contiguous() {
 		return false
 	}
 	reach := 0
-	for _, a := range simplify(axesOf(l, l, l), byDst) {
-		if a.dst <= reach {
+	for _, next := range simplify(axesOf(l, l, l), byDst) {
+		if next.dst <= reach {
 			return true
 		}
-		reach += (a.n - 1) * a.dst
+		reach += (next.n - 1) * next.dst
 	}
 	return false
 }
@@ -110,7 +111,7 @@ func checkDst[D, S any](op string, dst Array[D], shape []int, sources ...Array[S
 	if !slices.Equal(dst.layout.dims(), shape) {
 		return invalid(op, "the destination has shape %s, but a source of shape %s needs %s", tuple(dst.Shape()), tuple(sources[0].Shape()), tuple(shape))
 	}
-	if dst.layout.repeats() {
+	if dst.Repeats() {
 		return invalid(op, "the destination, of shape %s and strides %s, repeats elements", tuple(dst.Shape()), tuple(dst.layout.strides[:dst.Axes()]))
 	}
 	for _, src := range sources {

@@ -1,0 +1,152 @@
+package array
+
+import (
+	"math"
+	"reflect"
+
+	"github.com/gouda-gpu/gouda/cuda"
+	"github.com/gouda-gpu/gouda/kernel"
+)
+
+// Convert sets each element of dst to that of src, converted as Go converts: integers wrap,
+// floats round to nearest, and a float becomes an integer by dropping its fraction, with an
+// unspecified result if it does not fit. The shapes are the same, and the arrays do not overlap.
+// Converting complex numbers to real ones is an error.
+func Convert[D, S Number](s *cuda.Stream, dst Array[D], src Array[S]) error {
+	const op = "array.Convert"
+	if formatOf[S]().parts > formatOf[D]().parts {
+		return invalid(op, "%v to %v would drop the imaginary parts", reflect.TypeFor[S](), reflect.TypeFor[D]())
+	}
+	if err := checkDst(op, dst, src.Shape(), src); err != nil {
+		return err
+	}
+	return convertView(op, s, dst, src)
+}
+
+func convertView[D, S Number](op string, s *cuda.Stream, dst Array[D], src Array[S]) error {
+	to, from := formatOf[D](), formatOf[S]()
+	if src.Len() == 0 {
+		return checkUse(op, s, dst.span(), src.span())
+	}
+	if to == from || to.isInteger() && from.isInteger() && to.size == from.size {
+		return copyView(op, s, dst, cast[D](src))
+	}
+	inner, outer := takeFirst(simplify(axesOf(dst.layout, src.layout, layout{}), byDst))
+	rows := newWalk(outer)
+	return launchConvertRows(s, rowGrid(inner.n, rows.n), numbersOf(dst.data), numbersOf(src.data), inner, rows)
+}
+
+// numbers is a slice of any Number, so that one kernel serves every pair of types.
+// Only the slice of the format's size has elements.
+type numbers struct {
+	format format
+	of1    []uint8
+	of2    []uint16
+	of4    []uint32
+	of8    []uint64
+}
+
+func numbersOf[T Number](b cuda.Buffer[T]) numbersArg {
+	n := numbersArg{format: formatOf[T]()}
+	switch n.format.size {
+	case 1:
+		n.of1 = castBuffer[uint8](b)
+	case 2:
+		n.of2 = castBuffer[uint16](b)
+	case 4:
+		n.of4 = castBuffer[uint32](b)
+	default:
+		n.of8 = castBuffer[uint64](b)
+	}
+	return n
+}
+
+func (n *numbers) load(i int) uint64 {
+	switch n.format.size {
+	case 1:
+		return uint64(n.of1[i])
+	case 2:
+		return uint64(n.of2[i])
+	case 4:
+		return uint64(n.of4[i])
+	}
+	return n.of8[i]
+}
+
+func (n *numbers) store(i int, bits uint64) {
+	switch n.format.size {
+	case 1:
+		n.of1[i] = uint8(bits)
+	case 2:
+		n.of2[i] = uint16(bits)
+	case 4:
+		n.of4[i] = uint32(bits)
+	default:
+		n.of8[i] = bits
+	}
+}
+
+//gouda:kernel
+func convertRows(t kernel.Thread, dst, src numbers, inner axis, rows walk) {
+	for i, row := range t.Range2D(inner.n, rows.n) {
+		at := rows.at(row).plus(i, inner.offsets)
+		for part := range dst.format.parts {
+			var bits uint64
+			if part < src.format.parts {
+				bits = recode(src.load(at.x*src.format.parts+part), src.format, dst.format)
+			}
+			dst.store(at.dst*dst.format.parts+part, bits)
+		}
+	}
+}
+
+// recode converts the bits of one real number.
+func recode(bits uint64, from, to format) uint64 {
+	switch from.class {
+	case unsigned:
+		return encode(bits, to)
+	case signed:
+		spare := uint(64-8*from.size) % 64
+		return encode(int64(bits<<spare)>>spare, to)
+	}
+	return encode(floatValue(bits, from), to)
+}
+
+func floatValue(bits uint64, f format) float64 {
+	switch f.size {
+	case 2:
+		return float64(widen(uint16(bits), f.class == brain))
+	case 4:
+		return float64(math.Float32frombits(uint32(bits)))
+	}
+	return math.Float64frombits(bits)
+}
+
+func encode[T uint64 | int64 | float64](x T, to format) uint64 {
+	switch {
+	case to.isInteger() && x < 0:
+		return uint64(int64(x))
+	case to.isInteger():
+		return uint64(x)
+	case to.size == 2:
+		return uint64(narrow(roundToOdd(x), to.class == brain))
+	case to.size == 4:
+		return uint64(math.Float32bits(float32(x)))
+	}
+	return math.Float64bits(float64(x))
+}
+
+// roundToOdd returns x if a float32 can hold it, and otherwise the neighbour whose last bit is set.
+// Rounding that to a half float gives what rounding x would, and the nearest float32 may not.
+func roundToOdd[T uint64 | int64 | float64](x T) float32 {
+	nearest := float32(x)
+	bits := math.Float32bits(nearest)
+	// At 2⁶³ and 2⁶⁴ nearest may not convert back, but those are half floats, and far from a tie.
+	if bits&1 != 0 || nearest != nearest || nearest == 0x1p63 || nearest == 0x1p64 || T(nearest) == x {
+		return nearest
+	}
+	if T(nearest) < x == (x > 0) {
+		return math.Float32frombits(bits + 1)
+	}
+	return math.Float32frombits(bits - 1)
+}

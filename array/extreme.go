@@ -1,0 +1,187 @@
+package array
+
+import (
+	"math"
+
+	"github.com/gouda-gpu/gouda/cuda"
+	"github.com/gouda-gpu/gouda/kernel"
+)
+
+// Min waits, and returns src's least element. As with Go's min, that is NaN if any element is,
+// and -0 is less than 0. An empty src is an error.
+func Min[T Real](s *cuda.Stream, src Array[T]) (T, error) {
+	return toHost("array.Min", s, search[T, T]{src, AllAxes, least, bitsField}.run)
+}
+
+// Max is [Min] for the greatest element, or NaN.
+func Max[T Real](s *cuda.Stream, src Array[T]) (T, error) {
+	return toHost("array.Max", s, search[T, T]{src, AllAxes, greatest, bitsField}.run)
+}
+
+// ArgMin waits, and returns the position, in row-major order, of the first element that is [Min].
+func ArgMin[T Real](s *cuda.Stream, src Array[T]) (int, error) {
+	return toHost("array.ArgMin", s, search[int, T]{src, AllAxes, least, indexField}.run)
+}
+
+// ArgMax waits, and returns the position, in row-major order, of the first element that is [Max].
+func ArgMax[T Real](s *cuda.Stream, src Array[T]) (int, error) {
+	return toHost("array.ArgMax", s, search[int, T]{src, AllAxes, greatest, indexField}.run)
+}
+
+// MinInto is [Min] along an axis, with dst and axis as for [SumInto].
+func MinInto[T Real](s *cuda.Stream, dst, src Array[T], axis int) error {
+	return search[T, T]{src, axis, least, bitsField}.into("array.MinInto", s, dst)
+}
+
+// MaxInto is [Max] along an axis, with dst and axis as for [SumInto].
+func MaxInto[T Real](s *cuda.Stream, dst, src Array[T], axis int) error {
+	return search[T, T]{src, axis, greatest, bitsField}.into("array.MaxInto", s, dst)
+}
+
+// ArgMinInto is [ArgMin] along an axis, with dst and axis as for [SumInto].
+func ArgMinInto[T Real](s *cuda.Stream, dst Array[int], src Array[T], axis int) error {
+	return search[int, T]{src, axis, least, indexField}.into("array.ArgMinInto", s, dst)
+}
+
+// ArgMaxInto is [ArgMax] along an axis, with dst and axis as for [SumInto].
+func ArgMaxInto[T Real](s *cuda.Stream, dst Array[int], src Array[T], axis int) error {
+	return search[int, T]{src, axis, greatest, indexField}.into("array.ArgMaxInto", s, dst)
+}
+
+// A candidate is the best element so far.
+type candidate struct {
+	bits  uint64
+	index int
+	rank  uint64
+}
+
+// The byte offsets of the fields of a candidate that can be a result.
+const bitsField, indexField = 0, 8
+
+// A direction is what to XOR a rank with.
+const least, greatest uint64 = 0, math.MaxUint64
+
+// A search finds the best candidates of src, and gives one of their fields as a D.
+type search[D, T Real] struct {
+	src       Array[T]
+	axis      int
+	direction uint64
+	field     int
+}
+
+func (job search[D, T]) into(op string, s *cuda.Stream, dst Array[D]) error {
+	return withWorkspace(op, s, func(w *workspace) error { return job.run(w, dst) })
+}
+
+func (job search[D, T]) run(w *workspace, dst Array[D]) error {
+	src := job.src
+	if err := checkReduction(w.op, dst, job.axis, src); err != nil {
+		return err
+	}
+	if src.Len() == 0 && dst.Len() > 0 {
+		return invalid(w.op, "shape %s has no elements to choose from", tuple(src.Shape()))
+	}
+	// The kernel finds an element's index as its offset in a second, imaginary source.
+	indexes, err := rowMajor(w.op, src.layout.dims())
+	if err != nil {
+		return err
+	}
+	if job.axis != AllAxes {
+		indexes.strides = [MaxAxes]int{}
+		indexes.strides[job.axis] = 1
+	}
+	order := newRanking(formatOf[T](), job.direction)
+	first := func(p sweep, dst cuda.Buffer[candidate]) error {
+		switch sizeOf[T]() {
+		case 1:
+			return launchSearchChunks(w.stream, p.grid(), dst, castBuffer[uint8](src.data), p, order)
+		case 2:
+			return launchSearchChunks(w.stream, p.grid(), dst, castBuffer[uint16](src.data), p, order)
+		case 4:
+			return launchSearchChunks(w.stream, p.grid(), dst, castBuffer[uint32](src.data), p, order)
+		}
+		return launchSearchChunks(w.stream, p.grid(), dst, castBuffer[uint64](src.data), p, order)
+	}
+	best, err := temporary[candidate](w, dst.Shape()...)
+	if err == nil {
+		err = reducer[candidate]{first, launchMergeCandidates}.run(w, best, src.layout, indexes, job.axis)
+	}
+	if err != nil {
+		return err
+	}
+	// Both devices are little-endian, so a narrow element is the first bytes of its field.
+	for i := range best.layout.strides {
+		best.layout.strides[i] *= sizeOf[candidate]() / sizeOf[D]()
+	}
+	return copyView(w.op, w.stream, dst, view(castBuffer[D](best.data), job.field/sizeOf[D](), best.layout))
+}
+
+// A ranking maps an element's bits to an unsigned number that is least for the best element.
+// So one kernel for each size serves every type, in both directions.
+type ranking struct {
+	flip     uint64 // applied to every element
+	negative uint64 // applied too if the sign bit is set
+	infinity uint64 // greater magnitudes are NaN, which has rank 0
+}
+
+func newRanking(f format, direction uint64) ranking {
+	sign := uint64(1) << (8*f.size - 1)
+	r := ranking{flip: direction, infinity: sign}
+	if f.class != unsigned {
+		r.flip ^= sign
+	}
+	if !f.isInteger() {
+		r.negative, r.infinity = sign-1, encode(math.Inf(1), f)
+	}
+	return r
+}
+
+// reflectNegative reverses the order of negative floats. It is its own inverse.
+func reflectNegative[W word](bits W, r ranking) W {
+	if bits > ^W(0)>>1 {
+		return bits ^ W(r.negative)
+	}
+	return bits
+}
+
+func rankOf[W word](bits W, r ranking) W {
+	if bits&(^W(0)>>1) > W(r.infinity) {
+		return 0
+	}
+	return reflectNegative(bits, r) ^ W(r.flip)
+}
+
+func noCandidate() candidate { return candidate{index: math.MaxInt, rank: math.MaxUint64} }
+
+func better(a, b candidate) candidate {
+	if b.rank < a.rank || b.rank == a.rank && b.index < a.index {
+		return b
+	}
+	return a
+}
+
+//gouda:kernel
+func searchChunks[W word](t kernel.Thread, dst []candidate, x []W, p sweep, order ranking) {
+	slots := kernel.Shared[[blockThreads]candidate](t)
+	reduceChunks(t, &p, slots, dst, noCandidate(), func(at, step offsets, n int) candidate {
+		best, where := ^W(0), int32(0)
+		for i, bits := range gather(x, at.x, step.x, n) {
+			if rank := rankOf(bits, order); rank < best && i < n {
+				best, where = rank, int32(i)
+			}
+		}
+		return candidate{uint64(reflectNegative(best^W(order.flip), order)), at.y + int(where)*step.y, uint64(best)}
+	}, better)
+}
+
+//gouda:kernel
+func mergeCandidates(t kernel.Thread, dst, x []candidate, p sweep) {
+	slots := kernel.Shared[[blockThreads]candidate](t)
+	reduceChunks(t, &p, slots, dst, noCandidate(), func(at, step offsets, n int) candidate {
+		best := noCandidate()
+		for i := range n {
+			best = better(best, x[at.x+i*step.x])
+		}
+		return best
+	}, better)
+}

@@ -1,0 +1,81 @@
+package array
+
+import (
+	"math"
+	"slices"
+
+	"github.com/gouda-gpu/gouda/cuda"
+)
+
+// AllAxes, given as the axis of a reduction, reduces the whole array to one element.
+const AllAxes = math.MinInt32
+
+// checkReduction refuses an axis that the sources lack, and a destination that is not their
+// shape without that axis.
+func checkReduction[D, S any](op string, dst Array[D], along int, sources ...Array[S]) error {
+	if along == AllAxes {
+		if dst.Len() == 1 {
+			return checkDst(op, dst, dst.Shape(), sources...)
+		}
+		return checkDst(op, dst, nil, sources...)
+	}
+	src := sources[0]
+	if err := checkAxis(op, src.layout, along); err != nil {
+		return err
+	}
+	return checkDst(op, dst, slices.Delete(src.Shape(), along, along+1), sources...)
+}
+
+func checkAxis(op string, l layout, axis int) error {
+	if axis < 0 || axis >= l.axes() {
+		return invalid(op, "shape %s has no axis %d", tuple(l.dims()), axis)
+	}
+	return nil
+}
+
+// A reducer is the two kernels of a reduction whose running totals have type A.
+type reducer[A any] struct {
+	first func(p sweep, dst cuda.Buffer[A]) error // reads the sources
+	again func(s *cuda.Stream, g cuda.Grid, dst, partials cuda.Buffer[A], p sweep) error
+}
+
+// run reduces sources laid out as x and y. It launches until one chunk is left of each line.
+func (r reducer[A]) run(w *workspace, dst Array[A], x, y layout, along int) error {
+	var line axis
+	var kept []axis
+	whole := along == AllAxes
+	switch {
+	case !whole:
+		kept = axesOf(layout{}, x, y)
+		line = kept[along]
+		kept = slices.Delete(kept, along, along+1)
+		for i := range kept {
+			kept[i].dst = dst.layout.strides[i]
+		}
+		kept = simplify(kept, byX)
+	case x.size() > 0:
+		line, kept = takeFirst(simplify(axesOf(layout{}, x, y), byX))
+	}
+
+	p, launch := newSweep(w.stream, line, kept), r.first
+	for p.chunks > 1 || whole && p.kept.n > 1 {
+		partials, err := temporary[A](w, p.kept.n*p.chunks)
+		if err != nil {
+			return err
+		}
+		p = p.toPartials()
+		if err := launch(p, partials.data); err != nil {
+			return err
+		}
+		line = axis{p.chunks, offsets{x: 1}}
+		if whole {
+			line.n, kept = partials.Len(), nil
+		}
+		for i := range kept {
+			kept[i].x, kept[i].y = p.kept.axes[i].dst, 0
+		}
+		p = newSweep(w.stream, line, kept)
+		launch = func(p sweep, dst cuda.Buffer[A]) error { return r.again(w.stream, p.grid(), dst, partials.data, p) }
+	}
+	return launch(p, dst.data)
+}

@@ -1,0 +1,145 @@
+package array
+
+import (
+	"slices"
+
+	"github.com/gouda-gpu/gouda/cuda"
+	"github.com/gouda-gpu/gouda/kernel"
+)
+
+// Sum waits, and returns the sum of src's elements: 0 if there are none.
+//
+// Integers wrap. Floats are added pairwise, half floats in float32, and in an order that
+// depends only on src's shape and strides and on the kind of device.
+func Sum[T Number](s *cuda.Stream, src Array[T]) (T, error) {
+	return toHost("array.Sum", s, func(w *workspace, dst Array[T]) error { return addUp(w, dst, AllAxes, src) })
+}
+
+// SumInto sets dst, which has src's shape without the axis, to the sums along that axis.
+// For [AllAxes], dst has one element. It does not wait.
+func SumInto[T Number](s *cuda.Stream, dst, src Array[T], axis int) error {
+	return withWorkspace("array.SumInto", s, func(w *workspace) error { return addUp(w, dst, axis, src) })
+}
+
+// Dot is [Sum] of the products of the elements of x and y, which have the same shape.
+// Neither is conjugated.
+func Dot[T Number](s *cuda.Stream, x, y Array[T]) (T, error) {
+	return toHost("array.Dot", s, func(w *workspace, dst Array[T]) error { return addUp(w, dst, AllAxes, x, y) })
+}
+
+// DotInto is [SumInto] of the products of the elements of x and y.
+func DotInto[T Number](s *cuda.Stream, dst, x, y Array[T], axis int) error {
+	return withWorkspace("array.DotInto", s, func(w *workspace) error { return addUp(w, dst, axis, x, y) })
+}
+
+// addUp sums one source, or the products of two.
+func addUp[T Number](w *workspace, dst Array[T], axis int, sources ...Array[T]) error {
+	x, y := sources[0], sources[len(sources)-1]
+	if !slices.Equal(x.layout.dims(), y.layout.dims()) {
+		return invalid(w.op, "x has shape %s, but y has shape %s", tuple(x.Shape()), tuple(y.Shape()))
+	}
+	if err := checkReduction(w.op, dst, axis, sources...); err != nil {
+		return err
+	}
+	job := summation[T]{w, dst, x, y, axis, len(sources) == 2}
+	switch f := formatOf[T](); {
+	case f.isHalf():
+		return job.halves(f.class == brain)
+	case f.parts == 2 && f.size == 4:
+		return sumAs[complex64](job)
+	case f.parts == 2:
+		return sumAs[complex128](job)
+	case f.class == float && f.size == 4:
+		return sumAs[float32](job)
+	case f.class == float:
+		return sumAs[float64](job)
+	case f.size == 1:
+		return sumAs[uint8](job)
+	case f.size == 2:
+		return sumAs[uint16](job)
+	case f.size == 4:
+		return sumAs[uint32](job)
+	}
+	return sumAs[uint64](job)
+}
+
+type summation[T Number] struct {
+	*workspace
+	dst, x, y Array[T]
+	axis      int
+	products  bool
+}
+
+func sumAs[A addend, T Number](job summation[T]) error {
+	x, y := castBuffer[A](job.x.data), castBuffer[A](job.y.data)
+	first := func(p sweep, dst cuda.Buffer[A]) error {
+		if job.products {
+			return launchDotChunks(job.stream, p.grid(), dst, x, y, p)
+		}
+		return launchSumChunks(job.stream, p.grid(), dst, x, p)
+	}
+	return reducer[A]{first, launchSumChunks[A]}.run(job.workspace, cast[A](job.dst), job.x.layout, job.y.layout, job.axis)
+}
+
+func (job summation[T]) halves(isBrain bool) error {
+	x, y := castBuffer[uint16](job.x.data), castBuffer[uint16](job.y.data)
+	first := func(p sweep, dst cuda.Buffer[float32]) error {
+		return launchSumHalfChunks(job.stream, p.grid(), dst, x, y, p, isBrain, job.products)
+	}
+	wide, err := temporary[float32](job.workspace, job.dst.Shape()...)
+	if err == nil {
+		err = reducer[float32]{first, launchSumChunks[float32]}.run(job.workspace, wide, job.x.layout, job.y.layout, job.axis)
+	}
+	if err != nil {
+		return err
+	}
+	return convertView(job.op, job.stream, job.dst, wide)
+}
+
+func add[A addend](a, b A) A { return a + b }
+
+func sumLeaf[A addend](v *[leafSize]A) A {
+	return ((v[0] + v[1]) + (v[2] + v[3])) + ((v[4] + v[5]) + (v[6] + v[7]))
+}
+
+//gouda:kernel
+func sumChunks[A addend](t kernel.Thread, dst, x []A, p sweep) {
+	slots := kernel.Shared[[blockThreads]A](t)
+	reduceChunks(t, &p, slots, dst, 0, func(at, step offsets, n int) A {
+		v := gather(x, at.x, step.x, n)
+		return sumLeaf(&v)
+	}, add)
+}
+
+//gouda:kernel
+func dotChunks[A addend](t kernel.Thread, dst, x, y []A, p sweep) {
+	slots := kernel.Shared[[blockThreads]A](t)
+	reduceChunks(t, &p, slots, dst, 0, func(at, step offsets, n int) A {
+		v, u := gather(x, at.x, step.x, n), gather(y, at.y, step.y, n)
+		for i := range v {
+			v[i] *= u[i]
+		}
+		return sumLeaf(&v)
+	}, add)
+}
+
+func gatherHalves(x []uint16, at, step, n int, isBrain bool) (leaf [leafSize]float32) {
+	for i, bits := range gather(x, at, step, n) {
+		leaf[i] = widen(bits, isBrain)
+	}
+	return leaf
+}
+
+//gouda:kernel
+func sumHalfChunks(t kernel.Thread, dst []float32, x, y []uint16, p sweep, isBrain, products bool) {
+	slots := kernel.Shared[[blockThreads]float32](t)
+	reduceChunks(t, &p, slots, dst, 0, func(at, step offsets, n int) float32 {
+		v := gatherHalves(x, at.x, step.x, n, isBrain)
+		if products {
+			for i, u := range gatherHalves(y, at.y, step.y, n, isBrain) {
+				v[i] *= u
+			}
+		}
+		return sumLeaf(&v)
+	}, add)
+}
