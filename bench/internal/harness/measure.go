@@ -39,6 +39,9 @@ func (suite Suite) Run(opts Options) report.Table {
 	table := report.Table{Name: suite.Name, Title: suite.Title, MeanTarget: suite.MeanTarget}
 	for _, c := range suite.Cases {
 		row := report.Row{Name: c.Name, Size: c.Size, PeerName: c.Peer, Target: c.Target, Limit: c.Limit.Seconds(), Aside: c.Aside}
+		if opts.Small { // sizes and targets are those of the full problem
+			row.Size, row.Target, row.Limit, table.MeanTarget = "small", 0, 0, 0
+		}
 		failure := err
 		if failure == nil {
 			failure = c.measure(&row, device, lib, opts)

@@ -1,0 +1,146 @@
+// Bench times gouda against CUDA C++, NVIDIA's libraries and hand-written Go.
+//
+//	go run ./bench [flags] [suite | suite/case]...
+//
+// Each argument is a pattern such as kernels, 'kernels/matmul*' or '*/scan'. With none,
+// everything runs that the machine can. docs/performance.md describes the method.
+package main
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/gouda-gpu/gouda/bench/internal/harness"
+	"github.com/gouda-gpu/gouda/bench/internal/report"
+	"github.com/gouda-gpu/gouda/cuda"
+)
+
+func main() {
+	if err := run(os.Args[1:], os.Stdout); err != nil {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+		os.Exit(1)
+	}
+}
+
+func run(args []string, out io.Writer) error {
+	userCache, _ := os.UserCacheDir() // without one, the cache is in the working folder
+	var opts harness.Options
+	flags := flag.NewFlagSet("bench", flag.ExitOnError)
+	flags.IntVar(&opts.Rounds, "rounds", 11, "samples of each side")
+	flags.BoolVar(&opts.Small, "small", false, "use tiny problems, to check the answers and not the speed")
+	flags.StringVar(&opts.Cache, "cache", filepath.Join(userCache, "gouda-bench"), "the `folder` of compiled C++")
+	compile := flags.String("compile", "", "only compile the C++ for `arch`, such as sm_90, and print the paths; needs no GPU")
+	save := flags.String("save", "", "write the results to a JSON `file`")
+	load := flags.String("load", "", "take the results from JSON `files`, separated by commas, and run nothing")
+	docs := flags.String("docs", "", "put the results in performance.md and performance.svg in this `folder`")
+	if err := flags.Parse(args); err != nil {
+		return err
+	}
+	if opts.Rounds < 1 {
+		return errors.New("-rounds must be at least 1")
+	}
+	chosen, err := choose(suites, flags.Args())
+	if err != nil {
+		return err
+	}
+	if *compile != "" {
+		return compileAll(chosen, opts.Cache, *compile, out)
+	}
+
+	var results report.Report
+	if *load != "" {
+		results, err = loadResults(strings.Split(*load, ","), out)
+	} else {
+		results, err = measure(chosen, opts, out)
+	}
+	if err == nil && *save != "" {
+		err = saveResults(*save, results)
+	}
+	if err == nil && results.Failed() {
+		err = errors.New("some cases failed")
+	}
+	if err == nil && *docs != "" {
+		err = writeDocs(*docs, results)
+	}
+	return err
+}
+
+// choose returns the suites cut down to the cases that match a pattern.
+func choose(all []harness.Suite, patterns []string) ([]harness.Suite, error) {
+	if len(patterns) == 0 {
+		return all, nil
+	}
+	unused := slices.Clone(patterns)
+	var chosen []harness.Suite
+	var names []string
+	for _, suite := range all {
+		names = append(names, suite.Name)
+		cases := slices.DeleteFunc(slices.Clone(suite.Cases), func(c harness.Case) bool {
+			matches := func(pattern string) bool {
+				ok, _ := path.Match(pattern, suite.Name+"/"+c.Name) // a malformed pattern matches nothing
+				return ok || pattern == suite.Name
+			}
+			unused = slices.DeleteFunc(unused, matches)
+			return !slices.ContainsFunc(patterns, matches)
+		})
+		if len(cases) < len(suite.Cases) {
+			suite.MeanTarget = 0 // the target is for the mean of them all
+		}
+		if suite.Cases = cases; len(cases) > 0 {
+			chosen = append(chosen, suite)
+		}
+	}
+	if len(unused) > 0 {
+		return nil, fmt.Errorf("no case matches %q; the suites are %s", unused[0], strings.Join(names, ", "))
+	}
+	return chosen, nil
+}
+
+func compileAll(chosen []harness.Suite, cache, arch string, out io.Writer) error {
+	for _, suite := range chosen {
+		if suite.Source.Text == "" {
+			continue
+		}
+		library, err := suite.Source.Compile(cache, arch)
+		if err != nil {
+			return fmt.Errorf("%s: %w", suite.Name, err)
+		}
+		fmt.Fprintln(out, library)
+	}
+	return nil
+}
+
+func measure(chosen []harness.Suite, opts harness.Options, out io.Writer) (report.Report, error) {
+	results := report.Report{Machine: describeHost()}
+	// This device stays open so that the GPU's context outlives each case's own device.
+	gpu, err := cuda.Open("gpu")
+	if err != nil && !errors.Is(err, cuda.ErrNoGPU) {
+		return results, err
+	}
+	if err == nil {
+		defer gpu.Close()
+		var description string
+		if description, opts.Arch, err = describeGPU(gpu); err != nil {
+			return results, err
+		}
+		results.Machine = description + "; " + results.Machine
+	}
+	fmt.Fprintf(out, "%s\n\n", results.Machine)
+	for _, suite := range chosen {
+		if !suite.CPU && opts.Arch == "" {
+			fmt.Fprintf(out, "Skipped %s: there is no GPU.\n\n", suite.Name)
+			continue
+		}
+		table := suite.Run(opts)
+		fmt.Fprintln(out, table.Markdown())
+		results.Tables = append(results.Tables, table)
+	}
+	return results, nil
+}

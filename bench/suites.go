@@ -1,0 +1,17 @@
+package main
+
+import (
+	"github.com/gouda-gpu/gouda/bench/internal/arrays"
+	"github.com/gouda-gpu/gouda/bench/internal/harness"
+	"github.com/gouda-gpu/gouda/bench/internal/host"
+	"github.com/gouda-gpu/gouda/bench/internal/kernels"
+)
+
+// suites lists every suite, in the order of the docs. Each has a package of its own.
+var suites = []harness.Suite{
+	kernels.Suite,
+	host.Suite,
+	arrays.Suite,
+	kernels.CPUSuite,
+	arrays.CPUSuite,
+}
