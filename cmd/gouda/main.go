@@ -35,6 +35,8 @@ func run(args []string, stdout, stderr io.Writer) (status int) {
 	switch args[0] {
 	case "gen":
 		err = genCommand(flags, args[1:])
+	case "info":
+		err = infoCommand(flags, args[1:], stdout)
 	case "help", "-h", "-help", "--help":
 		fmt.Fprint(stdout, usage)
 	default:

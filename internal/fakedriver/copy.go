@@ -162,6 +162,11 @@ func init() {
 		d.copy(on, dst, src, e)
 	})
 	handle2(driver.Memcpy3DAsync, (*Driver).copy3D)
+	handle2(driver.Memcpy3DPeerAsync, func(d *Driver, c *driver.CUDA_MEMCPY3D_PEER, on driver.Stream) {
+		d.context(c.DstContext).check()
+		d.context(c.SrcContext).check()
+		d.copy3D((*driver.CUDA_MEMCPY3D)(unsafe.Pointer(c)), on) // it has reserved fields where the contexts are
+	})
 
 	handle3(driver.MemcpyHtoD, func(d *Driver, dst driver.DevicePtr, src unsafe.Pointer, n uint64) {
 		d.copyNow(onDevice(dst), side{host: src}, extent{n, 1, 1})

@@ -1,0 +1,101 @@
+package gouda
+
+import (
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/gouda-gpu/gouda/internal/testenv"
+)
+
+const module = "github.com/gouda-gpu/gouda/"
+
+// layers lists the folders from the top down. A package imports only from the
+// layers below its own, and from its own.
+var layers = [][]string{
+	{"examples", "bench"},
+	{"cmd"},
+	{"compat"},
+	{"blas", "sparse", "rand", "nccl", "gl", "nvrtc"},
+	{"array"},
+	{"launch"},
+	{"cuda"},
+	{"internal/device"},
+	{"kernel"},
+	{"driver"},
+	{"internal/cpu"},
+	{"internal/dl"},
+	{"internal/compiler"},
+}
+
+func within(pkg, folder string) bool { return strings.HasPrefix(pkg+"/", folder+"/") }
+
+// layerOf returns -1 for the helpers, which stand wherever their imports put them.
+func layerOf(pkg string) int {
+	return slices.IndexFunc(layers, func(folders []string) bool {
+		return slices.ContainsFunc(folders, func(folder string) bool { return within(pkg, folder) })
+	})
+}
+
+// list returns, for each of gouda's packages, a field of go list that holds import paths.
+func list(t *testing.T, field string) map[string][]string {
+	t.Helper()
+	cmd := exec.Command(testenv.Go(t), "list", "-f", `{{.ImportPath}} {{join .`+field+` " "}}`, "./...")
+	cmd.Dir = testenv.Root(t)
+	out, err := cmd.Output()
+	if err != nil {
+		t.Fatalf("go list: %v", err)
+	}
+	pkgs := map[string][]string{}
+	for line := range strings.Lines(strings.ReplaceAll(string(out), module, "")) {
+		paths := strings.Fields(line)
+		pkgs[paths[0]] = paths[1:]
+	}
+	if len(pkgs["cuda"]) == 0 {
+		t.Fatalf("go list knows no package cuda:\n%s", out)
+	}
+	return pkgs
+}
+
+func TestImportsPointDown(t *testing.T) {
+	pkgs := list(t, "Deps")
+	for pkg, deps := range pkgs {
+		own := layerOf(pkg)
+		if own < 0 && !within(pkg, "internal") && pkg+"/" != module {
+			t.Errorf("%s is in no layer", pkg)
+		}
+		for _, dep := range deps {
+			if _, ours := pkgs[dep]; ours && 0 <= layerOf(dep) && layerOf(dep) < own {
+				t.Errorf("%s depends on %s, which is above it", pkg, dep)
+			}
+			if within(pkg, "kernel") && (dep == "driver" || dep == "internal/dl") {
+				t.Errorf("%s must be plain Go, and depends on %s", pkg, dep)
+			}
+		}
+	}
+}
+
+func TestProgramsLinkNoneOfTheCompiler(t *testing.T) {
+	for pkg, deps := range list(t, "Deps") {
+		if within(pkg, "internal") || within(pkg, "cmd") {
+			continue
+		}
+		for _, dep := range deps {
+			if within(dep, "internal/compiler") || within(dep, "golang.org/x/tools") || dep == "go/types" || dep == "testing" {
+				t.Errorf("%s links %s", pkg, dep)
+			}
+		}
+	}
+}
+
+func TestExamplesUseOnlyThePublicAPI(t *testing.T) {
+	pkgs := list(t, "Imports")
+	for pkg, imports := range pkgs {
+		for _, imported := range imports {
+			if _, ours := pkgs[imported]; ours && layerOf(pkg) == 0 && within(imported, "internal") {
+				t.Errorf("%s imports %s", pkg, imported)
+			}
+		}
+	}
+}
