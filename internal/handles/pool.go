@@ -1,0 +1,91 @@
+// Package handles lends out the handles of a vendor library, such as cuBLAS.
+package handles
+
+import (
+	"errors"
+	"fmt"
+	"sync"
+
+	"github.com/gouda-gpu/gouda/driver"
+	"github.com/gouda-gpu/gouda/internal/device"
+)
+
+// A Pool keeps each device's handles. A handle serves one call at a time, on any
+// stream, so a device has as many as it has had calls at once. They last until
+// the device closes, because destroying one waits for the whole GPU.
+type Pool[H any] struct {
+	Load      func() (path string, err error)
+	Create    func(*H) error
+	Destroy   func(H) error
+	SetStream func(H, driver.Stream) error
+
+	shelves device.Attachment[*shelf[H]]
+}
+
+// A shelf holds one device's idle handles.
+type shelf[H any] struct {
+	sync.Mutex
+	idle []H
+}
+
+// Do is [device.Stream.Do] for a function that needs a handle set to s.
+func (p *Pool[H]) Do(s *device.Stream, op string, f func(H) error, uses ...*device.Resource) error {
+	if err := p.Ready(s, op); err != nil {
+		return err
+	}
+	sh, err := p.shelves.OnDevice(s.Device(), p.newShelf)
+	if err != nil {
+		return err
+	}
+	return s.Do(op, func(stream driver.Stream) error {
+		h, ok := sh.take()
+		if !ok {
+			if err := p.Create(&h); err != nil {
+				return err
+			}
+		}
+		defer sh.put(h)
+		if err := p.SetStream(h, stream); err != nil {
+			return err
+		}
+		return f(h)
+	}, uses...)
+}
+
+// Ready reports whether s is a GPU's and the library is installed.
+func (p *Pool[H]) Ready(s *device.Stream, op string) error {
+	if !s.IsGPU() {
+		return device.Errorf(errors.ErrUnsupported, op, "it needs a GPU")
+	}
+	if _, err := p.Load(); err != nil {
+		return fmt.Errorf("%s: %w", op, err)
+	}
+	return nil
+}
+
+func (p *Pool[H]) newShelf() (*shelf[H], func() error, error) {
+	sh := new(shelf[H])
+	return sh, func() (err error) {
+		for h, ok := sh.take(); ok; h, ok = sh.take() {
+			err = errors.Join(err, p.Destroy(h))
+		}
+		return err
+	}, nil
+}
+
+func (sh *shelf[H]) take() (h H, ok bool) {
+	sh.Lock()
+	defer sh.Unlock()
+	if len(sh.idle) == 0 {
+		return h, false
+	}
+	last := len(sh.idle) - 1
+	h, sh.idle = sh.idle[last], sh.idle[:last]
+	return h, true
+}
+
+func (sh *shelf[H]) put(h H) {
+	sh.Lock()
+	defer sh.Unlock()
+	sh.idle = append(sh.idle, h)
+}
