@@ -1,0 +1,147 @@
+package blas
+
+import (
+	"cmp"
+	"math/bits"
+	"strconv"
+	"strings"
+
+	"github.com/gouda-gpu/gouda/array"
+	"github.com/gouda-gpu/gouda/cuda"
+	"github.com/gouda-gpu/gouda/internal/cublas"
+	"github.com/gouda-gpu/gouda/internal/device"
+)
+
+// A call is one use of a routine. It goes through three steps: checking the
+// arguments, making operands of them, and running. It keeps its first error, after
+// which the later steps do nothing, so a refused call queues no work.
+type call struct {
+	op        string
+	s         *cuda.Stream
+	err       error
+	uses      []*device.Resource
+	writeBack []func() error // copies temporary outputs to where they belong
+	temporary []func() error // frees
+}
+
+func begin(op string, s *cuda.Stream) *call { return &call{op: op, s: s} }
+
+func (c *call) stream() *device.Stream { return (*device.Stream)(c.s) }
+
+func (c *call) refuse(format string, args ...any) {
+	if c.err == nil {
+		c.err = device.Errorf(device.ErrInvalid, c.op, format, args...)
+	}
+}
+
+// options merges those given, and refuses any that is not allowed.
+func (c *call) options(given []Option, allowed Option) (all Option) {
+	for _, o := range given {
+		all |= o
+	}
+	if extra := bits.TrailingZeros(uint(all &^ allowed)); extra < len(optionNames) {
+		c.refuse("the option %s does not apply", optionNames[extra])
+	} else if all&^allowed != 0 {
+		c.refuse("%d is not an Option", all)
+	}
+	return all
+}
+
+func (c *call) triangle(t Triangle) {
+	if t != Upper && t != Lower {
+		c.refuse("the triangle is %d, neither Upper nor Lower", t)
+	}
+}
+
+// A signature gives each argument's axes as letters, such as "c:mn a:mk b:kn".
+// Axes with the same letter must have the same length; "1" is a length of 1.
+type signature string
+
+// shapes checks the arguments' shapes against sig.
+func (c *call) shapes(sig signature, shapes ...[]int) {
+	var lengths [128]int // by letter; one more than the length, once it is known
+	lengths['1'] = 2
+	i := 0
+	for argument := range strings.FieldsSeq(string(sig)) {
+		_, letters, _ := strings.Cut(argument, ":")
+		shape := shapes[i]
+		i++
+		fits := len(shape) == len(letters)
+		for axis := 0; fits && axis < len(letters); axis++ {
+			known := &lengths[letters[axis]]
+			*known = cmp.Or(*known, shape[axis]+1)
+			fits = *known == shape[axis]+1
+		}
+		if !fits {
+			c.refuse("the shapes are %s; they must be %s", sig.describe(shapes), sig.describe(nil))
+			return
+		}
+	}
+}
+
+// describe writes the shapes, or with none the signature's own.
+func (sig signature) describe(shapes [][]int) string {
+	arguments := strings.Fields(string(sig))
+	for i, argument := range arguments {
+		name, letters, _ := strings.Cut(argument, ":")
+		axes := strings.Split(letters, "")
+		if shapes != nil {
+			axes = axes[:0]
+			for _, n := range shapes[i] {
+				axes = append(axes, strconv.Itoa(n))
+			}
+		}
+		arguments[i] = name + " (" + strings.Join(axes, "×") + ")"
+	}
+	return strings.Join(arguments, ", ")
+}
+
+func resource[T any](a array.Array[T]) *device.Resource {
+	return device.Buffer[T](a.Data()).Resource()
+}
+
+// writes notes the output and the inputs, and refuses any overlap with the output.
+func writes[Out, In any](c *call, out array.Array[Out], inputs ...array.Array[In]) {
+	if out.Repeats() {
+		c.refuse("the output's strides make its elements overlap")
+	}
+	c.uses = append(c.uses, resource(out))
+	for _, in := range inputs {
+		c.uses = append(c.uses, resource(in))
+		if array.Overlap(out, in) {
+			c.refuse("the output overlaps an input")
+		}
+	}
+}
+
+// done ends the checking. It reports whether the call is over, because it was
+// refused or because its output has no elements.
+func (c *call) done(outputLen int) bool {
+	if c.err == nil {
+		c.err = c.stream().Check(c.op, c.uses...)
+	}
+	if c.err == nil && outputLen > 0 && c.stream().IsGPU() {
+		c.err = pool.Ready(c.stream(), c.op)
+	}
+	return c.err != nil || outputLen == 0
+}
+
+// run queues the device's form of the routine, and ends the call.
+func (c *call) run(onCPU func(), onGPU func(cublas.Handle) error) error {
+	switch s := c.stream(); {
+	case c.err != nil:
+	case s.IsGPU():
+		c.err = withHandle(s, c.op, onGPU, c.uses...)
+	default:
+		c.err = s.Queue(c.op, func() error { onCPU(); return nil }, c.uses...)
+	}
+	for _, write := range c.writeBack {
+		if c.err == nil {
+			c.err = write()
+		}
+	}
+	for _, free := range c.temporary {
+		c.err = cmp.Or(c.err, free())
+	}
+	return c.err
+}

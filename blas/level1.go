@@ -1,0 +1,87 @@
+package blas
+
+import (
+	"github.com/gouda-gpu/gouda/array"
+	"github.com/gouda-gpu/gouda/cuda"
+	"github.com/gouda-gpu/gouda/internal/cublas"
+	"github.com/gouda-gpu/gouda/internal/scalars"
+)
+
+// Axpy adds alpha·x to y.
+func Axpy[T Number, Y, X Vector[T]](s *cuda.Stream, y Y, alpha T, x X) error {
+	c := begin("blas.Axpy", s)
+	n, ys, xs := twoVectors(c, asArray[T](y), asArray[T](x), read)
+	if n == 0 {
+		return c.err
+	}
+	return c.run(func() {
+		pickGo[T, func(int, T, []T, int, []T, int)](onHost.Saxpy, onHost.Daxpy, onHost.Caxpy, onHost.Zaxpy)(
+			n, alpha, xs.host, xs.step, ys.host, ys.step)
+	}, func(h cublas.Handle) error {
+		return scalars.Pick[T](cublas.Saxpy, cublas.Daxpy, cublas.Caxpy, cublas.Zaxpy)(
+			h, int64(n), scalars.Address(alpha), xs.address, int64(xs.step), ys.address, int64(ys.step))
+	})
+}
+
+// Copy copies x to y.
+func Copy[T Number, Y, X Vector[T]](s *cuda.Stream, y Y, x X) error {
+	c := begin("blas.Copy", s)
+	n, ys, xs := twoVectors(c, asArray[T](y), asArray[T](x), read)
+	if n == 0 {
+		return c.err
+	}
+	return c.run(func() {
+		pickGo[T, func(int, []T, int, []T, int)](onHost.Scopy, onHost.Dcopy, onHost.Ccopy, onHost.Zcopy)(
+			n, xs.host, xs.step, ys.host, ys.step)
+	}, func(h cublas.Handle) error {
+		return scalars.Pick[T](cublas.Scopy, cublas.Dcopy, cublas.Ccopy, cublas.Zcopy)(
+			h, int64(n), xs.address, int64(xs.step), ys.address, int64(ys.step))
+	})
+}
+
+// Swap exchanges the elements of x and y.
+func Swap[T Number, X, Y Vector[T]](s *cuda.Stream, x X, y Y) error {
+	c := begin("blas.Swap", s)
+	n, ys, xs := twoVectors(c, asArray[T](y), asArray[T](x), written)
+	if n == 0 {
+		return c.err
+	}
+	return c.run(func() {
+		pickGo[T, func(int, []T, int, []T, int)](onHost.Sswap, onHost.Dswap, onHost.Cswap, onHost.Zswap)(
+			n, xs.host, xs.step, ys.host, ys.step)
+	}, func(h cublas.Handle) error {
+		return scalars.Pick[T](cublas.Sswap, cublas.Dswap, cublas.Cswap, cublas.Zswap)(
+			h, int64(n), xs.address, int64(xs.step), ys.address, int64(ys.step))
+	})
+}
+
+// Scal multiplies x by alpha. If alpha is 0, an infinity or NaN may become 0 or NaN.
+func Scal[T Number, X Vector[T]](s *cuda.Stream, x X, alpha T) error {
+	c, v := begin("blas.Scal", s), asArray[T](x)
+	c.shapes("x:n", v.Shape())
+	writes[T, T](c, v)
+	n := v.Len()
+	if c.done(n) {
+		return c.err
+	}
+	xs := use(c, v, written)
+	return c.run(func() {
+		pickGo[T, func(int, T, []T, int)](onHost.Sscal, onHost.Dscal, onHost.Cscal, onHost.Zscal)(n, alpha, xs.host, xs.step)
+	}, func(h cublas.Handle) error {
+		return scalars.Pick[T](cublas.Sscal, cublas.Dscal, cublas.Cscal, cublas.Zscal)(
+			h, int64(n), scalars.Address(alpha), xs.address, int64(xs.step))
+	})
+}
+
+// twoVectors prepares a routine that writes y. If n is 0 the call is over.
+func twoVectors[T Number](c *call, y, x array.Array[T], onX access) (n int, ys, xs operand[T]) {
+	c.shapes("y:n x:n", y.Shape(), x.Shape())
+	writes(c, y, x)
+	if onX == written {
+		writes[T, T](c, x)
+	}
+	if c.done(y.Len()) {
+		return 0, ys, xs
+	}
+	return y.Len(), use(c, y, written), use(c, x, onX)
+}

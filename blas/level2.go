@@ -1,0 +1,96 @@
+package blas
+
+import (
+	gonum "gonum.org/v1/gonum/blas"
+
+	"github.com/gouda-gpu/gouda/array"
+	"github.com/gouda-gpu/gouda/cuda"
+	"github.com/gouda-gpu/gouda/internal/cublas"
+	"github.com/gouda-gpu/gouda/internal/scalars"
+)
+
+// The matrices that gonum and cuBLAS can conjugate in these routines are stored
+// opposite ways, so a conjugate goes to the routine for matrices instead.
+
+// Gemv sets y to alpha·a·x + beta·y. If beta is 0, y is not read. Its option is ConjA.
+func Gemv[T Number, Y, X Vector[T]](s *cuda.Stream, y Y, alpha T, a array.Array[T], x X, beta T, options ...Option) error {
+	c, yv, xv := begin("blas.Gemv", s), asArray[T](y), asArray[T](x)
+	opts := c.options(options, ConjA)
+	c.shapes("y:m a:mn x:n", yv.Shape(), a.Shape(), xv.Shape())
+	if writes(c, yv, a, xv); c.done(yv.Len()) {
+		return c.err
+	}
+	if opts.has(ConjA) && scalars.IsComplex[T]() {
+		return gemm(c, column(yv), alpha, a, column(xv), beta, opts)
+	}
+	ys, as, xs := use(c, yv, written), use(c, a, read), use(c, xv, read)
+	rows, cols := a.Dim(0), max(a.Dim(1), 1) // as stored
+	if as.transposed() {
+		rows, cols = cols, rows
+	}
+	return c.run(func() {
+		pickGo[T, func(gonum.Transpose, int, int, T, []T, int, []T, int, T, []T, int)](onHost.Sgemv, onHost.Dgemv, onHost.Cgemv, onHost.Zgemv)(
+			as.trans, rows, cols, alpha, as.host, as.step, xs.host, xs.step, beta, ys.host, ys.step)
+	}, func(h cublas.Handle) error {
+		return scalars.Pick[T](cublas.Sgemv, cublas.Dgemv, cublas.Cgemv, cublas.Zgemv)(
+			h, opposite(as.trans), int64(cols), int64(rows), scalars.Address(alpha), as.address, int64(as.step),
+			xs.address, int64(xs.step), scalars.Address(beta), ys.address, int64(ys.step))
+	})
+}
+
+// Ger adds alpha·x·yᵀ to a.
+func Ger[T Number, X, Y Vector[T]](s *cuda.Stream, a array.Array[T], alpha T, x X, y Y) error {
+	return ger(begin("blas.Ger", s), a, alpha, asArray[T](x), asArray[T](y), false)
+}
+
+// Gerc adds alpha·x·yᴴ to a.
+func Gerc[T Number, X, Y Vector[T]](s *cuda.Stream, a array.Array[T], alpha T, x X, y Y) error {
+	return ger(begin("blas.Gerc", s), a, alpha, asArray[T](x), asArray[T](y), scalars.IsComplex[T]())
+}
+
+func ger[T Number](c *call, a array.Array[T], alpha T, x, y array.Array[T], conjugate bool) error {
+	c.shapes("a:mn x:m y:n", a.Shape(), x.Shape(), y.Shape())
+	if writes(c, a, x, y); c.done(a.Len()) {
+		return c.err
+	}
+	if conjugate {
+		return gemm(c, a, alpha, column(x), column(y).T(), 1, ConjB)
+	}
+	if columnMajor(a) {
+		a, x, y = a.T(), y, x
+	}
+	m, n, as, xs, ys := a.Dim(0), a.Dim(1), use(c, a, written), use(c, x, read), use(c, y, read)
+	return c.run(func() {
+		pickGo[T, func(int, int, T, []T, int, []T, int, []T, int)](onHost.Sger, onHost.Dger, onHost.Cgeru, onHost.Zgeru)(
+			m, n, alpha, xs.host, xs.step, ys.host, ys.step, as.host, as.step)
+	}, func(h cublas.Handle) error {
+		return scalars.Pick[T](cublas.Sger, cublas.Dger, cublas.Cgeru, cublas.Zgeru)(
+			h, int64(n), int64(m), scalars.Address(alpha), ys.address, int64(ys.step), xs.address, int64(xs.step), as.address, int64(as.step))
+	})
+}
+
+// Trsv solves a·x = b, where b is what x holds at first and a is the given triangle of a
+// square matrix. It does not look for zeros on the diagonal. Its options are ConjA
+// and UnitDiagonal.
+func Trsv[T Number, X Vector[T]](s *cuda.Stream, x X, a array.Array[T], triangle Triangle, options ...Option) error {
+	c, xv := begin("blas.Trsv", s), asArray[T](x)
+	opts := c.options(options, ConjA|UnitDiagonal)
+	c.triangle(triangle)
+	c.shapes("x:n a:nn", xv.Shape(), a.Shape())
+	if writes(c, xv, a); c.done(xv.Len()) {
+		return c.err
+	}
+	if opts.has(ConjA) && scalars.IsComplex[T]() {
+		return trsm(c, column(xv), 1, a, triangle, opts)
+	}
+	n, xs, as := xv.Len(), use(c, xv, written), use(c, a, read)
+	uplo, fill := triangle.flippedIf(as.transposed()).stored()
+	diag, diagType := opts.diagonal()
+	return c.run(func() {
+		pickGo[T, func(gonum.Uplo, gonum.Transpose, gonum.Diag, int, []T, int, []T, int)](onHost.Strsv, onHost.Dtrsv, onHost.Ctrsv, onHost.Ztrsv)(
+			uplo, as.trans, diag, n, as.host, as.step, xs.host, xs.step)
+	}, func(h cublas.Handle) error {
+		return scalars.Pick[T](cublas.Strsv, cublas.Dtrsv, cublas.Ctrsv, cublas.Ztrsv)(
+			h, fill, opposite(as.trans), diagType, int64(n), as.address, int64(as.step), xs.address, int64(xs.step))
+	})
+}
