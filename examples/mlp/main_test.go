@@ -1,0 +1,26 @@
+package main
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/gouda-gpu/gouda/cuda"
+	"github.com/gouda-gpu/gouda/internal/devtest"
+)
+
+func TestLossFalls(t *testing.T) {
+	devtest.Each(t, func(t *testing.T, dev *cuda.Device) {
+		if devtest.Simulated(dev) {
+			t.Skip("cuBLAS needs a real GPU")
+		}
+		var out strings.Builder
+		err := train(&out, dev)
+		t.Log("\n", &out)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if !strings.Contains(out.String(), "step    0  loss 1.") {
+			t.Error("an untrained network should do no better than guessing")
+		}
+	})
+}
