@@ -5,6 +5,7 @@ import (
 	"github.com/gouda-gpu/gouda/bench/internal/harness"
 	"github.com/gouda-gpu/gouda/bench/internal/host"
 	"github.com/gouda-gpu/gouda/bench/internal/kernels"
+	"github.com/gouda-gpu/gouda/bench/internal/libraries"
 )
 
 // suites lists every suite, in the order of the docs. Each has a package of its own.
@@ -12,6 +13,7 @@ var suites = []harness.Suite{
 	kernels.Suite,
 	host.Suite,
 	arrays.Suite,
+	libraries.Suite,
 	kernels.CPUSuite,
 	arrays.CPUSuite,
 }
