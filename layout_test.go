@@ -48,7 +48,9 @@ func list(t *testing.T, field string) map[string][]string {
 		t.Fatalf("go list: %v", err)
 	}
 	pkgs := map[string][]string{}
-	for line := range strings.Lines(strings.ReplaceAll(string(out), module, "")) {
+	// The standard library has an internal/cpu too.
+	shorten := strings.NewReplacer(module, "", " internal/", " std/internal/")
+	for line := range strings.Lines(shorten.Replace(string(out))) {
 		paths := strings.Fields(line)
 		pkgs[paths[0]] = paths[1:]
 	}
