@@ -1,6 +1,7 @@
 package cuda
 
 import (
+	"reflect"
 	"slices"
 
 	"github.com/gouda-gpu/gouda/driver"
@@ -65,11 +66,16 @@ type foreignArgument interface {
 func (f *Function) Launch(s *Stream, g Grid, args ...any) error {
 	args = slices.Clone(args)
 	for i, arg := range args {
-		if handle, ok := arg.(foreignArgument); ok {
+		if handle, ok := arg.(foreignArgument); ok && !isNilPointer(arg) {
 			args[i] = handle.foreignArgument()
 		}
 	}
 	return f.real().Launch(s.real(), device.Grid(g), args)
+}
+
+func isNilPointer(arg any) bool {
+	v := reflect.ValueOf(arg)
+	return v.Kind() == reflect.Pointer && v.IsNil()
 }
 
 // FunctionInfo describes a kernel's machine code.

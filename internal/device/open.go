@@ -39,10 +39,11 @@ func Open(name string) (*Device, error) {
 	}
 	switch name {
 	case "":
-		if _, err := countGPUs(op); errors.Is(err, ErrNoGPU) {
+		d, err := openGPU(op, 0)
+		if errors.Is(err, ErrNoGPU) {
 			return openCPU()
 		}
-		return openGPU(op, 0)
+		return d, err
 	case "cpu":
 		return openCPU()
 	case "gpu":
