@@ -1,0 +1,72 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/gouda-gpu/gouda/bench/internal/harness"
+	"github.com/gouda-gpu/gouda/cuda"
+	"github.com/gouda-gpu/gouda/internal/devtest"
+	"github.com/gouda-gpu/gouda/internal/testenv"
+)
+
+func TestPatternsChooseCases(t *testing.T) {
+	chosen, err := choose(suites, []string{"kernels/matmul*", "*/scan", "array-cpu"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	var got []string
+	for _, suite := range chosen {
+		for _, c := range suite.Cases {
+			got = append(got, suite.Name+"/"+c.Name)
+		}
+	}
+	want := []string{"kernels/matmul-naive", "kernels/matmul-tiled", "kernels/scan", "array/scan", "array-cpu/sum", "array-cpu/transpose"}
+	if !slices.Equal(got, want) || chosen[0].MeanTarget != 0 {
+		t.Errorf("chose %v with a mean target of %v, want %v with none", got, chosen[0].MeanTarget, want)
+	}
+	if _, err := choose(suites, []string{"host", "kernel"}); err == nil || !strings.Contains(err.Error(), `"kernel"`) {
+		t.Errorf("a pattern that matches nothing gave %v", err)
+	}
+}
+
+func TestTheCPUSuitesAgreeWithTheirPeers(t *testing.T) {
+	if err := run([]string{"-small", "-rounds", "1", "cpu", "array-cpu"}, t.Output()); err != nil {
+		t.Error(err)
+	}
+}
+
+func TestEveryGoSideRunsOnTheCPU(t *testing.T) {
+	for _, suite := range suites {
+		for _, c := range suite.Cases {
+			t.Run(suite.Name+"/"+c.Name, func(t *testing.T) {
+				dev, err := cuda.Open("cpu")
+				if err != nil {
+					t.Fatal(err)
+				}
+				defer dev.Close()
+				pair, err := harness.Small(dev, c)
+				if err == nil {
+					err = cmp.Or(pair.Go(), dev.Stream().Sync())
+				}
+				if errors.Is(err, errors.ErrUnsupported) {
+					t.Skip(err)
+				}
+				if err != nil {
+					t.Error(err)
+				}
+			})
+		}
+	}
+}
+
+func TestTheKernelsAgreeWithTheirTwins(t *testing.T) {
+	devtest.RealGPU(t)
+	testenv.Tool(t, "nvcc")
+	if err := run([]string{"-small", "-rounds", "1", "-cache", t.TempDir(), "kernels"}, t.Output()); err != nil {
+		t.Error(err)
+	}
+}
