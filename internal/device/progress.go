@@ -28,12 +28,14 @@ type round struct {
 // retired is the position of a stream that will never run anything again.
 const retired = math.MaxUint64
 
-// end returns the position of the last piece of work.
+// end returns the position to wait for in order to wait for everything. It is a new one, which
+// makes the wait ask the backend, if there may be uncounted work or news of a broken context.
 func (s *Stream) end() uint64 {
-	if s.exposed.Load() {
+	last := s.progress.queued.Load()
+	if s.exposed.Load() || s.reached(last) {
 		return s.progress.queued.Add(1)
 	}
-	return s.progress.queued.Load()
+	return last
 }
 
 func (s *Stream) reached(position uint64) bool { return s.progress.done.Load() >= position }
