@@ -33,6 +33,7 @@ const (
 	Threads // on axis N
 	Blocks
 	SharedBytes
+	Processors // the GPU's multiprocessors
 	Add
 	Sub
 	Mul
@@ -42,13 +43,13 @@ const (
 	Max
 )
 
-var termNames = []string{"", "i8", "i16", "i32", "i64", "threads", "blocks", "shared", "+", "-", "*", "/", "%", "min", "max"}
+var termNames = []string{"", "i8", "i16", "i32", "i64", "threads", "blocks", "shared", "processors", "+", "-", "*", "/", "%", "min", "max"}
 
 // MaxDepth is the most operands that an Expr may have waiting.
 const MaxDepth = 16
 
 // Eval returns the expression's exact value, or false if some step has none in 64 bits.
-func (e Expr) Eval(args []byte, g *Grid) (int64, bool) {
+func (e Expr) Eval(args []byte, g *Grid, processors int) (int64, bool) {
 	var stack [MaxDepth]int64
 	top := -1
 	for _, t := range e {
@@ -77,6 +78,8 @@ func (e Expr) Eval(args []byte, g *Grid) (int64, bool) {
 			stack[top] = int64(g.Threads[t.N])
 		case Blocks:
 			stack[top] = int64(g.Blocks[t.N])
+		case Processors:
+			stack[top] = int64(processors)
 		default:
 			stack[top] = int64(g.SharedBytes)
 		}

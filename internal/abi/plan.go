@@ -48,7 +48,7 @@ func (v *Variant) plan(args []byte, g Grid, processors int) (Grid, bool) {
 	if len(v.Cover) > 0 {
 		need := [2]int{1, 1}
 		for axis, e := range v.Cover {
-			n, ok := e.Eval(args, &g)
+			n, ok := e.Eval(args, &g, processors)
 			if !ok || n > int64(MaxBlocks[0]) {
 				return g, false
 			}
@@ -61,7 +61,7 @@ func (v *Variant) plan(args []byte, g Grid, processors int) (Grid, bool) {
 		}
 	}
 	for _, e := range v.Guards {
-		if n, ok := e.Eval(args, &g); !ok || n < 0 {
+		if n, ok := e.Eval(args, &g, processors); !ok || n < 0 {
 			return g, false
 		}
 	}

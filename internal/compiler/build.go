@@ -29,7 +29,7 @@ func Build(f *ir.Func, optimise bool) (k *abi.Kernel, err error) {
 
 	levels := []opt.Level{opt.Plain}
 	if optimise {
-		levels = []opt.Level{opt.General}
+		levels = []opt.Level{opt.Wide, opt.Fast, opt.General}
 	}
 	module := ptx.NewModule(f.Name)
 	for _, level := range levels {
@@ -37,7 +37,14 @@ func Build(f *ir.Func, optimise bool) (k *abi.Kernel, err error) {
 		if err != nil {
 			return nil, fmt.Errorf("internal compiler error in kernel %s: %w", f.Name, err)
 		}
+		if level == opt.Wide && !v.Gains {
+			continue
+		}
+		k.Polls = v.Polls
 		k.Variants = append(k.Variants, abi.Variant{Entry: module.Add(v.Func, level.String()), Guards: v.Guards, Cover: v.Cover})
+		if len(v.Guards) == 0 && v.Cover == nil {
+			break // it suits every launch
+		}
 	}
 	k.Sites, k.PTX = module.Sites(), module.String()
 	return k, nil

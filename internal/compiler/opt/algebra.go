@@ -78,6 +78,8 @@ func (b *builder) simplifyArithmetic(op ir.Op, x, y *ir.Value) *ir.Value {
 			return b.withConst(op, b.binary(op, xBase, yBase), xConst+yConst)
 		case y.Op == ir.OpSub && y.Args[1] == x:
 			return y.Args[0]
+		case x.Op == ir.OpSub && x.Args[1] == y:
+			return x.Args[0]
 		}
 	case ir.OpSub:
 		switch {

@@ -31,8 +31,13 @@ type Variant struct {
 	Level  Level
 	Guards []abi.Expr // what it has assumed, for the launcher to test
 	Cover  []abi.Expr // see abi.Variant
+	Polls  bool       // a loop may wait on an atomic
+	Gains  bool       // the Wide level has found something to do
 
-	traits Traits
+	traits           Traits
+	separate         bool // no slice that is written overlaps another
+	assumed          map[*ir.Value]interval
+	evaluatedExactly map[*ir.Value]bool // by the launcher, so without wrapping
 }
 
 type pass struct {
@@ -43,14 +48,34 @@ type pass struct {
 
 var passes = []pass{
 	{"drop checks", Plain, dropChecks},
+	{"unroll constant loops", General, unrollConstantLoops},
+	{"branches to selects", General, branchesToSelects},
+	{"mark read-only", General, markReadOnly},
+	{"hoist invariants", General, hoistInvariants},
+	{"normalise loops", General, normaliseLoops},
 	{"poll", Plain, pollInWaits},
+	{"assume small", Fast, assumeSmall},
+	{"remove checks", General, removeChecks},
+	{"hoist invariants", General, hoistInvariants},
+	{"version loops", General, versionLoops},
+	{"widen ranges", Wide, widenRanges},
+	{"cover ranges", Fast, coverRanges},
 	{"lower ranges", Plain, lowerRanges},
-	{"fuse", General, fuseProducts},
+	{"normalise loops", Fast, normaliseLoops},
+	{"unroll counted loops", General, unrollCountedLoops},
+	{"overlap loads", General, overlapLoads},
+	{"merge accesses", General, mergeAccesses},
+	{"reduce addresses", General, reduceAddresses},
+	{"hoist invariants", General, hoistInvariants},
+	{"narrow integers", General, narrowIntegers},
+	{"divide in 32 bits", General, divideIn32Bits},
+	{"fuse products", General, fuseProducts},
 }
 
 // Compile runs the passes on a copy of f. With verify it checks the IR after each.
 func Compile(f *ir.Func, traits Traits, level Level, verify bool) (*Variant, error) {
-	v := &Variant{Func: f.Clone(), Level: level, traits: traits}
+	v := &Variant{Func: f.Clone(), Level: level, traits: traits,
+		assumed: map[*ir.Value]interval{}, evaluatedExactly: map[*ir.Value]bool{}}
 	for _, p := range passes {
 		if level < p.from {
 			continue

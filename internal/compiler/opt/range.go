@@ -1,6 +1,9 @@
 package opt
 
-import "github.com/gouda-gpu/gouda/internal/compiler/ir"
+import (
+	"github.com/gouda-gpu/gouda/internal/abi"
+	"github.com/gouda-gpu/gouda/internal/compiler/ir"
+)
 
 // stride is a thread's first index on one axis of a Range, and the step to its next.
 type stride struct{ first, step *ir.Value }
@@ -42,7 +45,9 @@ func lowerRanges(k *Variant) {
 		switch v.Op {
 		case ir.OpRangeBegin:
 			states[v], begins = beginRange(b, v.Args), append(begins, v)
+			k.assumeFewThreads(states[v].strides)
 		case ir.OpRangeNext:
+			b.block.Rolled = k.Level < Fast // there a thread often has just one element
 			return states[v.Args[0]].next(b)
 		case ir.OpRangeIndex:
 			return b.op(ir.OpLoad, ir.I64, states[v.Args[0]].position[v.Int])
@@ -82,4 +87,19 @@ func (s *rangeState) next(b *builder) (more *ir.Value) {
 	}
 	b.op(ir.OpStore, ir.Void, s.position[0], x)
 	return more
+}
+
+// assumeFewThreads has the launcher promise a grid whose threads 32 bits can number.
+func (k *Variant) assumeFewThreads(strides []stride) {
+	if k.Level < Fast {
+		return
+	}
+	room := literal(maxSmall)
+	for axis := range int64(3) {
+		room = apply(abi.Div, room, apply(abi.Mul, abi.Expr{{Op: abi.Threads, N: axis}}, abi.Expr{{Op: abi.Blocks, N: axis}}))
+	}
+	k.guard(apply(abi.Sub, room, literal(1)))
+	for _, s := range strides {
+		k.assumed[s.first], k.assumed[s.step] = interval{0, maxSmall}, interval{1, maxSmall}
+	}
 }

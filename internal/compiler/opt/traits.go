@@ -12,13 +12,14 @@ type Traits struct{ Elastic, Cooperative, Prints bool }
 // TraitsOf examines a kernel that still has its Range loops.
 func TraitsOf(f *ir.Func) Traits {
 	t := Traits{Elastic: true}
-	dom, origins := f.Dominators(), f.FindOrigins()
 	var bodies []*ir.Block
 	for _, b := range f.Blocks {
-		if b.Cond != nil && b.Cond.Op == ir.OpRangeNext && len(b.Succs[0].Preds) == 1 {
-			bodies = append(bodies, b.Succs[0])
+		if b.Cond != nil && b.Cond.Op == ir.OpRangeNext {
+			bodies = append(bodies, b.SplitEdge(b.Succs[0]))
 		}
 	}
+	dom, origins := f.Dominators(), f.FindOrigins()
+	defer pruneBlocks(f)
 	for _, b := range dom.Order {
 		inRange := slices.ContainsFunc(bodies, func(body *ir.Block) bool { return dom.Dominates(body, b) })
 		for _, v := range b.Values {

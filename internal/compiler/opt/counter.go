@@ -1,0 +1,88 @@
+package opt
+
+import "github.com/gouda-gpu/gouda/internal/compiler/ir"
+
+// counter is a phi that a loop's header tests against an invariant limit, and
+// that moves towards it by an invariant step without ever wrapping.
+type counter struct {
+	phi, init, step, limit *ir.Value
+	test                   headerTest
+	values                 interval // the last, which fails the test, included
+}
+
+// headerTest is a loop's condition for going on: phi < limit, or as the fields say.
+type headerTest struct {
+	phi, limit      *ir.Value
+	down, inclusive bool
+	body, exit      *ir.Block
+}
+
+func (l loop) headerTest() (t headerTest, ok bool) {
+	h := l.Header
+	if h.Cond == nil || h.Cond.Op != ir.OpSLt && h.Cond.Op != ir.OpSLe || l.Contains(h.Succs[0]) == l.Contains(h.Succs[1]) {
+		return t, false
+	}
+	t = headerTest{h.Cond.Args[0], h.Cond.Args[1], false, h.Cond.Op == ir.OpSLe, h.Succs[0], h.Succs[1]}
+	if !l.Contains(t.body) {
+		t = headerTest{t.limit, t.phi, false, !t.inclusive, t.exit, t.body}
+	}
+	if l.invariant(t.phi) {
+		t.phi, t.limit, t.down = t.limit, t.phi, true
+	}
+	return t, l.invariant(t.limit) && l.isPhi(t.phi)
+}
+
+func (l loop) isPhi(v *ir.Value) bool { return v.Op == ir.OpPhi && v.Block == l.Header }
+
+// stepOf returns what each iteration adds to a header phi, if that is invariant.
+func (l loop) stepOf(phi *ir.Value) *ir.Value {
+	next := phi.Args[fromLatch]
+	for i, a := range next.Args {
+		if next.Op == ir.OpAdd && a == phi && l.invariant(next.Args[1-i]) {
+			return next.Args[1-i]
+		}
+	}
+	return nil
+}
+
+// counterOf returns the loop's counter, or nil.
+func (a *analysis) counterOf(l loop) *counter {
+	c, known := a.counters[l.Loop]
+	if !known {
+		a.counters[l.Loop] = nil
+		c = a.findCounter(l)
+		a.counters[l.Loop] = c
+	}
+	return c
+}
+
+func (a *analysis) findCounter(l loop) *counter {
+	t, ok := l.headerTest()
+	if !ok || l.stepOf(t.phi) == nil {
+		return nil
+	}
+	c := &counter{phi: t.phi, init: t.phi.Args[fromEntry], step: l.stepOf(t.phi), limit: t.limit, test: t}
+	init, step, limit := a.intervalOf(c.init), a.intervalOf(c.step), a.intervalOf(c.limit)
+	if t.down {
+		init, step, limit = init.negated(), step.negated(), limit.negated()
+	}
+	if step.lo < 1 {
+		return nil
+	}
+	if !t.inclusive {
+		step = step.plus(point(-1))
+	}
+	c.values = interval{init.lo, max(init.hi, limit.plus(step).hi)}
+	if t.down {
+		c.values = c.values.negated()
+	}
+	// One step of 1 from a value that passed a strict test cannot wrap.
+	far := point(c.values.hi)
+	if t.down {
+		far = point(c.values.lo)
+	}
+	if step.hi != 0 && !far.fits(c.phi.Type) {
+		return nil
+	}
+	return c
+}

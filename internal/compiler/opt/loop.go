@@ -1,0 +1,158 @@
+package opt
+
+import (
+	"slices"
+
+	"github.com/gouda-gpu/gouda/internal/compiler/ir"
+)
+
+// loop is a loop that shapeLoops has shaped: its header's predecessors are a
+// preheader and a latch, in that order, and each of those only jumps to it.
+type loop struct{ *ir.Loop }
+
+// The places of a header phi's arguments.
+const (
+	fromEntry = iota
+	fromLatch
+)
+
+func (l loop) preheader() *ir.Block { return l.Header.Preds[fromEntry] }
+func (l loop) latch() *ir.Block     { return l.Header.Preds[fromLatch] }
+
+func (l loop) invariant(v *ir.Value) bool { return !l.Contains(v.Block) }
+
+func (l loop) isRange() bool { return l.Header.Cond != nil && l.Header.Cond.Op == ir.OpRangeNext }
+
+func (l loop) has(is func(*ir.Value) bool) bool {
+	for v := range l.Values {
+		if is(v) {
+			return true
+		}
+	}
+	return false
+}
+
+// size estimates the loop's instruction count.
+func (l loop) size() int {
+	n := 0
+	for _, b := range l.Blocks {
+		n += len(b.Values) - len(b.Phis()) + len(b.Succs)/2
+	}
+	return n
+}
+
+// synchronises reports whether threads must meet at v, and so may not run different copies of it.
+func synchronises(v *ir.Value) bool { return v.Effect() == ir.Syncs }
+
+// shapeLoops gives every loop the shape that the loop type describes. Simplify undoes it.
+func shapeLoops(f *ir.Func) *ir.Nest {
+	for _, l := range f.FindLoops().Loops {
+		var outside, inside []*ir.Block
+		for _, p := range l.Header.Preds {
+			if l.Contains(p) {
+				inside = append(inside, p)
+			} else {
+				outside = append(outside, p)
+			}
+		}
+		funnel(outside, l.Header)
+		funnel(inside, l.Header)
+	}
+	f.Blocks = f.Order()
+	return f.FindLoops()
+}
+
+// funnel routes the edges from preds through one new block, which becomes target's last predecessor.
+func funnel(preds []*ir.Block, target *ir.Block) *ir.Block {
+	through := target.Func.NewBlock()
+	phis := target.Phis()
+	merged := make([]*ir.Value, len(phis))
+	for i, phi := range phis {
+		var args []*ir.Value
+		for _, p := range preds {
+			args = append(args, phi.Args[target.PredIndex(p)])
+		}
+		if merged[i] = args[0]; slices.ContainsFunc(args, func(a *ir.Value) bool { return a != args[0] }) {
+			merged[i] = through.NewPhi(phi.Type, args...)
+		}
+	}
+	for _, p := range preds {
+		p.Redirect(target, through)
+	}
+	through.Jump(target)
+	for i, phi := range phis {
+		phi.Args = append(phi.Args, merged[i])
+	}
+	return through
+}
+
+// duplicate copies the loop, exits included. Nothing leads to the copy yet,
+// though its header lists the preheader.
+func (l loop) duplicate() ir.Mapping {
+	m := l.Header.Func.CopyBlocks(l.Blocks)
+	for _, b := range l.Blocks {
+		for _, s := range b.Succs {
+			if !l.Contains(s) {
+				extendPhis(s, s.PredIndex(b), m)
+				s.Preds = append(s.Preds, m.Blocks[b])
+			}
+		}
+	}
+	return m
+}
+
+// chain makes n copies of the loop, each of which runs once and passes on to
+// the next. The preheader leads to the first. The caller gives the last latch a target.
+func (l loop) chain(n int) []ir.Mapping {
+	copies := make([]ir.Mapping, n)
+	for i := range copies {
+		copies[i] = l.duplicate()
+	}
+	from, values := l.preheader(), phiArgs(l.Header, fromEntry, ir.Mapping{})
+	for _, m := range copies {
+		header := m.Blocks[l.Header]
+		header.Preds, header.Rolled = header.Preds[:1], false
+		for _, phi := range header.Phis() {
+			phi.Args = phi.Args[:1]
+		}
+		enter(header, from, values)
+		from, values = m.Blocks[l.latch()], phiArgs(l.Header, fromLatch, m)
+	}
+	return copies
+}
+
+func phiArgs(b *ir.Block, pred int, m ir.Mapping) []*ir.Value {
+	var args []*ir.Value
+	for _, phi := range b.Phis() {
+		args = append(args, m.Value(phi.Args[pred]))
+	}
+	return args
+}
+
+// enter makes from, with these values for the phis, the way into header.
+func enter(header, from *ir.Block, values []*ir.Value) {
+	from.Succs, header.Preds[fromEntry] = []*ir.Block{header}, from
+	for i, phi := range header.Phis() {
+		phi.Args[fromEntry] = values[i]
+	}
+}
+
+// repairExits mends the uses, after the loop, of values that now have copies.
+func (l loop) repairExits(mappings ...ir.Mapping) {
+	copies := map[*ir.Value][]*ir.Value{}
+	for v := range l.Values {
+		for _, m := range mappings {
+			copies[v] = append(copies[v], m.Values[v])
+		}
+	}
+	repairUses(l.Header.Func, copies, func(_ *ir.Value, user *ir.Block) bool { return l.Contains(user) })
+}
+
+// peel runs the first n iterations in copies before the loop.
+func (l loop) peel(n int) []ir.Mapping {
+	copies := l.chain(n)
+	last := copies[n-1]
+	enter(l.Header, last.Blocks[l.latch()], phiArgs(l.Header, fromLatch, last))
+	l.repairExits(copies...)
+	return copies
+}

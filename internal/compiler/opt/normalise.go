@@ -1,0 +1,147 @@
+package opt
+
+import (
+	"slices"
+
+	"github.com/gouda-gpu/gouda/internal/compiler/ir"
+)
+
+// normaliseLoops gives counting loops one form, whichever way Go wrote them:
+// a 64-bit phi, tested in the header before it is used.
+func normaliseLoops(k *Variant) {
+	nest := shapeLoops(k.Func)
+	var tested []loop
+	for _, l := range nest.Loops {
+		if testsAtTheEnd(nest, loop{l}) {
+			tested = append(tested, loop{l})
+		}
+	}
+	// Inner loops go first, and a loop around one that changed is found afresh.
+	for _, l := range slices.Backward(tested) {
+		if len(l.Children) > 0 {
+			l = loop{k.FindLoops().LoopOf(l.Header)}
+		}
+		testAtTheStart(l)
+	}
+	if len(tested) > 0 {
+		Simplify(k.Func)
+		nest = shapeLoops(k.Func)
+	}
+	for _, l := range nest.Loops {
+		stepAfterTest(loop{l})
+	}
+	Simplify(k.Func)
+	a := analyse(k)
+	for _, l := range a.nest.Loops {
+		if c := a.counterOf(loop{l}); c != nil && c.phi.Type != ir.I64 {
+			widenCounter(loop{l}, c)
+		}
+	}
+	Simplify(k.Func)
+}
+
+// testsAtTheEnd recognises go/ssa's range over an integer: "if 0 < n { do ... while next < n }".
+func testsAtTheEnd(nest *ir.Nest, l loop) bool {
+	latch := l.latch()
+	if len(latch.Preds) != 1 || len(latch.Values) > 0 {
+		return false
+	}
+	cond, holds := entryCondition(latch)
+	if cond == nil || !holds || cond.Op != ir.OpSLt || l.Contains(latch.Preds[0].Succs[1]) || !l.invariant(cond.Args[1]) {
+		return false
+	}
+	phi, _ := plusConst(cond.Args[0])
+	if !l.isPhi(phi) || phi.Args[fromLatch] != cond.Args[0] {
+		return false
+	}
+	init, limit := phi.Args[fromEntry], cond.Args[1]
+	if init.IsConst() && limit.IsConst() {
+		return init.Int < limit.Int
+	}
+	for b := l.preheader(); b != nil; b = nest.Parent(b) {
+		if guard, holds := entryCondition(b); guard != nil && holds && guard.Op == ir.OpSLt && guard.Args[0] == init && guard.Args[1] == limit {
+			return true
+		}
+	}
+	return false
+}
+
+func testAtTheStart(l loop) {
+	f, old, bottom := l.Header.Func, l.Header, l.latch().Preds[0]
+	exit, next, limit := bottom.Succs[1], bottom.Cond.Args[0], bottom.Cond.Args[1]
+	copies := map[*ir.Value][]*ir.Value{}
+	for v := range l.Values {
+		copies[v] = nil
+	}
+
+	header := f.NewBlock()
+	header.Preds, old.Preds = old.Preds, nil
+	for _, p := range header.Preds {
+		p.Succs[0] = header
+	}
+	var counter *ir.Value
+	for _, phi := range old.Phis() {
+		moved := header.NewPhi(phi.Type, phi.Args...)
+		phi.Args = []*ir.Value{moved}
+		last := moved.Args[fromLatch]
+		if !l.invariant(last) && len(copies[last]) == 0 {
+			copies[last] = []*ir.Value{moved}
+		}
+		if last == next && next.Args[0] == phi {
+			counter = moved
+		}
+	}
+	leave := bottom.SplitEdge(exit)
+	bottom.RemoveEdge(leave)
+	header.Branch(header.Emit(ir.OpSLt, ir.Bool, counter, limit), old, leave)
+	repairUses(f, copies, func(_ *ir.Value, user *ir.Block) bool { return l.Contains(user) })
+}
+
+// stepAfterTest rewrites "i = phi(-1, j); j = i+1; if j < n" to count with j.
+func stepAfterTest(l loop) {
+	if l.Header.Cond == nil {
+		return
+	}
+	for _, next := range l.Header.Cond.Args {
+		if next.Op != ir.OpAdd || next.Block != l.Header {
+			continue
+		}
+		for _, phi := range next.Args {
+			if !l.isPhi(phi) || phi.Args[fromLatch] != next || l.stepOf(phi) == nil {
+				continue
+			}
+			step := l.stepOf(phi)
+			counter := l.Header.NewPhi(phi.Type, atEnd(l.preheader()).binary(ir.OpAdd, phi.Args[fromEntry], step), nil)
+			counter.Args[fromLatch] = l.latch().Emit(ir.OpAdd, phi.Type, counter, step)
+			phi.Args[fromLatch] = counter
+			next.ReplaceWith(counter)
+			return
+		}
+	}
+}
+
+// widenCounter counts in 64 bits, so that an index made from the counter is affine in it.
+func widenCounter(l loop, c *counter) {
+	before := atEnd(l.preheader())
+	wide := l.Header.NewPhi(ir.I64, before.resize(c.init.Resolve(), ir.I64), nil)
+	wide.Args[fromLatch] = l.latch().Emit(ir.OpAdd, ir.I64, wide, before.resize(c.step.Resolve(), ir.I64))
+	operands := []*ir.Value{wide, before.resize(c.limit.Resolve(), ir.I64)}
+	if l.Header.Cond.Args[0] != c.phi {
+		slices.Reverse(operands)
+	}
+	l.Header.Cond = l.Header.Emit(l.Header.Cond.Op, ir.Bool, operands...)
+	for v := range l.Values {
+		if v.Op == ir.OpSExt && v.Type == ir.I64 && v.Args[0] == c.phi {
+			v.ReplaceWith(wide)
+		}
+	}
+	c.phi.ReplaceWith(afterPhis(l.Header, ir.OpNarrow, c.phi.Type, wide))
+}
+
+// afterPhis adds a value at the start of b.
+func afterPhis(b *ir.Block, op ir.Op, t ir.Type, args ...*ir.Value) *ir.Value {
+	v := b.Func.NewValue(op, t, args...)
+	v.Block = b
+	b.Values = slices.Insert(b.Values, len(b.Phis()), v)
+	return v
+}

@@ -1,0 +1,187 @@
+package opt
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/gouda-gpu/gouda/internal/abi"
+	"github.com/gouda-gpu/gouda/internal/compiler/ir"
+)
+
+const (
+	maxDegree = 4
+	maxTerms  = 24
+)
+
+// monomial is a product of atoms, in order of ID and then nil. An atom is an
+// integer value that is not looked into, read as signed.
+type monomial [maxDegree]*ir.Value
+
+func (m *monomial) atoms() []*ir.Value {
+	if n := slices.Index(m[:], nil); n >= 0 {
+		return m[:n]
+	}
+	return m[:]
+}
+
+type term struct {
+	monomial
+	factor int64
+}
+
+// poly is a polynomial over the integers, which do not wrap.
+type poly struct {
+	terms    []term // in order, none zero or constant
+	constant int64
+	tooBig   bool // past the limits, and so meaningless
+}
+
+func number(n int64) poly { return poly{constant: n} }
+
+func atom(v *ir.Value) poly { return poly{terms: []term{{monomial{v}, 1}}} }
+
+func (p poly) isConst() bool { return len(p.terms) == 0 && !p.tooBig }
+
+// with returns p plus factor times the product of atoms.
+func (p poly) with(factor int64, atoms ...*ir.Value) poly {
+	if len(atoms) > maxDegree || len(p.terms) > maxTerms {
+		return poly{tooBig: true}
+	}
+	ok := true
+	if len(atoms) == 0 {
+		p.constant, ok = abi.Add.Apply(p.constant, factor)
+	} else if factor != 0 {
+		var m monomial
+		copy(m[:], atoms)
+		slices.SortFunc(m.atoms(), byID)
+		i, found := slices.BinarySearchFunc(p.terms, m, func(t term, m monomial) int {
+			return slices.CompareFunc(t.atoms(), m.atoms(), byID)
+		})
+		p.terms = slices.Clone(p.terms)
+		if !found {
+			p.terms = slices.Insert(p.terms, i, term{m, factor})
+		} else if p.terms[i].factor, ok = abi.Add.Apply(p.terms[i].factor, factor); p.terms[i].factor == 0 {
+			p.terms = slices.Delete(p.terms, i, i+1)
+		}
+	}
+	p.tooBig = p.tooBig || !ok
+	return p
+}
+
+func (p poly) plus(q poly) poly {
+	p.tooBig = p.tooBig || q.tooBig
+	for _, t := range q.terms {
+		p = p.with(t.factor, t.atoms()...)
+	}
+	return p.with(q.constant)
+}
+
+func (p poly) minus(q poly) poly { return p.plus(q.times(number(-1))) }
+
+func (p poly) times(q poly) poly {
+	product := poly{tooBig: p.tooBig || q.tooBig}
+	for _, s := range append(slices.Clip(p.terms), term{factor: p.constant}) {
+		for _, t := range append(slices.Clip(q.terms), term{factor: q.constant}) {
+			factor, ok := abi.Mul.Apply(s.factor, t.factor)
+			if !ok {
+				return poly{tooBig: true}
+			}
+			if factor != 0 {
+				product = product.with(factor, slices.Concat(s.atoms(), t.atoms())...)
+			}
+		}
+	}
+	return product
+}
+
+// over divides p by a positive number that divides each of its factors.
+func (p poly) over(divisor int64) (poly, bool) {
+	q := poly{slices.Clone(p.terms), p.constant / divisor, p.tooBig}
+	for i, t := range q.terms {
+		if t.factor%divisor != 0 {
+			return q, false
+		}
+		q.terms[i].factor /= divisor
+	}
+	return q, p.constant%divisor == 0
+}
+
+// split writes p as coefficient*x + rest, where neither holds x.
+func (p poly) split(x *ir.Value) (coefficient, rest poly, ok bool) {
+	rest.constant = p.constant
+	for _, t := range p.terms {
+		others := slices.DeleteFunc(slices.Clone(t.atoms()), func(a *ir.Value) bool { return a == x })
+		switch len(t.atoms()) - len(others) {
+		case 0:
+			rest.terms = append(rest.terms, t)
+		case 1:
+			coefficient = coefficient.with(t.factor, others...)
+		default:
+			return p, p, false
+		}
+	}
+	return coefficient, rest, !p.tooBig
+}
+
+// atoms yields each atom as often as it appears.
+func (p poly) atoms(yield func(*ir.Value) bool) {
+	for _, t := range p.terms {
+		for _, a := range t.atoms() {
+			if !yield(a) {
+				return
+			}
+		}
+	}
+}
+
+func (p poly) all(holds func(*ir.Value) bool) bool {
+	for a := range p.atoms {
+		if !holds(a) {
+			return false
+		}
+	}
+	return !p.tooBig
+}
+
+// shape identifies p apart from its constant.
+func (p poly) shape() string {
+	var key []byte
+	for _, t := range p.terms {
+		key = fmt.Appendf(key, "%+d", t.factor)
+		for _, a := range t.atoms() {
+			key = fmt.Appendf(key, "*%d", a.ID)
+		}
+	}
+	return string(key)
+}
+
+// bounds bounds p, given bounds on its atoms.
+func (p poly) bounds(of func(*ir.Value) interval) interval {
+	if p.tooBig {
+		return everyValue(ir.I64)
+	}
+	sum := point(p.constant)
+	for _, t := range p.terms {
+		product := point(t.factor)
+		for _, a := range t.atoms() {
+			product = product.times(of(a))
+		}
+		sum = sum.plus(product)
+	}
+	return sum
+}
+
+// compute emits p as an I64, wrapping. Older atoms go first, so that the start of the sum is the most invariant.
+func (b *builder) compute(p poly) *ir.Value {
+	newest := func(t term) int { return t.atoms()[len(t.atoms())-1].ID }
+	sum := b.Const(ir.I64, 0)
+	for _, t := range slices.SortedStableFunc(slices.Values(p.terms), func(s, t term) int { return cmp.Compare(newest(s), newest(t)) }) {
+		product := b.Const(ir.I64, 1)
+		for _, a := range t.atoms() {
+			product = b.binary(ir.OpMul, product, b.resize(a.Resolve(), ir.I64))
+		}
+		sum = b.binary(ir.OpAdd, sum, b.withConst(ir.OpMul, product, t.factor))
+	}
+	return b.withConst(ir.OpAdd, sum, p.constant)
+}

@@ -1,0 +1,181 @@
+package opt
+
+import (
+	"slices"
+
+	"github.com/gouda-gpu/gouda/internal/compiler/ir"
+)
+
+const (
+	maxTrips        = 64
+	maxUnrolledSize = 1200
+	// Unrolling a loop that indexes a local array moves the array into registers, which is worth more code.
+	maxUnrolledSizeWithLocals = 6000
+	// A loop around other loops gains little else from unrolling.
+	maxUnrolledNestSize = 200
+)
+
+// unrollConstantLoops replaces each short loop of constant length by its iterations.
+func unrollConstantLoops(k *Variant) {
+	for changed := true; changed; {
+		changed = false
+		nest := shapeLoops(k.Func)
+		stale := map[*ir.Loop]bool{}
+		for _, inner := range slices.Backward(nest.Loops) {
+			l := loop{inner}
+			if !stale[inner] {
+				trips := constantTrips(nest, l)
+				if trips == 0 || trips*l.size() > unrollingBudget(l) {
+					continue
+				}
+				l.peel(trips)
+				changed = true
+			}
+			stale[l.Parent] = true
+		}
+		Simplify(k.Func)
+	}
+}
+
+func unrollingBudget(l loop) int {
+	switch {
+	case l.has(func(v *ir.Value) bool {
+		return v.Op == ir.OpElem && v.Root().Op == ir.OpAlloca && !l.invariant(v.Args[1])
+	}):
+		return maxUnrolledSizeWithLocals
+	case len(l.Children) > 0:
+		return maxUnrolledNestSize
+	}
+	return maxUnrolledSize
+}
+
+// constantTrips runs the loop's constant part, and returns how often the header is reached, or 0.
+func constantTrips(nest *ir.Nest, l loop) int {
+	var tests []*ir.Block
+	for _, b := range l.Exiting() {
+		if nest.Dominates(b, l.latch()) {
+			tests = append(tests, b)
+		}
+	}
+	var known map[*ir.Value]*ir.Value
+	var constant func(v *ir.Value) *ir.Value
+	constant = func(v *ir.Value) *ir.Value {
+		if v.IsConst() {
+			return v
+		}
+		c, done := known[v]
+		if done || l.invariant(v) || !v.Floats() || len(v.Args) == 0 || v.Type.IsFloat() {
+			return c
+		}
+		args := make([]*ir.Value, len(v.Args))
+		for i, a := range v.Args {
+			if args[i] = constant(a); args[i] == nil {
+				known[v] = nil
+				return nil
+			}
+		}
+		known[v] = evaluate(l.Header.Func, v.Op, v.Type, args)
+		return known[v]
+	}
+	known = map[*ir.Value]*ir.Value{}
+	for trips, edge := 1, fromEntry; trips <= maxTrips+1; trips, edge = trips+1, fromLatch {
+		next := map[*ir.Value]*ir.Value{}
+		for _, phi := range l.Header.Phis() {
+			next[phi] = constant(phi.Args[edge])
+		}
+		known = next
+		settled := false
+		for _, b := range tests {
+			c := constant(b.Cond)
+			if c != nil && !l.Contains(b.Succs[1-c.Int]) {
+				return trips
+			}
+			settled = settled || c != nil
+		}
+		if !settled {
+			break
+		}
+	}
+	return 0
+}
+
+// unrollCountedLoops runs several iterations of an inner loop for each test of
+// its counter, so that their loads overlap. The loop itself takes the remainder.
+func unrollCountedLoops(k *Variant) {
+	a := analyse(k)
+	type plan struct {
+		loop
+		times int
+	}
+	var plans []plan
+	for _, inner := range a.nest.Loops {
+		l := loop{inner}
+		c := a.counterOf(l)
+		if c == nil || c.test.down || l.Header.Rolled || len(l.Children) > 0 || a.intervalOf(c.step).hi > maxSmall {
+			continue
+		}
+		if times := a.unrollFactor(l, c); times > 1 {
+			plans = append(plans, plan{l, times})
+			// The limit goes in a holder, since unrolling an earlier loop may mend it.
+			l.preheader().Emit(ir.OpCopy, ir.I64, a.earlierLimit(l, c, times))
+		}
+	}
+	for _, p := range plans {
+		p.unroll(p.times)
+	}
+	Simplify(k.Func)
+}
+
+func (a *analysis) unrollFactor(l loop, c *counter) int {
+	const tiny, small, medium = 10, 32, 100
+	waits := l.has(func(v *ir.Value) bool { return synchronises(v) || v.Op == ir.OpPoll || v.Op == ir.OpPrint })
+	// A loop whose length is in the data, or that may leave early, is often short.
+	long := c.init.IsConst() && a.onHost(c.limit) && len(l.Exiting()) == 1
+	switch size := l.size(); {
+	case waits || size > medium || c.phi.Type != ir.I64:
+		return 1
+	case long && size <= tiny:
+		return 16
+	case long && size <= small:
+		return 8
+	}
+	return 4
+}
+
+// earlierLimit is the limit that a counter must be within to have so many iterations left.
+func (a *analysis) earlierLimit(l loop, c *counter, iterations int) *ir.Value {
+	b := atEnd(l.preheader())
+	span, limit := b.withConst(ir.OpMul, c.step, int64(iterations-1)), c.limit
+	if a.intervalOf(limit).lo < minusInfinity/2 {
+		limit = b.binary(ir.OpSMax, limit, b.withConst(ir.OpAdd, span, minusInfinity))
+	}
+	return b.binary(ir.OpSub, limit, span)
+}
+
+func (l loop) unroll(times int) {
+	before := l.preheader()
+	limit := before.Values[len(before.Values)-1].Args[0]
+	t, _ := l.headerTest()
+	copies := l.chain(times)
+	first, last := copies[0], copies[times-1]
+	header, latch := first.Blocks[l.Header], last.Blocks[l.latch()]
+	latch.Succs, header.Preds = []*ir.Block{header}, append(header.Preds, latch)
+	for i, next := range phiArgs(l.Header, fromLatch, last) {
+		header.Values[i].Args = append(header.Values[i].Args, next)
+	}
+	for _, m := range copies {
+		m.Blocks[l.Header].RemoveEdge(t.exit)
+	}
+
+	// The new test comes before all else in the header, which the remainder would repeat.
+	phis := header.Phis()
+	body, remainder := header.Split(len(phis)), header.Func.NewBlock()
+	test := ir.OpSLt
+	if t.inclusive {
+		test = ir.OpSLe
+	}
+	header.Branch(header.Emit(test, ir.Bool, first.Values[t.phi], limit), body, remainder)
+	enter(l.Header, remainder, phis)
+	header.Rolled, l.Header.Rolled = true, true
+	l.repairExits(copies...)
+}

@@ -1,0 +1,267 @@
+package opt
+
+import (
+	"math/bits"
+	"slices"
+
+	"github.com/gouda-gpu/gouda/internal/compiler/ir"
+)
+
+// maxMergeDistance bounds how many effects an access is moved across.
+const maxMergeDistance = 128
+
+// neighbours are loads, or stores, of one size at constant distances from each other.
+type neighbours struct {
+	address // with the constant 0
+	size    int64
+	members []member // in the block's order
+}
+
+type member struct {
+	*ir.Value
+	offset int64
+	place  int // among the block's effects
+}
+
+type merger struct {
+	*analysis
+	origins ir.Origins
+	effects []*ir.Value
+	merges  map[*ir.Value]func(*builder) // by the access whose place the merged one takes
+}
+
+// mergeAccesses replaces adjacent loads, and adjacent stores, by vectors of up
+// to 16 bytes. A vector must be aligned; at the Wide level the launcher sees to that.
+func mergeAccesses(k *Variant) {
+	m := &merger{analysis: analyse(k), origins: k.FindOrigins()}
+	for _, block := range k.Blocks {
+		m.merges = map[*ir.Value]func(*builder){}
+		for _, group := range m.findNeighbours(block) {
+			m.planGroup(group)
+		}
+		if len(m.merges) > 0 {
+			rewrite(block, func(b *builder, v *ir.Value) *ir.Value {
+				if merge := m.merges[v]; merge != nil {
+					merge(b)
+				}
+				return nil
+			})
+		}
+	}
+	Simplify(k.Func)
+}
+
+func (m *merger) findNeighbours(block *ir.Block) (groups []*neighbours) {
+	type key struct {
+		op    ir.Op
+		size  int64
+		root  *ir.Value
+		shape string
+	}
+	byKey := map[key]*neighbours{}
+	m.effects = nil
+	for _, v := range block.Values {
+		if v.Effect() == ir.Pure {
+			continue
+		}
+		m.effects = append(m.effects, v)
+		if t := accessType(v); v.Op != ir.OpLoad && v.Op != ir.OpStore || t == ir.Bool || t == ir.Ptr {
+			continue
+		}
+		at := m.addressOf(v.Args[0])
+		id := key{v.Op, accessType(v).Size(), at.root, at.bytes.shape()}
+		if byKey[id] == nil {
+			byKey[id] = &neighbours{address: address{at.root, poly{terms: at.bytes.terms}}, size: id.size}
+			groups = append(groups, byKey[id])
+		}
+		byKey[id].members = append(byKey[id].members, member{v, at.bytes.constant, len(m.effects) - 1})
+	}
+	return groups
+}
+
+func (m *merger) planGroup(g *neighbours) {
+	taken := map[*ir.Value]bool{}
+	for bytes := int64(vectorBytes); bytes > g.size; bytes /= 2 {
+		for i, first := range g.members {
+			if taken[first.Value] {
+				continue
+			}
+			start := first.offset &^ (bytes - 1)
+			parts, found := make([]member, bytes/g.size), 0
+			var last member
+			for _, other := range g.members[i:min(i+maxMergeDistance, len(g.members))] {
+				if at := other.offset - start; !taken[other.Value] && 0 <= at && at < bytes && at%g.size == 0 && parts[at/g.size].Value == nil {
+					parts[at/g.size], last = other, other
+					found++
+				}
+			}
+			anchor := first
+			if first.Op == ir.OpStore {
+				anchor = last
+			}
+			if found < len(parts) || !m.canGather(parts, anchor) || !m.aligned(g.address, bytes) {
+				continue
+			}
+			for _, p := range parts {
+				taken[p.Value], m.effects[p.place] = true, nil
+			}
+			// Later merges see the whole vector at the anchor's place.
+			whole := m.NewValue(ir.OpLoadVector, ir.Tuple, anchor.Args[0])
+			if first.Op == ir.OpStore {
+				whole.Op = ir.OpStoreVector
+			}
+			m.effects[anchor.place] = whole
+			m.merges[anchor.Value] = func(b *builder) { b.merge(parts, b.offset(anchor.Args[0], start-anchor.offset), anchor.ReadOnly) }
+		}
+	}
+}
+
+// canGather reports whether every part can move to the anchor: loads up, stores down.
+func (m *merger) canGather(parts []member, anchor member) bool {
+	for _, p := range parts {
+		from, to := min(p.place, anchor.place), max(p.place, anchor.place)
+		if to-from > maxMergeDistance || from < to && slices.ContainsFunc(m.effects[from+1:to], func(v *ir.Value) bool { return v != nil && m.blocks(v, p.Value) }) {
+			return false
+		}
+	}
+	return true
+}
+
+// blocks reports whether access may not move across v.
+func (m *merger) blocks(v, access *ir.Value) bool {
+	switch {
+	case v.Op == ir.OpCheck:
+		return isLoad(access) // what a faulting launch has stored is unspecified
+	case access.ReadOnly || v.ReadOnly:
+		return false
+	case !isLoad(v) && !isStore(v):
+		return true
+	case isLoad(v) && isLoad(access) || !m.mayOverlap(m.origins.Of(v.Args[0]), m.origins.Of(access.Args[0])):
+		return false
+	}
+	x, y := m.addressOf(v.Args[0]), m.addressOf(access.Args[0])
+	d := y.bytes.minus(x.bytes)
+	if x.root != y.root || !d.isConst() {
+		return true
+	}
+	if v.Op == ir.OpLoadVector || v.Op == ir.OpStoreVector {
+		return -2*vectorBytes < d.constant && d.constant < 2*vectorBytes
+	}
+	return -accessType(access).Size() < d.constant && d.constant < accessType(v).Size()
+}
+
+// aligned reports whether at is a multiple of bytes, which may take promises from the launcher.
+func (m *merger) aligned(at address, bytes int64) bool {
+	type promise struct {
+		param    *ir.Value
+		multiple int64
+	}
+	var promises []promise
+	if at.root.Op == ir.OpParam {
+		promises = append(promises, promise{at.root, bytes})
+	} else if at.root.Object == nil {
+		return false
+	}
+	for _, t := range at.bytes.terms {
+		zeros := bits.TrailingZeros64(uint64(t.factor))
+		for _, x := range t.atoms() {
+			zeros += m.trailingZeros(x, 0)
+		}
+		if missing := bytes >> min(zeros, 8); missing > 1 {
+			i := slices.IndexFunc(t.atoms(), func(x *ir.Value) bool { _, small := m.assumed[x]; return small && x.Op == ir.OpParam })
+			if i < 0 {
+				return false
+			}
+			promises = append(promises, promise{t.monomial[i], missing})
+		}
+	}
+	if len(promises) > 0 && m.Level < Wide {
+		return false
+	}
+	for _, p := range promises {
+		m.guardMultiple(argument(p.param.Type, p.param.Int), p.multiple)
+		m.Gains = true
+	}
+	return true
+}
+
+// trailingZeros returns how many low bits of v are known to be 0.
+func (a *analysis) trailingZeros(v *ir.Value, depth int) int {
+	const maxDepth = 6
+	of := func(x *ir.Value) int { return a.trailingZeros(x.Resolve(), depth+1) }
+	switch {
+	case v.IsConst():
+		return bits.TrailingZeros64(uint64(v.Int))
+	case depth > maxDepth:
+	case v.Op == ir.OpAdd || v.Op == ir.OpSub || v.Op == ir.OpOr || v.Op == ir.OpXor || v.Op == ir.OpSMin || v.Op == ir.OpSMax:
+		return min(of(v.Args[0]), of(v.Args[1]))
+	case v.Op == ir.OpMul:
+		return of(v.Args[0]) + of(v.Args[1])
+	case v.Op == ir.OpAnd:
+		return max(of(v.Args[0]), of(v.Args[1]))
+	case v.Op == ir.OpShl && v.Args[1].IsConst():
+		return of(v.Args[0]) + int(min(unsigned(v.Args[1]), 64))
+	case v.Op == ir.OpSExt || v.Op == ir.OpZExt || v.Op == ir.OpNarrow:
+		return of(v.Args[0])
+	case v.Op == ir.OpPhi:
+		if l, ok := a.headerLoop(v); ok && l.stepOf(v) != nil {
+			return min(of(v.Args[fromEntry]), of(l.stepOf(v)))
+		}
+	}
+	return 0
+}
+
+// merge emits one access for all the parts. Small integers travel packed in words.
+func (b *builder) merge(parts []member, p *ir.Value, readOnly bool) {
+	t := accessType(parts[0].Value)
+	size := t.Size()
+	if size < 4 {
+		t = ir.IntOfSize(min(4, size*int64(len(parts))))
+	}
+	perWord := int(t.Size() / size)
+	words := make([]*ir.Value, len(parts)/perWord)
+	shift := func(i int) int64 { return int64(i%perWord) * size * 8 }
+	if parts[0].Op == ir.OpStore {
+		for i, part := range parts {
+			v := b.reinterpret(part.Args[1].Resolve(), t, ir.OpZExt)
+			if i%perWord > 0 {
+				v = b.binary(ir.OpOr, words[i/perWord], b.withConst(ir.OpShl, v, shift(i)))
+			}
+			words[i/perWord] = v
+			part.Remove()
+		}
+		op := ir.OpStoreVector
+		if len(words) == 1 {
+			op = ir.OpStore
+		}
+		b.op(op, ir.Void, append([]*ir.Value{p}, words...)...)
+		return
+	}
+	load := b.block.Emit(ir.OpLoad, t, p)
+	load.ReadOnly, load.Pos, words[0] = readOnly, b.pos, load
+	if len(words) > 1 {
+		load.Op, load.Type, load.Int, load.Len = ir.OpLoadVector, ir.Tuple, int64(t), int64(len(words))
+		for i := range words {
+			words[i] = b.block.Emit(ir.OpExtract, t, load)
+			words[i].Int = int64(i)
+		}
+	}
+	for i, part := range parts {
+		v := words[i/perWord]
+		if perWord > 1 {
+			v = b.withConst(ir.OpUShr, v, shift(i))
+		}
+		part.ReplaceWith(b.reinterpret(v, part.Type, ir.OpNarrow))
+	}
+}
+
+// reinterpret gives v's bits the type t, through resize if the sizes differ.
+func (b *builder) reinterpret(v *ir.Value, t ir.Type, resize ir.Op) *ir.Value {
+	switch {
+	case v.Type == t:
+		return v
+	case v.Type.Size() == t.Size():
+		return b.op(ir.OpBitcast, t, v)
+	}
+	return b.op(resize, t, v)
+}

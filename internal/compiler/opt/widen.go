@@ -1,0 +1,205 @@
+package opt
+
+import (
+	"slices"
+
+	"github.com/gouda-gpu/gouda/internal/abi"
+	"github.com/gouda-gpu/gouda/internal/compiler/ir"
+)
+
+const (
+	maxWidenedSize = 1600
+	// threadsPerProcessor is how many threads keep a multiprocessor busy in a long loop.
+	threadsPerProcessor = 256
+)
+
+// widenRanges gives each thread several neighbouring elements of a Range at a
+// time, as lanes that run in step. Their accesses can then be merged, and what
+// they have in common is done once. All Range loops get the same width, since
+// equal extents must give a thread the same indexes.
+func widenRanges(k *Variant) {
+	a, origins := analyse(k), k.FindOrigins()
+	var plans []*lanePlan
+	width, ranges := int64(vectorBytes), 0
+	for v := range k.Values {
+		if v.Op == ir.OpRangeBegin {
+			ranges++
+		}
+	}
+	for _, l := range a.nest.Loops {
+		if !(loop{l}).isRange() {
+			continue
+		}
+		p := planLanes(a, loop{l})
+		if p == nil || !p.lanesAreIndependent(origins) {
+			return
+		}
+		plans, width = append(plans, p), min(width, p.bestWidth(origins))
+	}
+	if len(plans) == 0 || len(plans) != ranges || width < 2 {
+		return
+	}
+	for _, p := range plans {
+		if len(p.Children) > 0 {
+			p.assumeEnoughWork(width)
+		}
+	}
+	for _, p := range plans {
+		p.widen(int(width))
+	}
+	k.Gains = true
+	k.Compact()
+	dropUnreachable(k.Func)
+	Simplify(k.Func)
+}
+
+// strideOf returns how far an access moves from one lane to the next, if that is constant.
+func (p *lanePlan) strideOf(access *ir.Value) (int64, bool) {
+	at := p.a.addressOf(access.Args[0])
+	stride, rest, ok := at.bytes.split(p.index)
+	return stride.constant, ok && stride.isConst() && !p.varies[at.root] && rest.all(func(v *ir.Value) bool { return !p.varies[v] })
+}
+
+// bestWidth fills a vector with the largest elements that the lanes access side by side.
+func (p *lanePlan) bestWidth(origins ir.Origins) int64 {
+	var largest int64
+	sharesLoads := false
+	for v := range p.Values {
+		if v.Op != ir.OpLoad && v.Op != ir.OpStore || origins.Of(v.Args[0]).Space() != ir.Global {
+			continue
+		}
+		switch stride, constant := p.strideOf(v); {
+		case !constant:
+		case stride == 0:
+			sharesLoads = sharesLoads || isLoad(v) && p.a.nest.LoopOf(v.Block) != p.Loop
+		case p.inRegion[v.Block] || stride < 0:
+			return 1 // lanes apart would spoil the warp's coalescing
+		default:
+			largest = max(largest, stride)
+		}
+	}
+	width := int64(1)
+	if largest > 0 && largest&(largest-1) == 0 {
+		width = vectorBytes / largest
+	}
+	if sharesLoads {
+		width = min(max(width, 2), 4)
+	}
+	for width > 1 && int(width)*p.size() > maxWidenedSize {
+		width /= 2
+	}
+	return width
+}
+
+// lanesAreIndependent reports whether the lanes' accesses may be interleaved.
+func (p *lanePlan) lanesAreIndependent(origins ir.Origins) bool {
+	var accesses, atomics []*ir.Value
+	for v := range p.Values {
+		switch {
+		case v.Op == ir.OpAlloca || v.Op == ir.OpPoll || v.Op == ir.OpPrint || ordersMemory(v):
+			return false
+		case !isAccess(v):
+			continue
+		case !isLoad(v) && origins.Of(v.Args[0]).Space() != ir.Global && origins.Of(v.Args[0]).Space() != ir.Shared:
+			return false
+		case v.Op.IsAtomic():
+			atomics = append(atomics, v)
+		}
+		accesses = append(accesses, v)
+	}
+	if len(atomics) > 1 && !p.a.traits.Elastic {
+		return false
+	}
+	for _, write := range accesses {
+		if isLoad(write) {
+			continue
+		}
+		at := p.a.addressOf(write.Args[0])
+		stride, constant := p.strideOf(write)
+		// One instruction's lanes run in order; otherwise each lane must keep to its own element.
+		for _, other := range accesses {
+			if other == write && p.a.nest.LoopOf(write.Block) == p.Loop || other.Op.IsAtomic() && write.Op.IsAtomic() && other != write ||
+				!p.a.mayOverlap(origins.Of(write.Args[0]), origins.Of(other.Args[0])) {
+				continue
+			}
+			there := p.a.addressOf(other.Args[0])
+			d := there.bytes.minus(at.bytes)
+			if !constant || there.root != at.root || !d.isConst() || !p.keepsItsPlace(at) ||
+				max(accessType(write).Size(), d.constant+accessType(other).Size())-min(d.constant, 0) > stride {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// keepsItsPlace reports whether an address is the same throughout one element's iteration.
+func (p *lanePlan) keepsItsPlace(at address) bool {
+	steady := func(v *ir.Value) bool { return p.invariant(v) || p.a.nest.LoopOf(v.Block) == p.Loop }
+	return steady(at.root) && at.bytes.all(steady)
+}
+
+// assumeEnoughWork keeps a kernel with long iterations narrow unless it still fills the GPU.
+func (p *lanePlan) assumeEnoughWork(width int64) {
+	elements := literal(1)
+	if slices.ContainsFunc(p.begin.Args, func(extent *ir.Value) bool { return !p.a.onHost(extent) }) {
+		return
+	}
+	for _, extent := range p.begin.Args {
+		elements = apply(abi.Mul, elements, p.a.hostExpr(extent))
+	}
+	p.a.guard(apply(abi.Sub, elements, apply(abi.Mul, abi.Expr{{Op: abi.Processors}}, literal(width*threadsPerProcessor))))
+}
+
+// widen makes the Range count groups of elements. A whole group runs in step.
+// The old body, in a loop, takes a short group or one whose lanes part ways.
+func (p *lanePlan) widen(width int) {
+	f, header, latch := p.a.Func, p.Header, p.latch()
+	extent := p.begin.Args[0]
+	rewrite(p.begin.Block, func(b *builder, v *ir.Value) *ir.Value {
+		if v == p.begin {
+			last := b.withConst(ir.OpSDiv, b.withConst(ir.OpAdd, b.withConst(ir.OpSMax, extent, 1), -1), int64(width))
+			v.Args[0] = b.binary(ir.OpSMin, extent, b.withConst(ir.OpAdd, last, 1))
+		}
+		return nil
+	})
+	body := header.SplitEdge(header.Succs[0])
+	start, whole, fallback, single, done := f.NewBlock(), f.NewBlock(), f.NewBlock(), f.NewBlock(), f.NewBlock()
+	header.Redirect(body, start)
+	b := atEnd(start)
+	first := b.withConst(ir.OpMul, start.Emit(ir.OpRangeIndex, ir.I64, p.begin), int64(width))
+	left := b.binary(ir.OpSub, extent, first)
+	start.Branch(b.binary(ir.OpSLe, b.Const(ir.I64, int64(width)), left), whole, fallback)
+
+	carried, next := header.Phis(), phiArgs(header, fromLatch, ir.Mapping{})
+	end, results := p.runInStep(width, first, whole, body.Succs[0], body, fallback)
+
+	b = atEnd(fallback)
+	stop := b.binary(ir.OpAdd, first, b.withConst(ir.OpSMin, left, int64(width)))
+	fallback.Jump(single)
+	latch.Redirect(header, single)
+	single.Rolled = true
+	inner := ir.Mapping{Values: map[*ir.Value]*ir.Value{}}
+	for _, phi := range carried {
+		inner.Values[phi] = single.NewPhi(phi.Type, phi, nil)
+	}
+	index := single.NewPhi(ir.I64, first, nil)
+	index.Args[fromLatch], inner.Values[p.index] = latch.Emit(ir.OpAdd, ir.I64, index, f.Const(ir.I64, 1)), index
+	for _, block := range p.Blocks[1:] {
+		for _, v := range block.Values {
+			for i, arg := range v.Args {
+				v.Args[i] = inner.Value(arg)
+			}
+		}
+		if block.Cond != nil {
+			block.Cond = inner.Value(block.Cond)
+		}
+	}
+	single.Branch(single.Emit(ir.OpSLt, ir.Bool, index, stop), body, done)
+	end.Jump(done)
+	done.Jump(header)
+	for i, phi := range carried {
+		inner.Values[phi].Args[fromLatch] = inner.Value(next[i])
+		phi.Args = append(phi.Args, done.NewPhi(phi.Type, inner.Values[phi], results[i]))
+	}
+}
