@@ -23,7 +23,7 @@ func removeChecks(k *Variant) {
 			if c == nil {
 				return
 			}
-			if more := both(guards, c); c != met {
+			if more := p.simplest(both(guards, c)); c != met {
 				if e := p.conditionExpr(more); len(e) > maxGuardTerms || !e.Valid() {
 					return
 				}

@@ -10,6 +10,7 @@ import (
 type fact struct {
 	poly
 	check *ir.Value // the check that showed it, or nil for a branch
+	tight bool // no other fact bounds its newest atom better
 }
 
 // eachValue visits every value with p knowing what holds just before it.
@@ -62,14 +63,14 @@ func (p *prover) learnLastStep(c *counter) {
 		room = room.with(-1)
 	}
 	if steps, ok := p.launchQuotient(room, number(c.step.Int)); ok {
-		p.facts = append(p.facts, fact{poly: init.plus(steps.times(number(c.step.Int))).minus(atom(c.phi))})
+		p.facts = append(p.facts, fact{poly: init.plus(steps.times(number(c.step.Int))).minus(atom(c.phi)), tight: true})
 	}
 }
 
 func (p *prover) learn(cond *ir.Value, holds bool, check *ir.Value) {
 	add := func(q poly) {
 		if !q.tooBig && !q.isConst() {
-			p.facts = append(p.facts, fact{q, check})
+			p.facts = append(p.facts, fact{poly: q, check: check})
 		}
 	}
 	op := cond.Op
@@ -115,11 +116,11 @@ func (p *prover) learn(cond *ir.Value, holds bool, check *ir.Value) {
 }
 
 // relevantFacts returns the facts about x, nearest first.
-func (p *prover) relevantFacts(x *ir.Value) []fact {
+func (p *prover) relevantFacts(x *ir.Value, ofChecks bool) []fact {
 	const maxFacts, maxSearched = 6, 200
 	var about []fact
 	for _, f := range slices.Backward(p.facts[max(len(p.facts)-maxSearched, 0):]) {
-		if len(about) < maxFacts && !f.all(func(a *ir.Value) bool { return a != x }) {
+		if len(about) < maxFacts && (f.check != nil) == ofChecks && !f.all(func(a *ir.Value) bool { return a != x }) {
 			about = append(about, f)
 		}
 	}

@@ -196,10 +196,30 @@ func (p *prover) atFraction(e elimination, numerator poly, divisor int64) *condi
 	return p.search(e.coefficient.times(numerator).plus(e.rest.times(number(divisor))).with(divisor - 1))
 }
 
+// eliminate tries each bound on the atom. A test passes if any of them shows the goal.
 func (p *prover) eliminate(e elimination) *condition {
-	var c *condition
-	guarded := false // by a branch on something that cannot be tested ahead
-	for _, f := range p.relevantFacts(e.x) {
+	c, guarded := p.byFacts(e, false)
+	if c != met {
+		c = p.simplest(either(c, p.byDefinition(e)))
+	}
+	// What other checks have shown only makes a test longer.
+	if c == nil {
+		c, _ = p.byFacts(e, true)
+	}
+	if c == nil {
+		c = p.byInterval(e)
+	}
+	if guarded && c != met {
+		return nil
+	}
+	return c
+}
+
+// byFacts uses what branches, or else checks, have shown. It also reports whether
+// a branch bounds the atom by something that cannot be tested ahead, in which
+// case a test of the other bounds might fail for sound programs.
+func (p *prover) byFacts(e elimination, ofChecks bool) (c *condition, guarded bool) {
+	for _, f := range p.relevantFacts(e.x, ofChecks) {
 		factor, rest, ok := f.split(e.x)
 		older := rest.all(func(a *ir.Value) bool { return p.isTestable(a) || p.rank(a) < p.rank(e.x) })
 		if !ok || !older || !factor.isConst() || (factor.constant < 0) != e.upper || !finite(factor.constant) {
@@ -209,21 +229,39 @@ func (p *prover) eliminate(e elimination) *condition {
 			rest = number(0).minus(rest)
 		}
 		d := p.atFraction(e, rest, max(factor.constant, -factor.constant))
-		if d != nil && f.check != nil {
+		if d != nil && ofChecks {
 			f.check.Int = reliedOn
 		}
-		guarded = guarded || d == nil && f.check == nil && !rest.all(p.isTestable)
-		if c = either(c, d); c == met {
-			return met
+		guarded = guarded || d == nil && !rest.all(p.isTestable)
+		if c = either(c, d); c == met || d != nil && f.tight {
+			break
 		}
 	}
-	if c = either(c, p.byDefinition(e)); c == nil {
-		c = p.byInterval(e)
+	return c, guarded
+}
+
+// simplest drops the parts of c that make no difference beside another part.
+func (p *prover) simplest(c *condition) *condition {
+	if c == nil || c.parts == nil {
+		return c
 	}
-	if guarded && c != met {
-		return nil
+	implies := func(x, y *condition) bool {
+		return x.parts == nil && y.parts == nil && y.leaf.minus(x.leaf).bounds(p.intervalOf).lo >= 0
 	}
-	return c
+	needless := implies
+	if c.every {
+		needless = func(x, y *condition) bool { return implies(y, x) }
+	}
+	var parts []*condition
+	for _, part := range c.parts {
+		if !slices.ContainsFunc(parts, func(kept *condition) bool { return needless(part, kept) }) {
+			parts = append(slices.DeleteFunc(parts, func(kept *condition) bool { return needless(kept, part) }), part)
+		}
+	}
+	if len(parts) == 1 {
+		return parts[0]
+	}
+	return &condition{parts: parts, every: c.every}
 }
 
 func (p *prover) byInterval(e elimination) *condition {

@@ -38,7 +38,7 @@ func versionLoops(k *Variant) {
 			return
 		}
 		if len(ver.checks) > 0 {
-			c = both(conditions[ver], c)
+			c = p.simplest(both(conditions[ver], c))
 		}
 		conditions[ver], ver.checks = c, append(ver.checks, v)
 	})
