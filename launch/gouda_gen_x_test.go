@@ -4,14 +4,14 @@ package launch_test
 
 import (
 	goudaEmbed "embed"
-	image "image"
+	"image"
 
 	"github.com/gouda-gpu/gouda/cuda"
 	"github.com/gouda-gpu/gouda/kernel"
 	goudaLaunch "github.com/gouda-gpu/gouda/launch"
 )
 
-//go:embed gouda_gen_x_test.ptx kernels_test.go
+//go:embed gouda_gen_x_test.ptx example_test.go kernels_test.go
 var goudaXTestFiles goudaEmbed.FS
 
 var goudaXTestCode = goudaLaunch.Code{Version: goudaLaunch.V1, Files: &goudaXTestFiles, PTX: "gouda_gen_x_test.ptx"}
@@ -40,6 +40,15 @@ type bundleArg struct {
 type viewArg[T any] struct {
 	data cuda.Buffer[T]
 	step int
+}
+
+// launchDouble queues the kernel double on the stream.
+func launchDouble(s *cuda.Stream, g cuda.Grid, x cuda.Buffer[int]) error {
+	type args struct{ x cuda.Buffer[int] }
+	type params struct{ x []int }
+	return goudaLaunch.Run(&goudaXTestCode, "double", s, g, &args{x}, func(p *params) func(kernel.Thread) {
+		return func(t kernel.Thread) { double(t, p.x) }
+	})
 }
 
 // launchEcho queues the kernel echo on the stream.

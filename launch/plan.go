@@ -56,7 +56,7 @@ func (p *plan) add(arg, param reflect.Type, from, to uintptr) error {
 	case kind == reflect.Struct && arg.Kind() == kind:
 		return p.addFields(arg, param, from, to)
 	}
-	return fmt.Errorf("a %s cannot stand for a %s", arg, param)
+	return fmt.Errorf("%s cannot stand for %s", arg, param)
 }
 
 func (p *plan) addFields(arg, param reflect.Type, from, to uintptr) error {

@@ -19,6 +19,11 @@ func genCommand(flags *flag.FlagSet, args []string) error {
 	if err := parseFlags(flags, args); err != nil {
 		return err
 	}
+	for _, pattern := range flags.Args() {
+		if info, err := os.Stat(pattern); err == nil && !info.IsDir() && strings.HasSuffix(pattern, ".go") {
+			return fmt.Errorf("gouda gen: %s is a file; name its package, whose kernels share one generated file", pattern)
+		}
+	}
 	// The run is short, and nearly all that it allocates stays in use.
 	debug.SetGCPercent(400)
 	outputs, err := generate(load.Config{Tests: true}, *omitSource, flags.Args()...)

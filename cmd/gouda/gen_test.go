@@ -131,8 +131,9 @@ func Add(t kernel.Thread, v lib.Vector[int], o lib.Open) {
 // These would clash with the generated file's imports.
 func launch() {}
 
-var cuda, embed, goudaCode int
+var cuda, embed int
 `,
+		"own/tagged.go": "//go:build extra\n\npackage own\n\nvar goudaCode int\n",
 		"main.go": `package main
 
 import (
@@ -159,7 +160,7 @@ func main() {
 		t.Errorf("generated %q, want %q", got, want)
 	}
 	m.goCommand("test", "-vet=off", "./lib")
-	expectAll(t, m.goCommand("run", "."), "<nil> <nil>\n[12 24 10 20] <nil>")
+	expectAll(t, m.goCommand("run", "-tags=extra", "."), "<nil> <nil>\n[12 24 10 20] <nil>")
 	m.gen(0, "-check", "./...")
 }
 
@@ -259,7 +260,7 @@ func TestSurroundingsDoNotChangeTheResult(t *testing.T) {
 	for name, change := range map[string]func(m module){
 		"CRLF and a byte-order mark": func(m module) { m.write("k.go", "\ufeff"+strings.ReplaceAll(small, "\n", "\r\n")) },
 		"another platform and tags": func(m module) {
-			m.write("tagged.go", "//go:build extra || windows\n\npackage p\n\nvar kernel, cuda int\n")
+			m.write("tagged.go", "//go:build extra || windows\n\npackage p\n\nfunc init() { _ = launchRoot }\n")
 			for name, value := range map[string]string{"GOOS": "windows", "GOARCH": "arm64", "GOFLAGS": "-tags=extra"} {
 				m.t.Setenv(name, value)
 			}
@@ -299,5 +300,9 @@ func TestUsageMistakes(t *testing.T) {
 			t.Errorf("gouda %q: status %d\n%s", args, status, &out)
 		}
 	}
-	expectAll(t, newModule(t, "user", nil).gen(1, "./nowhere"), "nowhere")
+	m := newModule(t, "user", map[string]string{"it's.go": small})
+	expectAll(t, m.gen(1, "./nowhere"), "nowhere")
+	expectAll(t, m.gen(1, "it's.go"), "name its package")
+	expectAll(t, m.gen(1), "rename the file")
+	m.gen(0, "-nosource")
 }

@@ -7,10 +7,13 @@ import (
 	"go/token"
 	"go/types"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
+
+	"golang.org/x/mod/module"
 
 	"github.com/gouda-gpu/gouda/internal/compiler/load"
 )
@@ -57,13 +60,14 @@ func (d *Folder) Source(p *load.Package) ([]byte, []load.Error) {
 		f.at = k.Decl.Name.Pos()
 		launchers.WriteString(f.launcher(k, launch))
 	}
+	sources := f.sourcePatterns()
 	if len(f.errors) > 0 {
 		return nil, slices.Compact(f.errors)
 	}
 
 	_, ptx := p.Part.Generated()
 	text := fmt.Appendf(nil, "%s\n\npackage %s\n\nimport (\n%s)\n\n", Banner, p.Name, f.importLines())
-	text = fmt.Appendf(text, "//go:embed %s\nvar %s %s.FS\n\n", strings.Join(append([]string{ptx}, f.sourcePatterns()...), " "), files, embed)
+	text = fmt.Appendf(text, "//go:embed %s\nvar %s %s.FS\n\n", strings.Join(append([]string{ptx}, sources...), " "), files, embed)
 	text = fmt.Appendf(text, "var %s = %s.Code{Version: %[2]s.V1, Files: &%s, PTX: %q}\n\n", f.code, launch, files, ptx)
 	text = fmt.Appendf(text, "%s%s", strings.Join(f.types, ""), &launchers)
 	formatted, err := format.Source(text)
@@ -82,18 +86,28 @@ func (f *file) sourcePatterns() []string {
 	if f.OmitSource {
 		return nil
 	}
-	patterns := map[string]bool{}
+	paths := map[string]token.Pos{}
 	for _, k := range f.pkg.Kernels {
 		for _, pos := range f.pkg.Inputs(k).Decls {
-			name := filepath.Base(f.pkg.Fset.File(pos).Name())
-			pattern := strings.ReplaceAll(name, "[", "[[]")
-			if strings.Contains(pattern, " ") {
-				pattern = strconv.Quote(pattern)
-			}
-			patterns[pattern] = true
+			paths[f.pkg.Fset.File(pos).Name()] = pos
 		}
 	}
-	return slices.Sorted(maps.Keys(patterns))
+	var patterns []string
+	for _, path := range slices.Sorted(maps.Keys(paths)) {
+		name := filepath.Base(path)
+		f.at = paths[path]
+		if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() {
+			f.errorf("go:embed takes no symbolic link, and launchers embed their kernels' source; copy the file, or pass -nosource")
+		} else if err := module.CheckFilePath(name); err != nil {
+			f.errorf("go:embed takes no such name (%v), and launchers embed their kernels' source; rename the file, or pass -nosource", err)
+		}
+		pattern := strings.ReplaceAll(name, "[", "[[]")
+		if strings.Contains(pattern, " ") {
+			pattern = strconv.Quote(pattern)
+		}
+		patterns = append(patterns, pattern)
+	}
+	return patterns
 }
 
 // declared returns where hand-written code in the file's scope declares name.
@@ -153,7 +167,7 @@ func (f *file) importLines() string {
 	var standard, other string
 	for _, path := range slices.Sorted(maps.Keys(f.imports)) {
 		line := strconv.Quote(path) + "\n"
-		if name := f.imports[path]; !strings.HasPrefix(path, load.Module+"/") || name != filepath.Base(path) {
+		if name := f.imports[path]; name != filepath.Base(path) {
 			line = name + " " + line
 		}
 		if first, _, _ := strings.Cut(path, "/"); strings.Contains(first, ".") {

@@ -55,8 +55,9 @@ type Package struct {
 	Info  *types.Info // covers every package that kernels reach
 	SSA   *ssa.Package
 
-	root    *source
-	program *program
+	root      *source
+	elsewhere source // the files that only other platforms and tags build
+	program   *program
 }
 
 // An Error is a mistake at a place in the source.
@@ -167,7 +168,11 @@ func (p *Package) Declared(pkg *types.Package, name string) token.Pos {
 	if pkg != nil {
 		s = p.program.sources[pkg]
 	}
-	if d := s.decls[name]; d != nil {
+	d := s.decls[name]
+	if d == nil && s == p.root {
+		d = p.elsewhere.decls[name]
+	}
+	if d != nil {
 		return d.node.Pos()
 	}
 	return token.NoPos

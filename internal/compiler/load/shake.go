@@ -4,6 +4,8 @@ import (
 	"go/ast"
 	"go/types"
 	"strings"
+
+	"golang.org/x/tools/go/packages"
 )
 
 // A program is the part of the source that a package's kernels may reach. It is
@@ -45,11 +47,12 @@ func shake(lib *library, root *source, kernels []*Kernel, broken map[*decl][]Err
 
 // hostOnly reports whether a package's functions can never run on a GPU. Their
 // bodies lead to most of the standard library, so they are left out.
-func hostOnly(path string) bool {
+func hostOnly(meta *packages.Package) bool {
+	path := meta.PkgPath
 	first, _, _ := strings.Cut(path, "/")
 	switch first {
 	case "runtime", "reflect", "syscall", "os", "fmt", "log", "testing", "context", "flag":
-		return true
+		return meta.Module == nil // a user's module may have such a name
 	}
 	switch path {
 	case "sync", "net", "net/http", "internal/sync", "internal/reflectlite", "internal/godebug",
@@ -82,7 +85,7 @@ func (p *program) keep(d *decl, body bool) {
 			p.scan(d, node)
 		}
 	}
-	if body && isFunc && fn.Body != nil && !p.bodies[d] && p.broken[d] == nil && !hostOnly(d.source.meta.PkgPath) {
+	if body && isFunc && fn.Body != nil && !p.bodies[d] && p.broken[d] == nil && !hostOnly(d.source.meta) {
 		p.bodies[d] = true
 		p.scan(d, fn.Body)
 	}
