@@ -58,6 +58,7 @@ type thread struct {
 	stack       []*context
 	captureMode driver.StreamCaptureMode
 	inHostFunc  bool
+	group       *group
 }
 
 func (d *Driver) thread() *thread {

@@ -15,6 +15,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 	"unsafe"
@@ -31,6 +32,7 @@ type Config struct {
 
 	LoadError error // if not nil, the outcome of loading and of every call
 	NoPeers   bool  // the GPUs cannot reach each other's memory
+	NCCL      bool  // stand in for NCCL too, for ranks within this process
 
 	// StreamsNeedContext makes calls on a stream fail unless its context is current.
 	StreamsNeedContext bool
@@ -42,7 +44,7 @@ type Config struct {
 // A Driver is an installed fake.
 type Driver struct {
 	config  Config
-	restore func()
+	restore []func()
 
 	// mu guards the rest. Handlers hold it, and queued work does not.
 	mu      sync.Mutex
@@ -55,6 +57,7 @@ type Driver struct {
 	lastHandle  uintptr
 	memory      addressSpace
 	holds, busy int
+	jobs        []*job
 
 	calls    []string
 	failures []*failure
@@ -77,7 +80,10 @@ func New(config Config) *Driver {
 	for i := range config.GPUs {
 		d.contexts = append(d.contexts, newContext(driver.Device(i)))
 	}
-	d.restore = dl.Driver.Replace(standIn{d})
+	d.restore = append(d.restore, dl.Driver.Replace(standIn{d}))
+	if config.NCCL {
+		d.restore = append(d.restore, dl.NCCL.Replace(standIn{d}))
+	}
 	return d
 }
 
@@ -95,7 +101,11 @@ func Install(t testing.TB, config Config) *Driver {
 }
 
 // Close puts the previous driver back.
-func (d *Driver) Close() { d.restore() }
+func (d *Driver) Close() {
+	for _, restore := range d.restore {
+		restore()
+	}
+}
 
 // FailNth makes the nth call from now of a function, counting from 1, return
 // result and do nothing else. Functions have their Go names, as "MemAlloc"; ""
@@ -229,7 +239,7 @@ func (s standIn) Call(p *dl.Proc, args unsafe.Pointer) (result uint64, err error
 	if h.run == nil {
 		misused(driver.CUDA_ERROR_NOT_SUPPORTED, "the scripted driver does not implement it")
 	}
-	if h.name != "GetErrorString" && h.name != "GetErrorName" {
+	if !strings.HasPrefix(h.name, "GetError") {
 		d.admit(h.name)
 	}
 	h.run(d, args)

@@ -20,11 +20,11 @@ type handler struct {
 
 var handlers = map[*dl.Proc]handler{}
 
-// register learns which C function a function of package driver calls, by
-// calling it.
+// register learns which C function a function of a binding calls, by calling it.
 func register(function reflect.Value, run func(*Driver, unsafe.Pointer)) {
 	var p probe
 	defer dl.Driver.Replace(&p)()
+	defer dl.NCCL.Replace(&p)()
 	var zeros []reflect.Value
 	for t := range function.Type().Ins() {
 		zeros = append(zeros, reflect.Zero(t))
@@ -111,6 +111,20 @@ func handle6[A, B, C, D, E, F any](function func(A, B, C, D, E, F) error, f func
 	register(reflect.ValueOf(function), func(d *Driver, p unsafe.Pointer) {
 		var at uintptr
 		f(d, next[A](p, &at), next[B](p, &at), next[C](p, &at), next[D](p, &at), next[E](p, &at), next[F](p, &at))
+	})
+}
+
+func handle7[A, B, C, D, E, F, G any](function func(A, B, C, D, E, F, G) error, f func(*Driver, A, B, C, D, E, F, G)) {
+	register(reflect.ValueOf(function), func(d *Driver, p unsafe.Pointer) {
+		var at uintptr
+		f(d, next[A](p, &at), next[B](p, &at), next[C](p, &at), next[D](p, &at), next[E](p, &at), next[F](p, &at), next[G](p, &at))
+	})
+}
+
+func handle8[A, B, C, D, E, F, G, H any](function func(A, B, C, D, E, F, G, H) error, f func(*Driver, A, B, C, D, E, F, G, H)) {
+	register(reflect.ValueOf(function), func(d *Driver, p unsafe.Pointer) {
+		var at uintptr
+		f(d, next[A](p, &at), next[B](p, &at), next[C](p, &at), next[D](p, &at), next[E](p, &at), next[F](p, &at), next[G](p, &at), next[H](p, &at))
 	})
 }
 

@@ -76,16 +76,6 @@ func CommDestroy(comm Comm) error {
 
 var ncclCommDestroy = dl.Proc{Library: dl.NCCL, Symbol: "ncclCommDestroy", Params: "i"}
 
-// CommFinalize calls ncclCommFinalize.
-func CommFinalize(comm Comm) error {
-	args := struct {
-		comm Comm
-	}{comm}
-	return check(ncclCommFinalize.Call(unsafe.Pointer(&args)))
-}
-
-var ncclCommFinalize = dl.Proc{Library: dl.NCCL, Symbol: "ncclCommFinalize", Params: "i"}
-
 // CommGetAsyncError calls ncclCommGetAsyncError.
 func CommGetAsyncError(comm Comm, asyncError *Result) error {
 	args := struct {
@@ -97,27 +87,14 @@ func CommGetAsyncError(comm Comm, asyncError *Result) error {
 
 var ncclCommGetAsyncError = dl.Proc{Library: dl.NCCL, Symbol: "ncclCommGetAsyncError", Params: "i i"}
 
-// CommInitRank calls ncclCommInitRank.
-func CommInitRank(comm *Comm, nranks int32, commId UniqueId, rank int32) error {
-	args := struct {
-		comm   *Comm
-		nranks uint64
-		commId UniqueId
-		rank   uint64
-	}{comm, uint64(nranks), commId, uint64(rank)}
-	return check(ncclCommInitRank.Call(unsafe.Pointer(&args)))
-}
-
-var ncclCommInitRank = dl.Proc{Library: dl.NCCL, Symbol: "ncclCommInitRank", Params: "i i 128 i"}
-
 // CommInitRankConfig calls ncclCommInitRankConfig.
-func CommInitRankConfig(comm *Comm, nranks int32, commId UniqueId, rank int32, config *Config) error {
+func CommInitRankConfig(comm *Comm, nranks int32, commId UniqueId, rank int32, config uintptr) error {
 	args := struct {
 		comm   *Comm
 		nranks uint64
 		commId UniqueId
 		rank   uint64
-		config *Config
+		config uintptr
 	}{comm, uint64(nranks), commId, uint64(rank), config}
 	return check(ncclCommInitRankConfig.Call(unsafe.Pointer(&args)))
 }

@@ -23,27 +23,3 @@ type UniqueId struct {
 	_        structs.HostLayout
 	Internal [128]byte
 }
-
-// Config is C's ncclConfig_t.
-type Config struct {
-	_                   structs.HostLayout
-	Size                uint64
-	Magic               uint32
-	Version             uint32
-	Blocking            int32
-	CgaClusterSize      int32
-	MinCTAs             int32
-	MaxCTAs             int32
-	NetName             *byte
-	SplitShare          int32
-	TrafficClass        int32
-	CommName            *byte
-	CollnetEnable       int32
-	CTAPolicy           int32
-	ShrinkShare         int32
-	NvlsCTAs            int32
-	NChannelsPerNetPeer int32
-	NvlinkCentricSched  int32
-	GraphUsageMode      int32
-	NumRmaCtx           int32
-}

@@ -90,3 +90,13 @@ func CUDAFile(t testing.TB, name string) string {
 	Missing(t, name+" of the CUDA toolkit in "+home)
 	return ""
 }
+
+// MissingLibrary ends a test whose shared library gave err. Only on Linux, and
+// in a build that loads libraries, does $CI make that a failure.
+func MissingLibrary(t testing.TB, err error) {
+	t.Helper()
+	if runtime.GOOS == "linux" && !strings.Contains(err.Error(), "nogpu") && os.Getenv("CI") != "" {
+		t.Fatal(err)
+	}
+	t.Skip(err)
+}

@@ -144,9 +144,12 @@ var nccl = &binding{
 	prefix:     "nccl",
 	typePrefix: "nccl",
 	status:     "ncclResult_t",
-	include: "nccl(Get(Version|UniqueId|ErrorString|LastError)|Comm(InitRank(Config)?|Finalize|Destroy|Abort|GetAsyncError)" +
+	include: "nccl(Get(Version|UniqueId|ErrorString|LastError)|Comm(InitRankConfig|Destroy|Abort|GetAsyncError)" +
 		"|AllReduce|Reduce|Broadcast|AllGather|ReduceScatter|Send|Recv|Group(Start|End))",
 
 	foreign: runtimeTypes,
-	retypes: []retype{{".*", "(send|recv)buff", "driver.DevicePtr"}},
+	retypes: []retype{
+		{".*", "(send|recv)buff", "driver.DevicePtr"},
+		{".*", "config", "uintptr"}, // it grows with each release, and gouda passes none
+	},
 }

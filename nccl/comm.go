@@ -1,0 +1,160 @@
+package nccl
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"sync/atomic"
+	"time"
+
+	"github.com/gouda-gpu/gouda/cuda"
+	"github.com/gouda-gpu/gouda/driver"
+	"github.com/gouda-gpu/gouda/internal/device"
+	"github.com/gouda-gpu/gouda/internal/dl"
+	"github.com/gouda-gpu/gouda/internal/nccl"
+)
+
+var (
+	// ErrAborted is matched by the errors of a communicator that has been
+	// aborted. They match its cause too, such as [context.DeadlineExceeded].
+	ErrAborted = errors.New("the communicator is aborted")
+
+	// ErrNotFound is matched by the error for NCCL not being installed.
+	ErrNotFound = dl.ErrNotFound
+)
+
+// A Comm is one rank's part in a job. It is safe to use from any goroutine, but
+// the order of collective operations must be the same on every rank.
+type Comm struct {
+	device     *cuda.Device
+	ownsDevice bool
+	rank, size int
+	link       *link
+	resource   *device.Resource
+	closed     atomic.Bool
+}
+
+// Rank returns this rank's number, from 0.
+func (c *Comm) Rank() int { return c.rank }
+
+// Size returns the number of ranks.
+func (c *Comm) Size() int { return c.size }
+
+// Device returns this rank's device.
+func (c *Comm) Device() *cuda.Device { return c.device }
+
+// Handle returns the ncclComm_t, or 0 in a job of one rank and after Close.
+func (c *Comm) Handle() uintptr {
+	if c.resource.Check("") != nil {
+		return 0
+	}
+	return c.link.handle.Load()
+}
+
+// Queue puts operations on a stream, which may be recording a graph. They form
+// one group: they progress together and in no set order, so ranks that send to
+// each other do not deadlock. If any is invalid, none is queued.
+//
+// It does not wait for them, but NCCL does wait for the other ranks the first
+// time that it needs a connection. ctx bounds that.
+func (c *Comm) Queue(ctx context.Context, s *cuda.Stream, ops ...Op) error {
+	const op = "nccl.Comm.Queue"
+	stream := (*device.Stream)(s)
+	uses := append(make([]*device.Resource, 0, 9), c.resource)
+	for i := range ops {
+		if err := ops[i].check(c.rank, c.size); err != nil {
+			return err
+		}
+		uses = append(uses, ops[i].dst.Resource(), ops[i].src.Resource())
+	}
+	pairs, err := selfPairs(ops, c.rank)
+	if err = cmp.Or(err, stream.Check(op, uses...), c.healthy(op), interrupted(ctx, op)); err != nil {
+		return err
+	}
+	if c.size == 1 {
+		return queueAlone(op, stream, ops, pairs)
+	}
+	defer c.link.watch(ctx)()
+	return stream.Do(op, func(handle driver.Stream) error {
+		c.link.calls.Lock()
+		defer c.link.calls.Unlock()
+		if err := c.healthy(op); err != nil {
+			return err
+		}
+		// What NCCL refused here, the other ranks may have begun.
+		if err := c.link.settle(c.issue(handle, ops)); err != nil {
+			_ = c.link.fail(describe(err))
+		}
+		return c.healthy(op)
+	}, uses...)
+}
+
+func (c *Comm) issue(s driver.Stream, ops []Op) error {
+	if len(ops) == 1 {
+		return ops[0].issue(c.link.comm(), s)
+	}
+	if err := nccl.GroupStart(); err != nil {
+		return err
+	}
+	var err error
+	for i := 0; i < len(ops) && err == nil; i++ {
+		err = ops[i].issue(c.link.comm(), s)
+	}
+	return cmp.Or(err, nccl.GroupEnd())
+}
+
+func (c *Comm) healthy(op string) error {
+	if err := c.link.err(); err != nil {
+		return fmt.Errorf("%s: rank %d: %w", op, c.rank, err)
+	}
+	return nil
+}
+
+// Wait is [cuda.Stream.Sync] for a stream that may hold operations. If ctx ends
+// first it aborts the communicator, which frees the stream.
+//
+// Call it before using results. The stream's own waits have no deadline, and
+// cannot tell operations that finished from those that were aborted.
+func (c *Comm) Wait(ctx context.Context, s *cuda.Stream) error {
+	const op = "nccl.Comm.Wait"
+	if err := cmp.Or((*device.Stream)(s).Immediate(op, c.resource), c.healthy(op)); err != nil {
+		return err
+	}
+	err := s.SyncContext(ctx)
+	if ctx.Err() != nil && errors.Is(err, ctx.Err()) {
+		_ = c.link.fail(fmt.Errorf("a rank is late or dead: %w", reason(ctx)))
+	}
+	return cmp.Or(c.healthy(op), err)
+}
+
+// Abort stops this rank's operations, queued and running, and so releases every
+// call that waits for them. Their results are unspecified. It returns at once.
+func (c *Comm) Abort() { c.link.abort(ErrAborted) }
+
+// Err returns why the communicator was aborted, or nil.
+func (c *Comm) Err() error { return c.link.err() }
+
+// Close leaves the job, and closes the device if [Join] opened it. It waits for
+// this rank's operations, but aborts them after 30 seconds; use [Comm.Wait] for
+// longer. A graph that holds operations keeps the connections until it is closed.
+func (c *Comm) Close() error {
+	const op = "nccl.Comm.Close"
+	if c.closed.Swap(true) {
+		return nil
+	}
+	impatience := time.AfterFunc(closePatience, func() {
+		_ = c.link.fail(fmt.Errorf("operations were still waiting %v after Close", closePatience))
+	})
+	err := c.resource.FreeAndWait(op)
+	if errors.Is(err, cuda.ErrClosed) { // with its device
+		err = nil
+	}
+	if c.ownsDevice {
+		err = cmp.Or(err, c.device.Close())
+	}
+	if !impatience.Stop() {
+		err = cmp.Or(err, c.healthy(op))
+	}
+	return err
+}

@@ -1,0 +1,192 @@
+package nccl
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/gouda-gpu/gouda/cuda"
+	"github.com/gouda-gpu/gouda/internal/devtest"
+	"github.com/gouda-gpu/gouda/internal/nccl"
+	"github.com/gouda-gpu/gouda/internal/testenv"
+)
+
+// The tests here run ranks as processes that share one real GPU. NCCL allows
+// that if each claims to be on a machine of its own.
+
+const roleVariable = "GOUDA_TEST_RANK_ROLE"
+
+func needNCCL(t *testing.T) {
+	devtest.RealGPU(t)
+	if _, err := nccl.Load(); errors.Is(err, ErrNotFound) {
+		testenv.MissingLibrary(t, err)
+	}
+}
+
+func freePort(t *testing.T) int {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer listener.Close()
+	return listener.Addr().(*net.TCPAddr).Port
+}
+
+// A start gives the variables of one rank.
+type start func(rank, size int) string
+
+func asTorchrun(t *testing.T) start {
+	port := freePort(t) - 1
+	return func(rank, size int) string {
+		return fmt.Sprintf("RANK=%d LOCAL_RANK=%[1]d WORLD_SIZE=%d MASTER_ADDR=127.0.0.1 MASTER_PORT=%d", rank, size, port)
+	}
+}
+
+func asSrun(rank, size int) string {
+	return fmt.Sprintf("SLURM_PROCID=%d SLURM_LOCALID=%[1]d SLURM_STEP_NUM_TASKS=%d SLURM_STEP_NODELIST=127.0.0.[1-4] SLURM_JOB_ID=%d SLURM_STEP_ID=0", rank, size, os.Getpid())
+}
+
+// runRanks runs a process for each role that is not "absent". All but a "killed" one must pass.
+func runRanks(t *testing.T, variables start, roles ...string) {
+	var wg sync.WaitGroup
+	for rank, role := range roles {
+		if role == "absent" {
+			continue
+		}
+		cmd := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^TestAsRank$", "-test.v", "-test.timeout=50s")
+		cmd.Env = slices.Concat(os.Environ(), strings.Fields(variables(rank, len(roles))), []string{
+			roleVariable + "=" + role, "GOUDA_DEVICE=gpu", fmt.Sprint("NCCL_HOSTID=rank", rank), "NCCL_SOCKET_IFNAME=lo", "NCCL_NET=Socket",
+		})
+		wg.Go(func() {
+			out, err := cmd.CombinedOutput()
+			if t.Logf("rank %d: %v\n%s", rank, err, out); (err != nil) != (role == "killed") {
+				t.Errorf("rank %d, as %q, ended wrongly", rank, role)
+			}
+		})
+	}
+	wg.Wait()
+}
+
+func TestProcesses(t *testing.T) {
+	needNCCL(t)
+	for name, test := range map[string]func(*testing.T){
+		"two":   func(t *testing.T) { runRanks(t, asTorchrun(t), "exercise", "exercise") },
+		"four":  func(t *testing.T) { runRanks(t, asSrun, "exercise", "exercise", "exercise", "exercise") },
+		"kill":  func(t *testing.T) { runRanks(t, asTorchrun(t), "survivor", "killed", "survivor") },
+		"leave": func(t *testing.T) { runRanks(t, asTorchrun(t), "connecting", "killed") },
+		"root":  func(t *testing.T) { runRanks(t, asTorchrun(t), "absent", "lonely") },
+		"other": func(t *testing.T) { runRanks(t, asTorchrun(t), "lonely", "absent") },
+		"id": func(t *testing.T) {
+			t.Setenv("NCCL_SOCKET_IFNAME", "lo")
+			id, err := NewID()
+			if err != nil {
+				t.Fatal(err)
+			}
+			text, _ := id.MarshalText()
+			runRanks(t, func(rank, size int) string { return fmt.Sprintf("JOB=%d,%d,%s", rank, size, text) }, "by id", "by id")
+		},
+	} {
+		t.Run(name, test)
+	}
+}
+
+// TestAsRank is what those processes run.
+func TestAsRank(t *testing.T) {
+	switch role := os.Getenv(roleVariable); role {
+	case "":
+		t.Skip("runs as a child of other tests")
+	case "placement":
+		p, err := environment(os.Getenv).placement()
+		fmt.Printf("placed %d/%d/%d at %s %v\n", p.rank, p.size, p.localRank, p.address, err)
+	case "lonely":
+		_, err := Join(within(t, 5*time.Second))
+		t.Log(err)
+		wantError(t, err, context.DeadlineExceeded)
+	case "by id":
+		var rank, size int
+		var text []byte
+		var id ID
+		_, err := fmt.Sscanf(os.Getenv("JOB"), "%d,%d,%s", &rank, &size, &text)
+		c, joinErr := func() (*Comm, error) {
+			if err := errors.Join(err, id.UnmarshalText(text)); err != nil {
+				return nil, err
+			}
+			return JoinID(t.Context(), devtest.RealGPU(t), id, rank, size)
+		}()
+		if joinErr != nil {
+			t.Fatal(joinErr)
+		}
+		r := newRank(t, c)
+		r.expectInventory(1)
+		r.must(c.Close())
+	default:
+		c, err := Join(t.Context())
+		if err != nil {
+			t.Fatal(err)
+		}
+		r := newRank(t, c)
+		r.play(role)
+		start := time.Now()
+		r.must(c.Close())
+		t.Log("closed in", time.Since(start))
+	}
+}
+
+func (r rank) play(role string) {
+	r.expectInventory(1)
+	x := upload(r, 1.0)
+	r.run(AllReduce(x, x, Max))
+	var err error
+	switch role {
+	case "exercise":
+		r.exercise()
+		return
+	case "killed":
+		time.Sleep(200 * time.Millisecond) // for the others to finish with it
+		self, _ := os.FindProcess(os.Getpid())
+		r.must(self.Kill())
+		select {}
+	case "connecting": // to a rank that it has not sent to before
+		ctx := within(r.t, 3*time.Second)
+		if err = r.Queue(ctx, r.s, Recv(x, 1)); err == nil {
+			err = r.Wait(ctx, r.s)
+		}
+	case "survivor":
+		g, recordErr := r.device.Record(func(s *cuda.Stream) error { return r.Queue(r.t.Context(), s, AllReduce(x, x, Max)) })
+		r.must(errors.Join(recordErr, g.Launch(r.s)))
+		err = r.Wait(within(r.t, 3*time.Second), r.s)
+	}
+	r.t.Log(err)
+	wantError(r.t, err, ErrAborted)
+	r.must(r.s.Sync())
+}
+
+// Slurm needs a cluster, but the other launchers can be asked for real.
+func TestRealLaunchers(t *testing.T) {
+	for name, args := range map[string][]string{
+		"mpirun":   {"--allow-run-as-root", "--oversubscribe", "-n", "2"},
+		"torchrun": {"--standalone", "--nproc-per-node=2", "--no-python"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			if _, err := exec.LookPath(name); err != nil {
+				t.Skip(err)
+			}
+			t.Setenv(roleVariable, "placement")
+			out, err := exec.CommandContext(t.Context(), name, append(args, os.Args[0], "-test.run=^TestAsRank$")...).CombinedOutput()
+			places := regexp.MustCompile(`placed (\S+) at (\S+:\d+) <nil>`).FindAllStringSubmatch(string(out), -1)
+			slices.SortFunc(places, slices.Compare)
+			if err != nil || len(places) != 2 || places[0][1] != "0/2/0" || places[1][1] != "1/2/1" || places[0][2] != places[1][2] {
+				t.Errorf("%v\n%s", err, out)
+			}
+		})
+	}
+}
