@@ -16,6 +16,14 @@ import (
 // values. Stacked iterators do that without being recursive.
 const maxNesting = 8
 
+// After so many refusals, in the kernel or within one call of the standard
+// library, calls are no longer followed. Code that was never meant for a GPU
+// could otherwise take minutes to inline, only to be refused.
+const (
+	maxRefusals        = 2000
+	maxLibraryRefusals = 8
+)
+
 // invocation is a call whose target is known.
 type invocation struct {
 	fn       *ssa.Function
@@ -73,8 +81,11 @@ func (l *lowerer) invoke(call invocation) value {
 
 func (l *lowerer) newFrame(fn *ssa.Function) *frame {
 	pkg := packageOf(fn)
-	return &frame{fn: fn, pkg: pkg, caller: l.at, standard: l.source.IsStandard(pkg),
-		strict: l.f.Strict || needsRounding(pkg), inRange: l.at.frame.inRange}
+	fr := &frame{fn: fn, pkg: pkg, caller: l.at, strict: l.f.Strict || needsRounding(pkg), inRange: l.at.frame.inRange}
+	if l.source.IsStandard(pkg) {
+		fr.library = cmp.Or(l.at.frame.library, fr)
+	}
+	return fr
 }
 
 func (l *lowerer) intrinsicFor(fn *ssa.Function) intrinsic {
@@ -106,6 +117,9 @@ func (l *lowerer) uncallable(call invocation) (problem, bool) {
 	if fn.Blocks == nil {
 		why := cmp.Or(l.source.WhyNoBody(fn), "it is written in assembly")
 		return problem{name() + " cannot run in a kernel: " + why, "write what it does in plain Go, or call it on the host"}, true
+	}
+	if len(l.refusals) > maxRefusals || l.at.frame.library != nil && l.at.frame.library.refusals > maxLibraryRefusals {
+		return consequence, true
 	}
 	nesting, direct := 0, !call.dynamic
 	for fr := l.at.frame; fr != nil; fr = fr.caller.frame {

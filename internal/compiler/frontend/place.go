@@ -20,14 +20,16 @@ type place struct {
 
 // frame is one inlined call.
 type frame struct {
-	fn       *ssa.Function
-	pkg      *types.Package
-	caller   place // its frame is nil for the kernel
-	dynamic  bool  // called through a function value or an interface
-	standard bool  // in the standard library
-	strict   bool  // products are rounded
-	inRange  bool  // within the body of a Thread.Range loop
-	isRange  bool  // that body itself
+	fn      *ssa.Function
+	pkg     *types.Package
+	caller  place // its frame is nil for the kernel
+	dynamic bool  // called through a function value or an interface
+	strict  bool  // products are rounded
+	inRange bool  // within the body of a Thread.Range loop
+	isRange bool  // that body itself
+
+	library  *frame // the call that entered the standard library, if this is in it
+	refusals int    // so far, within such a call
 
 	positions map[token.Pos]*ir.Pos
 }

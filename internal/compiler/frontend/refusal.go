@@ -51,6 +51,9 @@ type refused struct {
 // shape, so that lowering goes on to find the other problems.
 func (l *lowerer) refuse(p problem, shape []ir.Type) value {
 	l.refusals = append(l.refusals, refused{l.at, p})
+	if library := l.at.frame.library; library != nil {
+		library.refusals++
+	}
 	return l.extract(l.emitInt(ir.OpRefuse, ir.Tuple, int64(len(l.refusals)-1)), shape)
 }
 
@@ -120,7 +123,7 @@ func (p place) refusal(why problem) Refusal {
 
 // inLibrary reports whether the frame runs code of gouda's kernel packages or the standard library.
 func (fr *frame) inLibrary() bool {
-	return isGouda(fr.pkg) || fr.standard
+	return isGouda(fr.pkg) || fr.library != nil
 }
 
 // funcName names fn as the code of package from would.
