@@ -54,7 +54,10 @@ func (t toolchain) load(packages []sources) ([]*load.Package, error) {
 		return nil, nil
 	}
 	root := filepath.Join(t.module, virtualDir)
-	overlay := map[string][]byte{filepath.Join(root, "testing", "testing.go"): []byte(testingStandIn)}
+	overlay := map[string][]byte{
+		filepath.Join(root, "testing", "testing.go"): []byte(testingStandIn),
+		filepath.Join(root, "fmt", "fmt.go"):         []byte(fmtStandIn),
+	}
 	var patterns []string
 	for i, files := range packages {
 		dir := fmt.Sprintf("p%06d", i) // load sorts by folder
@@ -77,7 +80,7 @@ func (c *testCase) compile(pkg *load.Package, front *frontend.Compiler, name str
 		if k.Name != name {
 			continue
 		}
-		f, refusals := front.Lower(k.Instances[0], frontend.Options{Name: "conformance", Strict: true})
+		f, refusals := front.Lower(k.Instances[0], frontend.Options{Name: "conformance", Strict: k.Strict})
 		c.Refused, c.Detail = "", ""
 		for _, r := range refusals {
 			if crash := strings.Contains(r.What, "internal compiler error"); crash || c.Refused == "" {

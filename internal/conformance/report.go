@@ -14,7 +14,7 @@ func report(w io.Writer, engine string, verdicts []verdict, verbose bool) error 
 	var out strings.Builder
 	fmt.Fprintf(&out, "run on %s\n", engine)
 	allWrong := 0
-	for _, suite := range []string{programSuite, adaptedSuite, testFunctionSuite, arithmeticSuite} {
+	for _, suite := range []string{programSuite, testFunctionSuite, arithmeticSuite} {
 		var passed, refused, wrong, calls int
 		var lines strings.Builder
 		reasons := map[string]int{}

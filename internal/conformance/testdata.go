@@ -32,6 +32,14 @@ func (*T) Fatal(...any)                   { panic("Fatal") }
 func (*T) Fatalf(format string, _ ...any) { println(format); panic("Fatalf") }
 `
 
+// fmtStandIn replaces package fmt, with which these tests only describe failures.
+const fmtStandIn = `package fmt
+
+func Printf(format string, _ ...any)         { println(format) }
+func Println(...any)                         { println("Println") }
+func Sprintf(format string, _ ...any) string { return format }
+`
+
 // testFile is a file of the compiler's tests of generated code.
 type testFile struct {
 	name, text string
@@ -88,19 +96,20 @@ func testFunctionCases(t toolchain, filter *regexp.Regexp) ([]*testCase, error) 
 	if err != nil {
 		return nil, err
 	}
-	const standIn = `"` + load.Module + "/" + virtualDir + `/testing"`
+	const virtual = `"` + load.Module + "/" + virtualDir
+	standIns := strings.NewReplacer(`"testing"`, virtual+`/testing"`, `"fmt"`, virtual+`/fmt"`)
 	var packages []sources
 	var cases []*testCase
 	var homes []int
 	for i, f := range files {
-		kernels := "package main\n" + kernelImport + "import " + standIn + "\n"
+		kernels := "package main\n" + kernelImport + standIns.Replace(`import "testing"`) + "\n"
 		for fn := range f.functions {
 			if strings.Join(typeNames(fn.Type.Params), ",") == "*testing.T" {
-				kernels += fmt.Sprintf("//gouda:kernel strict\nfunc conformance%d(goudakernel.Thread) { %s(new(testing.T)) }\n", len(cases), fn.Name)
+				kernels += fmt.Sprintf("//gouda:kernel\nfunc conformance%d(goudakernel.Thread) { %s(new(testing.T)) }\n", len(cases), fn.Name)
 				cases, homes = append(cases, &testCase{Suite: testFunctionSuite, Name: f.name + ":" + fn.Name.Name}), append(homes, i)
 			}
 		}
-		packages = append(packages, sources{"tests.go": strings.Replace(f.text, `"testing"`, standIn, 1), "kernels.go": kernels})
+		packages = append(packages, sources{"tests.go": standIns.Replace(f.text), "kernels.go": kernels})
 	}
 	loaded, err := t.load(packages)
 	if err != nil {

@@ -47,6 +47,9 @@ func (b *body) binary(v *ssa.BinOp) value {
 	case token.GTR, token.GEQ:
 		return value{b.less(b.value(v.Y), b.value(v.X), t, v.Op == token.GEQ)}
 	}
+	if isString(t) {
+		return b.concatenate(b.value(v.X), b.value(v.Y))
+	}
 	if isComplex(t) {
 		return b.complexBinary(v.Op, b.value(v.X), b.value(v.Y))
 	}

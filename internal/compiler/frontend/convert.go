@@ -32,7 +32,7 @@ func (l *lowerer) convert(v value, from, to types.Type) value {
 	case isString(to):
 		return l.refuse(noNewStrings, shape)
 	case isString(from):
-		return l.refuse(noStringSlices, shape)
+		return l.bytesOf(v, to)
 	case isUnsafePointer(from) || isUnsafePointer(to):
 		switch {
 		case !mayUseUnsafe(l.at.frame.pkg):

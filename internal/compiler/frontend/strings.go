@@ -2,6 +2,7 @@ package frontend
 
 import (
 	"go/types"
+	"slices"
 
 	"golang.org/x/tools/go/ssa"
 
@@ -49,26 +50,50 @@ func (l *lowerer) text(s value) (string, bool) {
 	return string(l.pool.Init[start : start+n]), true
 }
 
+// bothTexts returns the contents of two strings, given as four scalars, if both are known.
+func (l *lowerer) bothTexts(args value) (x, y string, ok bool) {
+	x, knowsX := l.text(args[:2])
+	y, knowsY := l.text(args[2:])
+	return x, y, knowsX && knowsY
+}
+
+func (l *lowerer) knowsBoth(args value) bool {
+	_, _, ok := l.bothTexts(args)
+	return ok
+}
+
 func (l *lowerer) equalStrings(x, y value) *ir.Value {
-	known := func(args value) (equal, ok bool) {
-		a, okA := l.text(args[:2])
-		b, okB := l.text(args[2:])
-		return a == b, okA && okB
+	return l.await(slices.Concat(x, y), wait{results: []ir.Type{ir.Bool}, optional: true, ready: l.knowsBoth, emit: func(args value) value {
+		if x, y, ok := l.bothTexts(args); ok {
+			return value{l.f.Bool(x == y)}
+		}
+		return l.support("Equal", args[:2], args[2:])
+	}})[0]
+}
+
+// concatenate joins strings that inlining shows to be constants, as in panic("solver: " + reason).
+func (l *lowerer) concatenate(x, y value) value {
+	return l.await(slices.Concat(x, y), wait{results: []ir.Type{ir.Ptr, ir.I64}, ready: l.knowsBoth, never: noNewStrings, emit: func(args value) value {
+		x, y, _ := l.bothTexts(args)
+		if len(x)+len(y) > maxTableBytes {
+			return l.refuse(noNewStrings, []ir.Type{ir.Ptr, ir.I64})
+		}
+		return l.str(x + y)
+	}})
+}
+
+// bytesOf converts a string to the slice type t.
+func (l *lowerer) bytesOf(s value, t types.Type) value {
+	elem, shape := elemOf(t), l.shape(t)
+	if l.layoutOf(elem).size != 1 {
+		return l.refuse(noStringSlices, shape)
 	}
-	return l.await(value{x[0], x[1], y[0], y[1]}, wait{
-		results:  []ir.Type{ir.Bool},
-		optional: true,
-		ready: func(args value) bool {
-			_, ok := known(args)
-			return ok
-		},
-		emit: func(args value) value {
-			if equal, ok := known(args); ok {
-				return value{l.f.Bool(equal)}
-			}
-			return l.support("Equal", args[:2], args[2:])
-		},
-	})[0]
+	return l.await(value{s[1], s[0]}, wait{results: shape, ready: firstIsConst, never: noStringSlices, emit: func(args value) value {
+		n := args[0]
+		start := l.alloca("make", types.NewArray(elem, max(n.Int, 0)))
+		l.move(start, args[1], n, elem)
+		return value{start, n, n}
+	}})
 }
 
 // nextRune steps a range over a string, whose state is the string and the address of an offset.

@@ -24,7 +24,7 @@ var (
 		"use math.Float32bits and its kin, encoding/binary, or a conversion from slice to array pointer"}
 	noNewStrings = problem{"building a string is not possible in a kernel: its strings are constants",
 		"work on bytes in an array, or give println the pieces"}
-	noStringSlices = problem{"converting a string to a slice is not possible in a kernel: it allocates",
+	noStringSlices = problem{"a kernel can convert a string only to bytes, and only if its length is known at compile time",
 		"index the string, range over it, or copy it into an array"}
 )
 
@@ -39,8 +39,6 @@ func unsupported(instr ssa.Instruction) (problem, bool) {
 		return noChannels, true
 	case *ssa.UnOp:
 		return noChannels, instr.Op == token.ARROW
-	case *ssa.BinOp:
-		return noNewStrings, instr.Op == token.ADD && isString(instr.Type())
 	case *ssa.Go:
 		return noGoroutines, true
 	case *ssa.Defer:
