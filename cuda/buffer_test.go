@@ -1,11 +1,13 @@
 package cuda_test
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"reflect"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/gouda-gpu/gouda/cuda"
 	"github.com/gouda-gpu/gouda/internal/devtest"
@@ -203,4 +205,28 @@ func TestMoreThan2GiElements(t *testing.T) {
 	ok(t, b.Slice(n-4, n-2).CopyFrom(s, []byte{1, 2}))
 	ok(t, cuda.Copy(s, b.Slice(0, n/2), b.Slice(n/2, n)))
 	holds(t, s, b.Slice(n/2-5, n/2), []byte{3, 1, 2, 3, 0})
+}
+
+func TestStalledUploadsDoNotHoldUpOtherStreams(t *testing.T) {
+	devtest.Each(t, func(t *testing.T, dev *cuda.Device) {
+		const n, uploads = 1 << 15, 40
+		stalled, other := dev.Stream(), try(dev.NewStream()).must(t)
+		b := try(cuda.Make[int32](stalled, n*uploads)).must(t)
+		resume := stall(t, stalled)
+		finished := make(chan error, 1)
+		go func() {
+			var err error
+			for i := range uploads {
+				err = errors.Join(err, b.Slice(i*n, i*n+n).CopyFrom(stalled, repeat(int32(i), n)))
+			}
+			finished <- err
+		}()
+		time.Sleep(50 * time.Millisecond)
+		holds(t, other, try(cuda.Upload(other, count(8*n))).must(t), count(8*n))
+		resume()
+		ok(t, <-finished)
+		for i := range uploads {
+			holds(t, stalled, b.Slice(i*n+n-1, i*n+n), []int32{int32(i)})
+		}
+	})
 }

@@ -82,7 +82,7 @@ func TestSettingsReachTheDriver(t *testing.T) {
 	}
 	refused(t, dev.SetCachePreference(9), cuda.ErrInvalid)
 
-	highest := dev.Info().MaxPriority
+	highest := dev.MaxPriority()
 	s := try(dev.NewPriorityStream(highest)).must(t)
 	var priority int32
 	var flags uint32

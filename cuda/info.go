@@ -23,9 +23,6 @@ type Info struct {
 	MaxThreadsPerMultiprocessor int
 	MaxThreads, MaxBlocks       Dim3 // for each axis of a Grid
 	MaxSharedBytes              int  // for a block, its Shared variables included
-	// MaxPriority is the highest priority of a stream. A GPU tells it only once it is open, so
-	// Devices gives just 1 or 0, for whether there are priorities at all.
-	MaxPriority int
 }
 
 // String returns the ID and the model, as in "gpu:0 (NVIDIA H100)".

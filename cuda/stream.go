@@ -24,10 +24,14 @@ func (d *Device) NewStream() (*Stream, error) {
 }
 
 // NewPriorityStream makes a stream whose waiting blocks a GPU starts before those of streams with
-// a lower priority. The range is 0 to [Info].MaxPriority.
+// a lower priority. The range is 0 to [Device.MaxPriority].
 func (d *Device) NewPriorityStream(priority int) (*Stream, error) {
 	return asStream(d.real().NewStream("cuda.Device.NewPriorityStream", priority))
 }
+
+// MaxPriority returns the highest priority of a stream. The CPU device accepts priorities, and
+// ignores them.
+func (d *Device) MaxPriority() int { return d.real().MaxPriority() }
 
 // NamedStream returns the open stream of that name, making it if there is none. Profilers show the
 // name. "" is the default stream.

@@ -10,6 +10,7 @@ type backend interface {
 	newQueue(s *Stream) (queue, error)
 	newMarker(timed bool) (marker, error)
 	newProgram() (program, error)
+	maxPriority() int
 	freeMemory() (int, error)
 	pool(d *Device) (PoolStats, error)
 	// trim gives back memory that is kept for reuse, down to keep bytes.
@@ -28,12 +29,12 @@ type queue interface {
 	fill(dst Span, pattern []byte) error
 	copy(dst, src Span) error
 	call(f func() error) error
-	idle() (bool, error)
 
 	// These lock the stream themselves, since they may wait.
 	upload(op string, dst Span, src []byte) error
 	download(op string, dst []byte, src Span) error
 
+	idle() (bool, error)
 	// drain waits for all that is queued. One goroutine at a time calls it.
 	drain() error
 	// fault returns a kernel's fault that has not been passed to Stream.Fail, or nil.

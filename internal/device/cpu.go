@@ -41,19 +41,18 @@ func describeCPU() Info {
 		MaxThreads:                  kernel.Dim3{X: 1024, Y: 1024, Z: 64},
 		MaxBlocks:                   kernel.Dim3{X: 1<<31 - 1, Y: 65535, Z: 65535},
 		MaxSharedBytes:              227 << 10,
-		MaxPriority:                 5,
 	}
 }
 
 func openCPU() (*Device, error) { return newDevice(describeCPU()).start(cpuBackend{}) }
 
-func (cpuBackend) bind(f func() error) error         { return f() }
-func (cpuBackend) newQueue(s *Stream) (queue, error) { return &cpuQueue{stream: s}, nil }
-func (cpuBackend) newMarker(bool) (marker, error)    { return new(cpuMarker), nil }
-func (cpuBackend) newProgram() (program, error)      { return new(cpuProgram), nil }
-func (cpuBackend) freeMemory() (int, error)          { return hostMemory() - int(hostBytes.Load()), nil }
-func (cpuBackend) trim(int) error                    { return nil }
-func (cpuBackend) close() error                      { return nil }
+func (cpuBackend) bind(f func() error) error      { return f() }
+func (cpuBackend) newMarker(bool) (marker, error) { return new(cpuMarker), nil }
+func (cpuBackend) newProgram() (program, error)   { return new(cpuProgram), nil }
+func (cpuBackend) freeMemory() (int, error)       { return hostMemory() - int(hostBytes.Load()), nil }
+func (cpuBackend) trim(int) error                 { return nil }
+func (cpuBackend) maxPriority() int               { return 5 }
+func (cpuBackend) close() error                   { return nil }
 
 func (cpuBackend) pool(d *Device) (PoolStats, error) {
 	d.registry.mu.Lock()

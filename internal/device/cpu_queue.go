@@ -5,7 +5,6 @@ import (
 	"errors"
 	"sync"
 	"sync/atomic"
-	"time"
 	"unsafe"
 )
 
@@ -14,23 +13,48 @@ type cpuQueue struct {
 	stream *Stream
 
 	mu      sync.Mutex
-	tasks   []func() error
+	tasks   []task
 	running bool
+	room    sync.Cond // signals that there are fewer than maxTasks
+
+	setAside atomic.Int64 // bytes of uploads that wait for their turn
 }
 
-func (q *cpuQueue) call(task func() error) error {
+// A task is a function to run, or else a moment to pass.
+type task struct {
+	run    func() error
+	moment *moment
+}
+
+// maxTasks bounds the memory of a program that queues faster than the work is done.
+const maxTasks = 1 << 17
+
+func (cpuBackend) newQueue(s *Stream) (queue, error) {
+	q := &cpuQueue{stream: s}
+	q.room.L = &q.mu
+	return q, nil
+}
+
+func (q *cpuQueue) call(f func() error) error {
 	if r := q.stream.recording; r != nil {
-		r.program.(*cpuProgram).add(task)
-		return nil
+		r.program.(*cpuProgram).add(f)
+	} else {
+		q.add(task{run: f})
 	}
+	return nil
+}
+
+func (q *cpuQueue) add(t task) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	q.tasks = append(q.tasks, task)
+	for len(q.tasks) >= maxTasks && t.moment == nil {
+		q.room.Wait()
+	}
+	q.tasks = append(q.tasks, t)
 	if !q.running {
 		q.running = true
 		go q.run()
 	}
-	return nil
 }
 
 func (q *cpuQueue) run() {
@@ -41,29 +65,32 @@ func (q *cpuQueue) run() {
 			go q.run()
 		}
 	}()
-	for task := q.next(); task != nil; task = q.next() {
-		q.stream.Fail(guarded(task))
+	for f := q.next(); f != nil; f = q.next() {
+		q.stream.Fail(guarded(f))
 	}
 	returned = true
 }
 
+// next passes moments under the lock, so that whoever waited for the last one finds the queue idle.
 func (q *cpuQueue) next() func() error {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	if len(q.tasks) == 0 {
-		q.running = false
-		return nil
+	for len(q.tasks) > 0 {
+		t := q.tasks[0]
+		q.tasks[0], q.tasks = task{}, q.tasks[1:]
+		if len(q.tasks) == maxTasks/2 {
+			q.room.Broadcast()
+		}
+		if t.moment == nil {
+			return t.run
+		}
+		t.moment.pass()
 	}
-	task := q.tasks[0]
-	q.tasks[0], q.tasks = nil, q.tasks[1:]
-	return task
+	q.running = false
+	return nil
 }
 
-func (q *cpuQueue) idle() (bool, error) {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	return !q.running || q.stream.reached(q.stream.progress.queued.Load()), nil
-}
+func (q *cpuQueue) idle() (bool, error) { return !q.isRunning(), nil }
 
 func (q *cpuQueue) isRunning() bool {
 	q.mu.Lock()
@@ -131,8 +158,13 @@ func (q *cpuQueue) upload(op string, dst Span, src []byte) error {
 		case !q.isRunning():
 			copy(dst.Host(), src)
 			return nil
-		case len(src) <= patientUpload:
-			return q.copyBytes(dst.Host(), bytes.Clone(src))
+		case len(src) <= patientUpload && q.setAside.Load() < patientUpload:
+			memory, saved := dst.Host(), bytes.Clone(src)
+			q.setAside.Add(int64(len(saved)))
+			return q.call(func() error {
+				q.setAside.Add(-int64(copy(memory, saved)))
+				return nil
+			})
 		}
 		mustWait = true
 		return q.copyBytes(dst.Host(), src)
@@ -162,100 +194,3 @@ func (q *cpuQueue) fault() error      { return nil }
 func (q *cpuQueue) forgetFault() bool { return false }
 func (q *cpuQueue) rearm() error      { return nil }
 func (q *cpuQueue) close() error      { return nil }
-
-// A cpuMarker is the moment at which a task ran. One that was never placed counts as passed.
-type cpuMarker struct {
-	latest atomic.Pointer[moment]
-}
-
-type moment struct {
-	passed chan struct{}
-	at     time.Time
-}
-
-func (m *cpuMarker) place(s *Stream) error {
-	if s.recording != nil {
-		return nil // a program runs in the order of recording, which satisfies every wait
-	}
-	next := &moment{passed: make(chan struct{})}
-	m.latest.Store(next)
-	return s.queue.call(func() error {
-		next.at = time.Now()
-		close(next.passed)
-		return nil
-	})
-}
-
-func (m *cpuMarker) delay(s *Stream) error {
-	latest := m.latest.Load()
-	if latest == nil {
-		return nil
-	}
-	return s.queue.call(func() error {
-		<-latest.passed
-		return nil
-	})
-}
-
-func (m *cpuMarker) passed() (bool, error) {
-	latest := m.latest.Load()
-	if latest == nil {
-		return true, nil
-	}
-	select {
-	case <-latest.passed:
-		return true, nil
-	default:
-		return false, nil
-	}
-}
-
-func (m *cpuMarker) wait() error {
-	m.when()
-	return nil
-}
-
-func (m *cpuMarker) when() time.Time {
-	latest := m.latest.Load()
-	if latest == nil {
-		return time.Time{}
-	}
-	<-latest.passed
-	return latest.at
-}
-
-func (m *cpuMarker) since(start marker) (time.Duration, error) {
-	return m.when().Sub(start.(*cpuMarker).when()), nil
-}
-
-func (m *cpuMarker) close() error { return nil }
-
-// A cpuProgram is the tasks of all branches, in the order in which they were recorded.
-type cpuProgram struct {
-	mu    sync.Mutex
-	tasks []func() error
-}
-
-func (p *cpuProgram) add(task func() error) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.tasks = append(p.tasks, task)
-}
-
-func (p *cpuProgram) begin(*Stream) error { return nil }
-func (p *cpuProgram) end(*Stream) error   { return nil }
-
-func (p *cpuProgram) launch(s *Stream) error {
-	tasks := p.tasks
-	return s.queue.call(func() error {
-		for _, task := range tasks {
-			s.Fail(guarded(task))
-		}
-		return nil
-	})
-}
-
-func (p *cpuProgram) close() error {
-	p.tasks = nil
-	return nil
-}

@@ -70,6 +70,8 @@ func (g *gpuBackend) close() error {
 	return g.leaveContext()
 }
 
+func (g *gpuBackend) maxPriority() int { return g.priorities }
+
 func (g *gpuBackend) freeMemory() (int, error) {
 	var free, total uint64
 	err := driver.MemGetInfo(&free, &total)

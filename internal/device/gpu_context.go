@@ -15,11 +15,12 @@ import (
 // A gpuContext is a GPU's primary context, with what all Devices on that GPU share. Freeing pinned
 // memory or unloading a module waits for the whole GPU, so these last until the last Device closes.
 type gpuContext struct {
-	info    Info
-	device  driver.Device
-	handle  driver.Context
-	service driver.Stream // for short work of our own, which waits for nothing
-	broken  atomic.Pointer[Error]
+	info       Info
+	device     driver.Device
+	handle     driver.Context
+	service    driver.Stream // for short work of our own, which waits for nothing
+	priorities int           // how many there are above the default
+	broken     atomic.Pointer[Error]
 
 	stations stations
 	staging  staging
@@ -81,13 +82,12 @@ func retainContext(ordinal int) (*gpuContext, error) {
 	if err := driver.DevicePrimaryCtxRetain(&c.handle, c.device); err != nil {
 		return nil, err
 	}
-	c.staging.init()
 	err = c.bind(func() error {
 		var lowest, highest int32
 		if err := driver.CtxGetStreamPriorityRange(&lowest, &highest); err != nil {
 			return err
 		}
-		c.info.MaxPriority = int(lowest - highest) // CUDA counts down from 0
+		c.priorities = int(lowest - highest) // CUDA counts down from 0
 		return createStream(&c.service, 0)
 	})
 	if err != nil {
@@ -172,7 +172,6 @@ func describeGPU(ordinal int) (driver.Device, Info, error) {
 			Z: attribute(driver.CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z),
 		},
 		MaxSharedBytes: attribute(driver.CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN),
-		MaxPriority:    attribute(driver.CU_DEVICE_ATTRIBUTE_STREAM_PRIORITIES_SUPPORTED),
 	}
 	return device, info, failure
 }

@@ -89,7 +89,10 @@ func (q *gpuQueue) close() error {
 }
 
 func (q *gpuQueue) idle() (bool, error) {
-	return finished(q.quick(func() error { return driver.StreamQuery(q.handle) }))
+	_, result := q.whileOpen(func(handle driver.Stream) error {
+		return q.quick(func() error { return driver.StreamQuery(handle) })
+	})
+	return finished(result)
 }
 
 // finished interprets the result of a query.

@@ -3,6 +3,7 @@ package device
 import (
 	"cmp"
 	"sync"
+	"sync/atomic"
 	"time"
 	"unsafe"
 
@@ -13,56 +14,74 @@ import (
 const (
 	slotBytes = 4 << 20
 	maxSlots  = 24
+	// Only so many may hold uploads for a stream that could be busy for long.
+	parkingSlots = maxSlots / 2
 	// A slot crosses the bus well within this time, unless its stream is busy.
 	slotPatience = 2 * time.Millisecond
 )
 
 // staging is the pinned memory through which ordinary Go slices travel.
 type staging struct {
-	returned chan *slot // oldest first; the GPU may still be using them
+	lookMu sync.Mutex // lets one goroutine at a time poll for a slot
 
-	mu  sync.Mutex // held by the one goroutine that looks for a slot
-	all []*slot
+	mu   sync.Mutex
+	all  []*slot
+	last int // the one looked at last
 }
 
 type slot struct {
 	memory []byte
 	done   driver.Event
 	busy   bool // done has not been seen to pass
+	taken  atomic.Bool
 }
 
-func (st *staging) init() { st.returned = make(chan *slot, maxSlots) }
-
-// take returns a slot that the GPU has finished with.
-func (st *staging) take(c *gpuContext) (*slot, error) {
-	st.mu.Lock()
-	defer st.mu.Unlock()
-	var found *slot
-	err := poll(slotPatience, func() (bool, error) {
-		for range len(st.returned) {
-			candidate := <-st.returned
-			free, err := candidate.isFree(c)
-			if free {
-				found = candidate
-				return true, nil
-			}
-			st.returned <- candidate
-			if err != nil {
-				return false, err
-			}
-		}
-		if len(st.all) == maxSlots {
-			return false, nil
-		}
-		return true, c.bind(func() (err error) {
-			found, err = st.grow()
-			return err
-		})
+// take waits for a slot that the GPU has finished with.
+func (st *staging) take(c *gpuContext) (found *slot, err error) {
+	st.lookMu.Lock()
+	defer st.lookMu.Unlock()
+	err = poll(slotPatience, func() (bool, error) {
+		found, err = st.find(c, maxSlots)
+		return found != nil, err
 	})
 	return found, err
 }
 
-func (st *staging) put(s *slot) { st.returned <- s }
+// takeForParking returns nil if it would have to wait.
+func (st *staging) takeForParking(c *gpuContext) (*slot, error) { return st.find(c, parkingSlots) }
+
+// find takes a free slot among the first few, making one if there are not that many yet.
+func (st *staging) find(c *gpuContext, among int) (found *slot, err error) {
+	st.mu.Lock()
+	defer st.mu.Unlock()
+	candidates := st.all[:min(among, len(st.all))]
+	for range candidates {
+		// Going round finds first the slot that was used longest ago.
+		st.last = (st.last + 1) % len(candidates)
+		candidate := candidates[st.last]
+		if candidate.taken.Load() {
+			continue
+		}
+		free, err := candidate.isFree(c)
+		if err != nil {
+			return nil, err
+		}
+		if free {
+			candidate.taken.Store(true)
+			return candidate, nil
+		}
+	}
+	if len(candidates) == among {
+		return nil, nil
+	}
+	err = c.bind(func() error {
+		found, err = st.grow()
+		return err
+	})
+	return found, err
+}
+
+func (st *staging) put(s *slot) { s.taken.Store(false) }
 
 func (st *staging) grow() (*slot, error) {
 	s := new(slot)
@@ -75,6 +94,7 @@ func (st *staging) grow() (*slot, error) {
 		return nil, err
 	}
 	s.memory = unsafe.Slice((*byte)(host), slotBytes)
+	s.taken.Store(true)
 	st.all = append(st.all, s)
 	return s, nil
 }

@@ -35,17 +35,68 @@ func (q *gpuQueue) upload(op string, dst Span, src []byte) error {
 		}
 		return err
 	}
-	if len(src) > patientUpload {
-		// Otherwise all staging memory could end up stuck behind this one stream.
-		if err := s.awaitAll(op); err != nil {
+	if len(src) <= patientUpload {
+		sent, err := q.park(op, dst, src)
+		if err != nil || sent == len(src) {
 			return err
 		}
+		dst, src = dst.Cut(sent, dst.Size-sent), src[sent:]
+	}
+	// Otherwise all staging memory could end up stuck behind this one stream.
+	if err := s.awaitAll(op); err != nil {
+		return err
 	}
 	return q.inChunks(op, dst, func(slot *slot, offset, size int) error {
 		copy(slot.memory, src[offset:offset+size])
-		return s.locked(op, []*Resource{dst.Resource()}, func() error {
-			return cmp.Or(q.toDevice(dst.Cut(offset, size), slot.memory[:size]), slot.markBusy(q))
-		})
+		return q.send(op, dst.Cut(offset, size), slot)
+	})
+}
+
+// park uploads as much as it can without waiting for the stream, and returns how many bytes.
+func (q *gpuQueue) park(op string, dst Span, src []byte) (sent int, err error) {
+	staging := &q.gpu.staging
+	err = q.stream.using(op, []*Resource{dst.Resource()}, func() error {
+		for sent < len(src) {
+			slot, err := staging.takeForParking(q.gpu.gpuContext)
+			if slot == nil {
+				return err
+			}
+			size := min(len(src)-sent, slotBytes)
+			copyInParallel(slot.memory, src[sent:sent+size])
+			err = q.send(op, dst.Cut(sent, size), slot)
+			staging.put(slot)
+			if err != nil {
+				return err
+			}
+			sent += size
+		}
+		return nil
+	})
+	return sent, err
+}
+
+func copyInParallel(dst, src []byte) {
+	var helpers sync.WaitGroup
+	chunk := chunkSize(len(src))
+	for offset := chunk; offset < len(src); offset += chunk {
+		helpers.Go(func() { copy(dst[offset:], src[offset:min(offset+chunk, len(src))]) })
+	}
+	copy(dst, src[:min(chunk, len(src))])
+	helpers.Wait()
+}
+
+// copiers is how many goroutines share a transfer, since one core cannot copy as fast as the bus.
+func copiers() int { return min(runtime.GOMAXPROCS(0), maxCopiers) }
+
+func chunkSize(total int) int {
+	const page = 4096
+	return min(max((total/copiers()+page-1)&^(page-1), smallestChunk), slotBytes)
+}
+
+// send queues the upload of what a slot holds.
+func (q *gpuQueue) send(op string, dst Span, slot *slot) error {
+	return q.stream.locked(op, []*Resource{dst.Resource()}, func() error {
+		return cmp.Or(q.toDevice(dst, slot.memory[:dst.Size]), slot.markBusy(q))
 	})
 }
 
@@ -112,19 +163,22 @@ func (q *gpuQueue) toHost(dst []byte, src Span) error {
 
 // knownToDriver reports whether a slice starts in pinned or managed memory.
 func (q *gpuQueue) knownToDriver(op string, memory []byte) (bool, error) {
+	d := q.stream.device
+	if err := d.enter(op); err != nil {
+		return false, err
+	}
+	defer d.gate.leave()
 	var memoryType uint32
 	attribute, value := driver.CU_POINTER_ATTRIBUTE_MEMORY_TYPE, unsafe.Pointer(&memoryType)
 	address := driver.DevicePtr(uintptr(unsafe.Pointer(&memory[0])))
 	// Unlike the call for one attribute, this one succeeds for ordinary memory.
 	err := q.quick(func() error { return driver.PointerGetAttributes(1, &attribute, &value, address) })
-	return memoryType != 0, q.stream.device.Check(op, err)
+	return memoryType != 0, d.Check(op, err)
 }
 
-// inChunks cuts a transfer into chunks and calls move for each, with a staging slot. One core cannot
-// copy as fast as the bus, so several goroutines share the chunks.
+// inChunks cuts a transfer into chunks, and has the copiers call move for each with a staging slot.
 func (q *gpuQueue) inChunks(op string, span Span, move func(slot *slot, offset, size int) error) error {
-	copiers := min(runtime.GOMAXPROCS(0), maxCopiers)
-	chunk := min(max(span.Size/copiers&^4095, smallestChunk), slotBytes)
+	chunk := chunkSize(span.Size)
 	chunks := (span.Size + chunk - 1) / chunk
 	var next atomic.Int64
 	var failure atomic.Pointer[error]
@@ -142,7 +196,7 @@ func (q *gpuQueue) inChunks(op string, span Span, move func(slot *slot, offset, 
 	}
 	return q.stream.using(op, []*Resource{span.Resource()}, func() error {
 		var helpers sync.WaitGroup
-		for range min(copiers, chunks) - 1 {
+		for range min(copiers(), chunks) - 1 {
 			helpers.Go(work)
 		}
 		work()

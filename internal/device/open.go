@@ -26,7 +26,6 @@ type Info struct {
 	MaxThreadsPerMultiprocessor int
 	MaxThreads, MaxBlocks       kernel.Dim3
 	MaxSharedBytes              int
-	MaxPriority                 int
 }
 
 // Open opens the device that name stands for; see cuda.Open.

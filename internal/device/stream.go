@@ -46,14 +46,17 @@ func (d *Device) newStream(op string, priority int, r *recording) (*Stream, erro
 	return s, nil
 }
 
+// MaxPriority returns the highest priority of a stream.
+func (d *Device) MaxPriority() int { return d.backend.maxPriority() }
+
 // NewStream makes a stream. A higher priority runs sooner.
 func (d *Device) NewStream(op string, priority int) (*Stream, error) {
 	if err := d.enter(op); err != nil {
 		return nil, err
 	}
 	defer d.gate.leave()
-	if priority < 0 || priority > d.info.MaxPriority {
-		return nil, Errorf(ErrInvalid, op, "priority %d is outside the device's range, 0 to %d", priority, d.info.MaxPriority)
+	if priority < 0 || priority > d.MaxPriority() {
+		return nil, Errorf(ErrInvalid, op, "priority %d is outside the device's range, 0 to %d", priority, d.MaxPriority())
 	}
 	return d.newStream(op, priority, nil)
 }
@@ -157,12 +160,12 @@ func (s *Stream) Idle() (bool, error) {
 	if err := s.Immediate(op); err != nil {
 		return false, err
 	}
-	var idle bool
-	err := s.locked(op, nil, func() (err error) {
-		idle, err = s.queue.idle()
-		return err
-	})
-	return idle, err
+	if err := s.device.enter(op); err != nil {
+		return false, err
+	}
+	defer s.device.gate.leave()
+	idle, err := s.queue.idle()
+	return idle, s.device.Check(op, err)
 }
 
 // Err returns the stream's fault, or else the reason why the stream is unusable.
