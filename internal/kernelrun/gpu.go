@@ -15,8 +15,7 @@ var ErrNoGPU = errors.New("there is no GPU")
 
 // GPU is the machine's first GPU. It is safe for concurrent use, and stays open for good.
 type GPU struct {
-	context    driver.Context
-	processors int32
+	context driver.Context
 }
 
 // OpenGPU opens the first GPU.
@@ -33,7 +32,6 @@ func OpenGPU() (*GPU, error) {
 	return g, errors.Join(
 		driver.DeviceGet(&device, 0),
 		driver.DevicePrimaryCtxRetain(&g.context, device),
-		driver.DeviceGetAttribute(&g.processors, driver.CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, device),
 	)
 }
 
@@ -86,7 +84,7 @@ func (p *GPUProgram) Run(in *Input) (*Outcome, error) {
 		func() error { return driver.MemAllocAsync(&base, size, stream) },
 		func() (err error) { args, err = m.place(uint64(base)); return err },
 		func() error { return driver.MemcpyHtoDAsync(base, host, size, stream) },
-		func() (err error) { variant, err = p.launch(args, in.grid, stream); return err },
+		func() (err error) { variant, err = p.launch(args, in, stream); return err },
 		func() error { return driver.MemcpyDtoHAsync(host, base, size, stream) },
 		func() error { return driver.MemFreeAsync(base, stream) },
 		func() error { return driver.StreamSynchronize(stream) },
@@ -97,8 +95,8 @@ func (p *GPUProgram) Run(in *Input) (*Outcome, error) {
 	return m.outcome(variant)
 }
 
-func (p *GPUProgram) launch(args []byte, grid abi.Grid, stream driver.Stream) (variant int, err error) {
-	variant, grid = p.kernel.Plan(args, grid, int(p.gpu.processors))
+func (p *GPUProgram) launch(args []byte, in *Input, stream driver.Stream) (variant int, err error) {
+	variant, grid := p.kernel.Plan(args, in.grid, in.Processors)
 	var f driver.Function
 	if err := driver.ModuleGetFunction(&f, p.module, p.kernel.Variants[variant].Entry); err != nil {
 		return 0, err

@@ -20,6 +20,10 @@ func Blocks(blocks, threads int) abi.Grid {
 
 // Input is a launch's grid and arguments, with a snapshot of the memory that they refer to.
 type Input struct {
+	// Processors is the GPU's size, for choosing a variant. At 0 a small launch takes the variants
+	// that are meant for one that fills the GPU.
+	Processors int
+
 	grid    abi.Grid
 	args    reflect.Value // a struct with a field for each argument
 	views   []view

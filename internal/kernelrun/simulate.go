@@ -13,9 +13,8 @@ type Program interface {
 
 const (
 	// simulatedBase makes arguments straddle a multiple of 2³², where 32-bit address arithmetic fails.
-	simulatedBase       = 0x7f01_0000_0000 - 6*gapBytes
-	simulatedProcessors = 2
-	simulatedSteps      = 1 << 30
+	simulatedBase  = 0x7f01_0000_0000 - 6*gapBytes
+	simulatedSteps = 1 << 30
 )
 
 type simulated struct {
@@ -38,7 +37,7 @@ func (p *simulated) Run(in *Input) (*Outcome, error) {
 	if err != nil {
 		return nil, err
 	}
-	variant, grid := p.kernel.Plan(args, in.grid, simulatedProcessors)
+	variant, grid := p.kernel.Plan(args, in.grid, in.Processors)
 	err = p.module.Run(ptxsim.Launch{
 		Entry: p.kernel.Variants[variant].Entry,
 		Grid:  grid.Blocks, Block: grid.Threads, SharedBytes: grid.SharedBytes,

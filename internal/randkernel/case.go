@@ -20,6 +20,7 @@ const (
 // Case is one launch of a Kernel, and what Go makes of it.
 type Case struct {
 	Grid          abi.Grid
+	Processors    int
 	N, M, P, Q, S int
 	Data          uint64 // the seed of all other values
 	Slices        [sliceCount]View
@@ -70,7 +71,9 @@ func (k *Kernel) input(c *Case, arrays [sliceCount]reflect.Value) *kernelrun.Inp
 	for _, v := range c.Slices {
 		args = append(args, arrays[v.Array].Slice(v.Offset, v.Offset+v.Len).Interface())
 	}
-	return kernelrun.NewInput(c.Grid, args...)
+	in := kernelrun.NewInput(c.Grid, args...)
+	in.Processors = c.Processors
+	return in
 }
 
 // Cases chooses launches that lead to each variant of the compiled kernel, and to both sides of its
@@ -116,7 +119,7 @@ func (g *generator) ordinaryCase() Case {
 	c := Case{
 		N: pick(g, g.between(1, 9), g.between(1, maxN), g.between(1, maxN), 16*g.between(1, maxN/16)),
 		M: g.between(1, maxSmall), P: g.between(1, maxSmall), Q: pick(g, 0, 4, g.between(0, maxSmall)), S: g.between(1, maxStride),
-		Data: g.rng.Uint64(), Grid: kernelrun.Blocks(1, 1),
+		Processors: pick(g, 0, 0, 100), Data: g.rng.Uint64(), Grid: kernelrun.Blocks(1, 1),
 	}
 	if !g.oneThread {
 		c.Grid.Blocks = pick(g, [][3]int{{1, 1, 1}, {2, 1, 1}, {3, 1, 1}, {4, 1, 1}, {2, 2, 1}, {1, 3, 1}, {1, 2, 2}}...)
