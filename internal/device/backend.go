@@ -39,9 +39,8 @@ type queue interface {
 	drain() error
 	// fault returns a kernel's fault that has not been passed to Stream.Fail, or nil.
 	fault() error
-	// forgetFault drops that fault. If there was one, rearm must follow, with the stream locked.
-	forgetFault() bool
-	rearm() error
+	// forgetFault drops that fault, so that later kernels can report theirs.
+	forgetFault()
 	close() error
 }
 

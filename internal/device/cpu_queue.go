@@ -190,7 +190,6 @@ func (q *cpuQueue) download(op string, dst []byte, src Span) error {
 }
 
 // Tasks hand their faults to Stream.Fail, so the queue keeps none.
-func (q *cpuQueue) fault() error      { return nil }
-func (q *cpuQueue) forgetFault() bool { return false }
-func (q *cpuQueue) rearm() error      { return nil }
-func (q *cpuQueue) close() error      { return nil }
+func (q *cpuQueue) fault() error { return nil }
+func (q *cpuQueue) forgetFault() {}
+func (q *cpuQueue) close() error { return nil }

@@ -139,7 +139,11 @@ func (q *gpuQueue) allocate(a *Allocation) error {
 			if err := driver.MemAllocFromPoolAsync(&address, uint64(a.size), g.memoryPool, g.service); err != nil {
 				return err
 			}
-			return driver.StreamSynchronize(g.service)
+			err := driver.StreamSynchronize(g.service)
+			if err != nil {
+				_ = driver.MemFreeAsync(address, g.service) // err says more
+			}
+			return err
 		})
 	default:
 		err = g.quick(func() error { return driver.MemAllocFromPoolAsync(&address, uint64(a.size), g.memoryPool, q.handle) })
@@ -159,7 +163,16 @@ func (g *gpuBackend) allocateWithoutPool(a *Allocation) error {
 }
 
 // freeAfter returns memory to the pool once the streams that used it are done, without waiting.
-func (g *gpuBackend) freeAfter(address driver.DevicePtr, uses []use) error {
+// If that fails, it tries the slow way, so that the memory is not lost.
+func (g *gpuBackend) freeAfter(op string, address driver.DevicePtr, uses []use) error {
+	err := g.owner.Check(op, g.queueFree(address, uses))
+	if err != nil && awaitUses(op, uses) == nil {
+		_ = g.bind(func() error { return driver.MemFree(address) }) // err says more
+	}
+	return err
+}
+
+func (g *gpuBackend) queueFree(address driver.DevicePtr, uses []use) error {
 	if len(uses) == 1 {
 		// On its own stream, the memory can be used again at once.
 		s := uses[0].stream

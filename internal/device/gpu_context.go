@@ -103,6 +103,8 @@ func createStream(handle *driver.Stream, priority int) error {
 
 // bind calls f with the context current, and leaves the thread as it found it.
 func (c *gpuContext) bind(f func() error) error {
+	driverCalls.enter()
+	defer driverCalls.leave()
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 	if err := driver.CtxPushCurrent(c.handle); err != nil {
@@ -118,7 +120,16 @@ func (c *gpuContext) bind(f func() error) error {
 // quick is bind for one driver call that names a stream or an event. Drivers take the context from
 // those, which saves two calls; one that insists on a current context gets it on a second try.
 func (c *gpuContext) quick(call func() error) error {
+	driverCalls.enter()
 	err := call()
+	driverCalls.leave()
+	return c.retry(err, call)
+}
+
+// slow is quick for a call that waits for the GPU. The caller bounds the number of those.
+func (c *gpuContext) slow(call func() error) error { return c.retry(call(), call) }
+
+func (c *gpuContext) retry(err error, call func() error) error {
 	switch err { //nolint:errorlint // driver calls return their result bare
 	case driver.CUDA_ERROR_INVALID_CONTEXT, driver.CUDA_ERROR_INVALID_HANDLE, driver.CUDA_ERROR_CONTEXT_IS_DESTROYED:
 		return c.bind(call)

@@ -32,6 +32,9 @@ type loadedKernel struct {
 
 // launch is called with the stream locked.
 func (q *gpuQueue) launch(k *abi.Kernel, g abi.Grid, args []byte) error {
+	if err := q.rearm(); err != nil {
+		return err
+	}
 	loaded := q.lastKernel
 	if loaded == nil || loaded.manifest != k {
 		var err error

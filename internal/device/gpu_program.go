@@ -67,6 +67,9 @@ func (p *gpuProgram) end(root *Stream) error {
 
 func (p *gpuProgram) launch(s *Stream) error {
 	q := s.queue.(*gpuQueue)
+	if err := q.rearm(); err != nil {
+		return err
+	}
 	if p.boundTo != q || p.rearmed != q.rearmed {
 		const claimAndFault = int(unsafe.Offsetof(abi.Status{}.Print))
 		p.boundTo = nil

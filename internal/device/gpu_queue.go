@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/binary"
 	"sync"
+	"sync/atomic"
 	"unsafe"
 
 	"github.com/gouda-gpu/gouda/driver"
@@ -19,8 +20,10 @@ type gpuQueue struct {
 	station *station
 	program *gpuProgram // nil unless the stream records; then the station is the program's
 
+	forgotten atomic.Uint64 // how many kernel faults have been cleared
+
 	// These are guarded by the stream's lock.
-	rearmed    uint64 // how often a fault has been cleared
+	rearmed    uint64 // the value of forgotten when the claim word was last freed
 	lastKernel *loadedKernel
 	args       *[abi.MaxArgBytes / 8]uint64
 	argList    [1]unsafe.Pointer
@@ -183,9 +186,21 @@ func (q *gpuQueue) fault() error {
 	return q.station.fault(&q.gpu.kernels)
 }
 
-func (q *gpuQueue) forgetFault() bool { return q.station.forgetFault() }
+func (q *gpuQueue) forgetFault() {
+	if q.station.forgetFault() {
+		q.forgotten.Add(1)
+	}
+}
 
+// rearm comes before each Go kernel, and frees the claim word if a fault has been forgotten.
 func (q *gpuQueue) rearm() error {
-	q.rearmed++
-	return q.set(q.station.status+uint64(unsafe.Offsetof(abi.Status{}.Claimed)), 4, []byte{0})
+	forgotten := q.forgotten.Load()
+	if forgotten == q.rearmed {
+		return nil
+	}
+	err := q.set(q.station.status+uint64(unsafe.Offsetof(abi.Status{}.Claimed)), 4, []byte{0})
+	if err == nil {
+		q.rearmed = forgotten
+	}
+	return err
 }

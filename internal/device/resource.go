@@ -285,7 +285,7 @@ func (l *life) unlockAndDispose(op string) error {
 	d := l.device
 	d.registry.remove(l)
 	if l.pooled != 0 {
-		return d.Check(op, d.gpu().freeAfter(l.pooled, l.uses))
+		return d.gpu().freeAfter(op, l.pooled, l.uses)
 	}
 	if !slices.ContainsFunc(l.uses, func(u use) bool { return !u.over() }) {
 		return l.releaseNow(op)

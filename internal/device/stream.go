@@ -140,7 +140,7 @@ func (s *Stream) Sync(ctx context.Context, op string) error {
 	if err := s.await(ctx, op, s.end()); err != nil {
 		return err
 	}
-	return s.takeFault(op)
+	return s.takeFault()
 }
 
 // Wait waits for the work queued so far, and returns the stream's fault without clearing it.
@@ -202,23 +202,15 @@ func (s *Stream) peekFault() error {
 	return s.firstFault()
 }
 
-func (s *Stream) takeFault(op string) error {
-	if s.peekFault() == nil {
-		return nil
+func (s *Stream) takeFault() error {
+	s.faultMu.Lock()
+	defer s.faultMu.Unlock()
+	fault := s.firstFault()
+	if fault != nil && !s.detached {
+		s.fault = nil
+		s.queue.forgetFault()
 	}
-	var fault error
-	err := s.locked(op, nil, func() error {
-		s.faultMu.Lock()
-		fault, s.fault = s.fault, nil
-		rearm := fault != nil && s.queue.forgetFault()
-		s.faultMu.Unlock()
-		if rearm {
-			// This may block on a full queue, behind a host function that needs faultMu.
-			return s.queue.rearm()
-		}
-		return nil
-	})
-	return join([]error{fault, err})
+	return fault
 }
 
 // Close waits for the stream's work, releases the stream, and returns its fault.

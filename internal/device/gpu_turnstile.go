@@ -1,0 +1,74 @@
+package device
+
+import (
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/gouda-gpu/gouda/driver"
+)
+
+// A turnstile lets only a few goroutines into the driver at once. Calls queue up behind the
+// driver's own locks, each on an OS thread, and Go would start another thread for each and never
+// end them. Here they queue as goroutines instead.
+type turnstile struct {
+	inside atomic.Int32
+	extra  atomic.Int32 // places added because those inside did not come out
+
+	line    sync.Mutex // held by the first in line
+	waiting atomic.Bool
+	left    chan struct{}
+}
+
+const (
+	turnstilePlaces = 8
+	// Those inside may be waiting for the first in line, so it does not wait for ever.
+	turnstilePatience = 100 * time.Millisecond
+)
+
+var driverCalls = turnstile{left: make(chan struct{}, 1)}
+
+func (t *turnstile) tryEnter() bool {
+	for {
+		inside := t.inside.Load()
+		if inside >= turnstilePlaces+t.extra.Load() {
+			return false
+		}
+		if t.inside.CompareAndSwap(inside, inside+1) {
+			return true
+		}
+	}
+}
+
+func (t *turnstile) enter() {
+	if !t.waiting.Load() && t.tryEnter() {
+		return
+	}
+	// A goroutine with a current context has a thread to itself already, and may be inside.
+	var current driver.Context
+	if driver.CtxGetCurrent(&current) == nil && current != 0 {
+		t.inside.Add(1)
+		return
+	}
+	t.line.Lock()
+	defer t.line.Unlock()
+	t.waiting.Store(true)
+	defer t.waiting.Store(false)
+	for !t.tryEnter() {
+		select {
+		case <-t.left:
+		case <-time.After(turnstilePatience):
+			t.extra.Add(1)
+		}
+	}
+}
+
+func (t *turnstile) leave() {
+	t.inside.Add(-1)
+	if t.waiting.Load() {
+		select {
+		case t.left <- struct{}{}:
+		default:
+		}
+	}
+}
