@@ -4,6 +4,9 @@ import "fmt"
 
 func (g *generator) body() {
 	g.terms = []term{termN, termS, termP, termM, termQ}
+	if g.chance(25) {
+		g.terms = append(g.terms, term{"int(u)", 0, maxSmall, true})
+	}
 	g.item, g.trips = termQ, 1
 	g.values = []value{{"k1", g.scalars[1]}, {"k0", g.scalars[0]}}
 	g.slices = []slice{g.parameter(sliceA, false), g.parameter(sliceB, false)}
@@ -89,6 +92,11 @@ func (g *generator) own(which int, writable bool, i term, choice int) {
 	case 6:
 		g.cells = append(g.cells, cell{value{fmt.Sprintf("%s[2*%s+1]", s.name, index), s.elem}, writable})
 		index = "2*" + index
+	case 8:
+		for _, k := range []int{3, 1, 2} {
+			g.cells = append(g.cells, cell{value{fmt.Sprintf("%s[4*%s+%d]", s.name, index, k), s.elem}, writable})
+		}
+		index = "4*" + index
 	case 7:
 		s.name = g.let("s", "%s[%s*m : (%[2]s+1)*m : (%[2]s+1)*m]", s.name, index)
 		s.length, s.longest = 1, maxSmall
@@ -98,7 +106,9 @@ func (g *generator) own(which int, writable bool, i term, choice int) {
 	g.cells = append(g.cells, cell{value{fmt.Sprintf("%s[%s]", s.name, index), s.elem}, writable})
 }
 
-func (g *generator) mapping() int { return pick(g, 0, 0, 0, 0, 0, 0, g.between(1, 7), g.between(1, 7)) }
+func (g *generator) mapping() int {
+	return pick(g, 0, 0, 0, 0, 0, 0, g.between(1, 8), g.between(1, 8), pick(g, 6, 8))
+}
 
 // workItem writes the work of item i, which owns elements of o0 and perhaps o1.
 func (g *generator) workItem(i term, first, second int) {
@@ -109,7 +119,16 @@ func (g *generator) workItem(i term, first, second int) {
 	if second >= 0 {
 		g.own(sliceO1, true, i, second)
 	}
-	g.work(g.some)
+	g.work(func() {
+		g.some()
+		if (first == 6 || first == 8) && g.chance(70) {
+			for _, c := range g.cells {
+				if c.writable {
+					g.update(c.name, c.typ, g.expression(c.typ, 1))
+				}
+			}
+		}
+	})
 }
 
 func (g *generator) rangedBody() {
@@ -127,7 +146,11 @@ func (g *generator) rangedBody() {
 	}
 	g.outputsAgree = first == second
 	loop := g.rangeLoop(first, second)
-	loop()
+	if g.chance(8) {
+		g.block(pick(g, "if on", "if m > 2", "if q != 3 && p < 7"), loop)
+	} else {
+		loop()
+	}
 	switch kind := g.rng.IntN(8); {
 	case kind == 0:
 		loop() // the same n gives each thread the same indexes
@@ -160,7 +183,7 @@ func (g *generator) rangeLoop(first, second int) func() {
 			})
 		}
 	}
-	size := pick(g, "n", "n", "n", "n - 1", "n / 2", "m * p", "min(n, len(a))")
+	size := pick(g, "n", "n", "n", "n - 1", "n / 2", "m * p", "min(n, len(a))", "n / s", pick(g, "64", "int(idx[0])", "(n + 3) &^ 3 - 4", "int(int32(n))"))
 	if (first == 0 || first == 5) && g.chance(60) {
 		size, g.sizesWork[sliceO0] = "len(o0)", true
 	}

@@ -61,13 +61,14 @@ func (k *Kernel) arrays(c *Case) (arrays [sliceCount]reflect.Value) {
 }
 
 func (k *Kernel) input(c *Case, arrays [sliceCount]reflect.Value) *kernelrun.Input {
-	args := []any{c.N, c.M, c.P, c.Q, c.S}
+	args := []any{c.N, c.M, c.P, c.Q, c.S, reflect.ValueOf(c.Q).Convert(k.narrow.Type).Interface()}
 	rng := rand.NewPCG(c.Data, sliceCount)
 	for _, t := range k.scalars {
 		v := reflect.New(t.Type).Elem()
 		set(v, rng.Uint64())
 		args = append(args, v.Interface())
 	}
+	args = append(args, rng.Uint64()%3 > 0)
 	for _, v := range c.Slices {
 		args = append(args, arrays[v.Array].Slice(v.Offset, v.Offset+v.Len).Interface())
 	}
@@ -86,16 +87,15 @@ func (k *Kernel) Cases(function any) ([]Case, error) {
 	if err := k.tighten(native, &tight); err != nil {
 		return nil, err
 	}
-	short := tight
-	for _, i := range g.rng.Perm(sliceCount) {
-		if short.Slices[i].Len > 0 && !k.sizesWork[i] {
-			short.Slices[i].Len--
-			break
-		}
-	}
 	cases := []Case{
-		g.ordinaryCase(), tight, short, g.misaligned(pick(g, tight, g.ordinaryCase())), g.overlapping(g.ordinaryCase()),
+		g.ordinaryCase(), g.ordinaryCase(), tight, g.misaligned(pick(g, tight, g.ordinaryCase())), g.overlapping(g.ordinaryCase()),
 		g.extreme(g.ordinaryCase()), g.extreme(pick(g, tight, g.overlapping(g.ordinaryCase()))), g.degenerate(pick(g, tight, g.ordinaryCase())),
+	}
+	for i, v := range tight.Slices {
+		if short := tight; v.Len > 0 && !k.sizesWork[i] && g.chance(70) {
+			short.Slices[i].Len--
+			cases = append(cases, short)
+		}
 	}
 	for i := range cases {
 		c := &cases[i]
@@ -118,7 +118,7 @@ func (k *Kernel) Cases(function any) ([]Case, error) {
 func (g *generator) ordinaryCase() Case {
 	c := Case{
 		N: pick(g, g.between(1, 9), g.between(1, maxN), g.between(1, maxN), 16*g.between(1, maxN/16)),
-		M: g.between(1, maxSmall), P: g.between(1, maxSmall), Q: pick(g, 0, 4, g.between(0, maxSmall)), S: g.between(1, maxStride),
+		M: pick(g, 4, 8, g.between(1, maxSmall), g.between(1, maxSmall)), P: g.between(1, maxSmall), Q: pick(g, 0, 4, g.between(0, maxSmall)), S: g.between(1, maxStride),
 		Processors: pick(g, 0, 0, 100), Data: g.rng.Uint64(), Grid: kernelrun.Blocks(1, 1),
 	}
 	if !g.oneThread {
@@ -150,6 +150,16 @@ func (k *Kernel) tighten(native kernelrun.Native, c *Case) (err error) {
 	}
 	if faults() {
 		return err
+	}
+	if c.Data%3 == 0 {
+		// An empty slice fails many guards, which would leave the fast variants untried.
+		defer func() {
+			for i := range c.Slices {
+				if c.Slices[i].Len == 0 {
+					c.Slices[i].Len = roomy
+				}
+			}
+		}()
 	}
 	for i := range c.Slices {
 		if k.sizesWork[i] {

@@ -113,6 +113,8 @@ func (g *generator) condition() string {
 	switch kind := g.rng.IntN(10); {
 	case kind < 4:
 		return fmt.Sprintf("%s %s %s", g.affine().text, pick(g, relations...), pick(g, recent(g, g.terms), g.smallConstant()).text)
+	case kind < 5 && g.chance(30):
+		return pick(g, "on", "!on", fmt.Sprintf("%s %s len(%s)", g.affine().text, pick(g, relations...), pick(g, g.slices...).name))
 	case kind < 5:
 		return fmt.Sprintf("%s%%%d == %d", g.affine().text, g.between(2, 5), g.between(0, 1))
 	case kind < 6:

@@ -73,7 +73,7 @@ func (g *generator) anyTerm() term {
 		}
 		return term{fmt.Sprintf(format, args...), 0, x.hi, true}
 	}
-	switch g.rng.IntN(9) {
+	switch g.rng.IntN(11) {
 	case 0, 1:
 		return g.loadedTerm(x)
 	case 2:
@@ -91,6 +91,14 @@ func (g *generator) anyTerm() term {
 		return term{fmt.Sprintf("%s(%s, %s)", pick(g, "min", "max"), x.text, y.text), min(x.lo, y.lo), max(x.hi, y.hi), x.wild || y.wild}
 	case 6:
 		return x.times(recent(g, g.terms))
+	case 8:
+		// Rows and columns, or a tile and the place in it, put together again.
+		by := pick(g, termM, termP, constantTerm(4))
+		row, column := x, term{g.let("d", "%s %% %s", x.text, by.text), min(x.lo, 0), by.hi, true}
+		row.text, row.lo = g.let("d", "%s / %s", x.text, by.text), min(x.lo, 0)
+		return pick(g, row.times(by).plus(column), column.times(termP).plus(row))
+	case 9:
+		return within("(%s &^ %d)", x.text, pick(g, 1, 3, 7))
 	case 7:
 		shifted := x.times(constantTerm(4))
 		shifted.text = fmt.Sprintf("(%s << 2)", x.text)

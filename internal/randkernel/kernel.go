@@ -26,6 +26,11 @@ func toInt[T float32 | float64](x T) int32 {
 	return 7
 }
 
+type record[T, U number] struct {
+	x, y T
+	z    U
+}
+
 func at[T number](s []T, i int) T { return s[i] }
 
 func atOrZero[T number](s []T, i int) T {
@@ -77,7 +82,8 @@ type Kernel struct {
 	Source string // a whole file, to be named Name.go
 
 	shape        shape
-	oneThread    bool // the grid must have just one
+	oneThread    bool    // the grid must have just one
+	narrow       numeric // of u, which is q converted
 	scalars      [2]numeric
 	elements     [sliceCount]numeric
 	sizesWork    [sliceCount]bool // the slice's length is the number of work items
@@ -96,7 +102,7 @@ func Generate(seed uint64) *Kernel {
 	if g.strict {
 		src.WriteString(" strict")
 	}
-	fmt.Fprintf(&src, "\nfunc %s(t kernel.Thread, n, m, p, q, s int, k0 %s, k1 %s", k.Name, k.scalars[0], k.scalars[1])
+	fmt.Fprintf(&src, "\nfunc %s(t kernel.Thread, n, m, p, q, s int, u %s, k0 %s, k1 %s, on bool", k.Name, k.narrow, k.scalars[0], k.scalars[1])
 	for i, name := range sliceNames {
 		fmt.Fprintf(&src, ", %s []%s", name, k.elements[i])
 	}
@@ -140,6 +146,7 @@ func (g *generator) chooseStyle() {
 	g.elements[sliceC] = g.elements[sliceO0]
 	g.elements[sliceIdx] = pick(g, int32Type, int32Type, intType, pick(g, integers...))
 	g.elements[sliceTot] = int64Type
+	g.narrow = pick(g, int32Type, pick(g, integers...))
 	g.scalars = [2]numeric{g.types[0], g.types[2]}
 
 	g.statements = []func(*generator){(*generator).assign, (*generator).store}

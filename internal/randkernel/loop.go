@@ -68,8 +68,11 @@ func (g *generator) countedLoop() {
 	case kind < 11:
 		head, j.lo = fmt.Sprintf("%s := 1; %[1]s < %s; %[1]s *= 2", j.text, hi.text), min(j.lo, 1)
 	default:
-		counter := j.text
-		head = fmt.Sprintf("%s := int32(%s); %[1]s < int32(%[3]s); %[1]s++", counter, lo.text, hi.text)
+		counter, t := j.text, pick(g, "int32", "int32", "int16", "uint32", "uint")
+		if t[0] == 'u' {
+			hi.text = "max(" + hi.text + ", 0)"
+		}
+		head = fmt.Sprintf("%s := %s(%s); %[1]s < %[2]s(%[4]s); %[1]s += %[2]s(%[5]s)", counter, t, lo.text, hi.text, step)
 		j.text = "int(" + counter + ")"
 	}
 	g.repeat(head, j.hi-j.lo, false, func() {
