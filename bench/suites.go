@@ -6,6 +6,7 @@ import (
 	"github.com/gouda-gpu/gouda/bench/internal/host"
 	"github.com/gouda-gpu/gouda/bench/internal/kernels"
 	"github.com/gouda-gpu/gouda/bench/internal/libraries"
+	"github.com/gouda-gpu/gouda/bench/internal/ranks"
 )
 
 // suites lists every suite, in the order of the docs. Each has a package of its own.
@@ -14,6 +15,7 @@ var suites = []harness.Suite{
 	host.Suite,
 	arrays.Suite,
 	libraries.Suite,
+	ranks.Suite,
 	kernels.CPUSuite,
 	arrays.CPUSuite,
 }

@@ -50,6 +50,9 @@ func (src Source) Compile(cache, arch string) (string, error) {
 			return "", err
 		}
 	}
+	// conda keeps NCCL beside the toolkit, where nvcc does not look.
+	prefix := filepath.Dir(filepath.Dir(nvcc))
+	flags = append(flags, "-Xcompiler=-idirafter,"+filepath.Join(prefix, "include"), "-L"+filepath.Join(prefix, "lib"))
 	cmd := exec.Command(nvcc, append([]string{"peers.cu", "-o", "peers.so"}, flags...)...)
 	cmd.Dir = dir
 	if out, err := cmd.CombinedOutput(); err != nil {

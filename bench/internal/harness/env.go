@@ -13,12 +13,15 @@ import (
 type Env struct {
 	Device *cuda.Device
 	Stream *cuda.Stream
+	// Options is for a case that runs itself in a second process too.
+	Options Options
 
-	small   bool
-	library *library
-	lent    []lender // buffers whose addresses C++ holds, kept from the garbage collector
-	err     error
-	seed    uint64
+	cleanups []func() error
+	small    bool
+	library  *library
+	lent     []lender // buffers whose addresses C++ holds, kept from the garbage collector
+	err      error
+	seed     uint64
 }
 
 // Fail keeps err, unless it is nil or an earlier error is kept. It reports whether any is.
@@ -26,6 +29,9 @@ func (e *Env) Fail(err error) bool {
 	e.err = cmp.Or(e.err, err)
 	return e.err != nil
 }
+
+// Cleanup has f called when the case is over, before its device is closed.
+func (e *Env) Cleanup(f func() error) { e.cleanups = append(e.cleanups, f) }
 
 // Size returns full in a benchmark, and small in a test of the benchmark.
 func (e *Env) Size(full, small int) int {

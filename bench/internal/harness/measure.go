@@ -59,8 +59,11 @@ func (c Case) measure(row *report.Row, device string, lib *library, opts Options
 	if err != nil {
 		return err
 	}
-	e := &Env{Device: dev, Stream: dev.Stream(), library: lib, small: opts.Small}
+	e := &Env{Device: dev, Stream: dev.Stream(), Options: opts, library: lib, small: opts.Small}
 	defer func() {
+		for _, cleanup := range e.cleanups {
+			err = errors.Join(err, cleanup())
+		}
 		if closing := dev.Close(); !errors.Is(err, closing) {
 			err = errors.Join(err, closing)
 		}
