@@ -53,7 +53,8 @@ type life struct {
 	origin     origin
 	prev, next *life // in the registry
 
-	freed    atomic.Bool // set under mu
+	freed    atomic.Bool            // set under mu
+	revoked  atomic.Pointer[string] // why, if it was not by the program
 	mu       sync.Mutex
 	pins     int
 	disposed bool
@@ -157,8 +158,11 @@ func (r *Resource) Close(op string) error {
 }
 
 func (l *life) gone(op string) error {
-	if l.kind == kindBuffer {
-		return Errorf(ErrClosed, op, "the buffer has been freed")
+	if reason := l.revoked.Load(); reason != nil {
+		return Errorf(ErrClosed, op, "the %s is gone: %s", l.kind, *reason)
+	}
+	if l.kind == kindBuffer || l.kind == kindArray {
+		return Errorf(ErrClosed, op, "the %s has been freed", l.kind)
 	}
 	return Errorf(ErrClosed, op, "the %s is closed", l.kind)
 }

@@ -112,8 +112,14 @@ func (d *Driver) sides2D(c *driver.CUDA_MEMCPY2D) (dst, src side, e extent) {
 
 func (d *Driver) copy3D(c *driver.CUDA_MEMCPY3D, on driver.Stream) {
 	e := extent{c.WidthInBytes, c.Height, c.Depth}
-	d.copy(on, d.pitched(c.DstMemoryType, c.DstHost, c.DstDevice, c.DstPitch, c.DstHeight, extent{c.DstXInBytes, c.DstY, c.DstZ}, e),
-		d.pitched(c.SrcMemoryType, c.SrcHost, c.SrcDevice, c.SrcPitch, c.SrcHeight, extent{c.SrcXInBytes, c.SrcY, c.SrcZ}, e), e)
+	end := func(kind driver.MemoryType, array driver.Array, host unsafe.Pointer, device driver.DevicePtr, pitch, rows uint64, origin extent) side {
+		if kind == driver.CU_MEMORYTYPE_ARRAY {
+			return d.inArray(array, origin, e)
+		}
+		return d.pitched(kind, host, device, pitch, rows, origin, e)
+	}
+	d.copy(on, end(c.DstMemoryType, c.DstArray, c.DstHost, c.DstDevice, c.DstPitch, c.DstHeight, extent{c.DstXInBytes, c.DstY, c.DstZ}),
+		end(c.SrcMemoryType, c.SrcArray, c.SrcHost, c.SrcDevice, c.SrcPitch, c.SrcHeight, extent{c.SrcXInBytes, c.SrcY, c.SrcZ}), e)
 }
 
 func fill2D[T uint8 | uint16 | uint32](d *Driver, address driver.DevicePtr, pitch uint64, value T, width, height uint64, on driver.Stream) {

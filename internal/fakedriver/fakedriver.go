@@ -58,6 +58,7 @@ type Driver struct {
 	memory      addressSpace
 	holds, busy int
 	jobs        []*job
+	gl          *OpenGL
 
 	calls    []string
 	failures []*failure

@@ -104,7 +104,7 @@ func (d *Driver) launch(handle driver.Function, gx, gy, gz, bx, by, bz, shared u
 	require(f.module.context == s.context, driver.CUDA_ERROR_INVALID_HANDLE)
 	l := ptxsim.Launch{
 		Entry: f.name, Grid: [3]int{int(gx), int(gy), int(gz)}, Block: [3]int{int(bx), int(by), int(bz)},
-		SharedBytes: int(shared), Params: f.pack(params, extra), Memory: view{d, s.context},
+		SharedBytes: int(shared), Params: f.pack(params, extra), Memory: view{d, s.context}, Images: images{d},
 	}
 	for i := range driver.DeviceAttribute(3) {
 		valid(l.Grid[i] > 0 && l.Grid[i] <= int(d.attribute(driver.CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X+i)))

@@ -9,6 +9,8 @@
 // None of them may be called on the CPU.
 package intrinsic
 
+//go:generate go run ./surfacegen
+
 const gpuOnly = "gouda: a GPU instruction was called on the CPU"
 
 // Scratch returns a variable in shared memory, one for each place that the call

@@ -29,7 +29,8 @@ type Launch struct {
 	SharedBytes int    // the size of dynamic shared memory
 	Params      []byte // laid out as [Module.Params] says
 	Memory      Memory
-	MaxSteps    int64 // instructions before the launch is taken to hang; 0 means 2³²
+	Images      Images // nil if there are none
+	MaxSteps    int64  // instructions before the launch is taken to hang; 0 means 2³²
 }
 
 // Param is the place of one kernel parameter in [Launch.Params].

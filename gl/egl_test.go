@@ -1,0 +1,142 @@
+//go:build linux && !nogpu
+
+package gl_test
+
+import (
+	"runtime"
+	"testing"
+	"unsafe"
+
+	"github.com/ebitengine/purego"
+
+	"github.com/gouda-gpu/gouda/cuda"
+	"github.com/gouda-gpu/gouda/gl"
+	"github.com/gouda-gpu/gouda/internal/devtest"
+)
+
+const (
+	eglPlatformDevice = 0x313f
+	eglOpenGL         = 0x30a2
+	arrayBuffer       = 0x8892
+	dynamicDraw       = 0x88e8
+	rgba              = 0x1908
+	rgba8             = 0x8058
+	unsignedByte      = 0x1401
+)
+
+// egl is an OpenGL context on the first GPU, with no window.
+type egl struct {
+	lookUp           func(name string) uintptr
+	display, context uintptr
+}
+
+//go:uintptrescapes
+func (e *egl) call(name string, args ...uintptr) uintptr {
+	result, _, _ := purego.SyscallN(e.lookUp(name), args...)
+	return result
+}
+
+func headless(t *testing.T) (*cuda.Device, *egl) {
+	dev := devtest.RealGPU(t)
+	library, err := purego.Dlopen("libEGL.so.1", purego.RTLD_NOW)
+	if err != nil {
+		t.Skip(err)
+	}
+	runtime.LockOSThread()
+	e := new(egl)
+	purego.RegisterLibFunc(&e.lookUp, library, "eglGetProcAddress")
+	var device uintptr
+	var found int32
+	e.call("eglQueryDevicesEXT", 1, uintptr(unsafe.Pointer(&device)), uintptr(unsafe.Pointer(&found)))
+	if found == 0 {
+		t.Skip("EGL has no device")
+	}
+	e.display = e.call("eglGetPlatformDisplayEXT", eglPlatformDevice, device, 0)
+	e.call("eglInitialize", e.display, 0, 0)
+	e.call("eglBindAPI", eglOpenGL)
+	if e.context = e.call("eglCreateContext", e.display, 0, 0, 0); e.context == 0 {
+		t.Fatalf("no context: EGL error %#x", e.call("eglGetError"))
+	}
+	e.setCurrent(true)
+	t.Cleanup(func() {
+		check(t, dev.Close())
+		e.setCurrent(false)
+		e.call("eglDestroyContext", e.display, e.context)
+		runtime.UnlockOSThread()
+	})
+	return dev, e
+}
+
+func (e *egl) setCurrent(current bool) {
+	e.call("eglMakeCurrent", e.display, 0, 0, map[bool]uintptr{true: e.context}[current])
+}
+
+// generate makes an object of a kind, such as "Texture", and binds it.
+func (e *egl) generate(kind string, target uintptr) (name uint32) {
+	e.call("glGen"+kind+"s", 1, uintptr(unsafe.Pointer(&name)))
+	e.call("glBind"+kind, target, uintptr(name))
+	return name
+}
+
+func (e *egl) newBuffer(contents []byte) (uint32, func() []byte) {
+	name := e.generate("Buffer", arrayBuffer)
+	e.call("glBufferData", arrayBuffer, uintptr(len(contents)), uintptr(unsafe.Pointer(&contents[0])), dynamicDraw)
+	return name, func() []byte {
+		got := make([]byte, len(contents))
+		e.call("glGetBufferSubData", arrayBuffer, 0, uintptr(len(got)), uintptr(unsafe.Pointer(&got[0])))
+		return got
+	}
+}
+
+func (e *egl) newTexture(width int, contents []byte) (uint32, func() []byte) {
+	name, w, h := e.generate("Texture", texture2D), uintptr(width), uintptr(len(contents)/4/width)
+	e.call("glTexStorage2D", texture2D, 1, rgba8, w, h)
+	e.call("glTexSubImage2D", texture2D, 0, 0, 0, w, h, rgba, unsignedByte, uintptr(unsafe.Pointer(&contents[0])))
+	return name, func() []byte {
+		got := make([]byte, len(contents))
+		e.call("glGetTexImage", texture2D, 0, rgba, unsignedByte, uintptr(unsafe.Pointer(&got[0])))
+		return got
+	}
+}
+
+func TestEachTargetMapsWithItsShape(t *testing.T) {
+	const cubeMap, array2D, texture3D, rectangle, renderbuffer = 0x8513, 0x8c1a, 0x806f, 0x84f5, 0x8d41
+	dev, e := headless(t)
+	for target, want := range map[uintptr]cuda.ArrayShape{
+		texture2D:    {Width: 16, Height: 8, Levels: 3},
+		rectangle:    {Width: 5, Height: 3, Levels: 1},
+		cubeMap:      {Width: 8, Height: 8, Cube: true, Levels: 2},
+		array2D:      {Width: 8, Height: 4, Layers: 5, Levels: 2},
+		texture3D:    {Width: 8, Height: 4, Depth: 6, Levels: 2},
+		renderbuffer: {Width: 9, Height: 4, Levels: 1},
+	} {
+		var name uint32
+		switch w, h, depth := uintptr(want.Width), uintptr(want.Height), uintptr(want.Depth+want.Layers); {
+		case target == renderbuffer:
+			name = e.generate("Renderbuffer", target)
+			e.call("glRenderbufferStorage", target, rgba8, w, h)
+		case depth > 0:
+			name = e.generate("Texture", target)
+			e.call("glTexStorage3D", target, uintptr(want.Levels), rgba8, w, h, depth)
+		default:
+			name = e.generate("Texture", target)
+			e.call("glTexStorage2D", target, uintptr(want.Levels), rgba8, w, h)
+		}
+		image, err := gl.RegisterImage[[4]uint8](dev, uint32(target), name)
+		if err == nil {
+			err = image.Map(dev.Stream(), gl.ReadWrite, func(a cuda.Array[[4]uint8]) error {
+				if a.Shape() != want {
+					t.Errorf("target %#x: got %+v, want %+v", target, a.Shape(), want)
+				}
+				if _, err := cuda.NewTexture[[4]float32](a, cuda.Sampling{Normalized: true}); err != nil {
+					return err
+				}
+				return a.CopyFrom(dev.Stream(), make([][4]uint8, a.Size().X*a.Size().Y*a.Size().Z))
+			})
+			check(t, image.Close())
+		}
+		if err != nil {
+			t.Errorf("target %#x: %v", target, err)
+		}
+	}
+}

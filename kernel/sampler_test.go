@@ -1,0 +1,105 @@
+package kernel_test
+
+import (
+	"math"
+	"math/rand/v2"
+	"testing"
+
+	"github.com/gouda-gpu/gouda/cuda"
+	"github.com/gouda-gpu/gouda/internal/devtest"
+	"github.com/gouda-gpu/gouda/kernel"
+)
+
+func randomSampling(random *rand.Rand, f form) (cuda.ArrayShape, cuda.Sampling) {
+	shape := shapes[f]
+	shape.Levels = 1 + 2*random.IntN(2)
+	s := cuda.Sampling{
+		Filter: cuda.FilterMode(min(random.IntN(4), 1)), LevelFilter: cuda.FilterMode(random.IntN(2)),
+		Normalized: shape.Levels > 1 || random.IntN(2) == 0, Border: [4]float64{0.3, -0.6, 1, 7},
+	}
+	for axis := range s.Address {
+		modes := []cuda.AddressMode{cuda.AddressClamp, cuda.AddressBorder, cuda.AddressWrap, cuda.AddressMirror}
+		if !s.Normalized {
+			modes = modes[:2]
+		}
+		s.Address[axis] = modes[random.IntN(len(modes))]
+	}
+	if random.IntN(3) == 0 {
+		s.LevelBias, s.MinLevel, s.MaxLevel = random.Float32()-0.5, random.Float32(), 1+random.Float32()
+	}
+	return shape, s
+}
+
+// randomProbes lie inside, outside, on the edges of texels, and far away.
+func randomProbes(random *rand.Rand, shape cuda.ArrayShape, normalized bool, n int) []probe {
+	special := []float64{0, 1, -1, 0.5, 70000.3, -3e9, math.Inf(1), math.Inf(-1), math.NaN()}
+	coordinate := func(size int) float32 {
+		texels := float64(max(size, 1))
+		at := (random.Float64()*3 - 1) * texels
+		switch kind := random.IntN(16); {
+		case shape.Cube:
+			return float32(random.NormFloat64())
+		case kind == 0:
+			return float32(special[random.IntN(len(special))])
+		case kind < 4:
+			at = math.Round(2*at) / 2
+		}
+		if normalized {
+			at /= texels
+		}
+		return float32(at)
+	}
+	probes := make([]probe, n)
+	for i := range probes {
+		probes[i] = probe{coordinate(shape.Width), coordinate(shape.Height), coordinate(shape.Depth), random.Float32()*4 - 1, random.IntN(5) - 1}
+	}
+	return probes
+}
+
+// agreeOn compares the devices on texels of one type. tolerance is for the blend's last bits.
+func agreeOn[T kernel.Texel](t *testing.T, gpu, cpu *cuda.Device, tolerance float64) {
+	cases, probesEach := 30*len(shapes), 500
+	if devtest.Simulated(gpu) {
+		cases, probesEach = 2*len(shapes), 30
+	}
+	random := rand.New(rand.NewPCG(7, 8))
+	var channels, inexact, wrong int
+	var worst float64
+	for i := range cases {
+		f := form(i % len(shapes))
+		shape, sampling := randomSampling(random, f)
+		probes := randomProbes(random, shape, sampling.Normalized, probesEach)
+		on := func(dev *cuda.Device) [][4]float32 {
+			return sample[[4]float32](t, dev.Stream(), f, filledArray(t, dev.Stream(), shape, randomBits[T](uint64(i))), sampling, probes...)
+		}
+		got, want := on(gpu), on(cpu)
+		for j, p := range probes {
+			for c := range 4 {
+				difference := math.Abs(float64(got[j][c] - want[j][c]))
+				if channels++; difference != 0 {
+					inexact, worst = inexact+1, max(worst, difference)
+				}
+				if !(difference <= tolerance) {
+					if wrong++; wrong <= 12 {
+						t.Errorf("%+v, %+v at %+v: the GPU gives %v and the CPU %v", shape, sampling, p, got[j], want[j])
+					}
+					break
+				}
+			}
+		}
+	}
+	t.Logf("%T: of %d channels %d differ, %d too much, by at most %.3g", *new(T), channels, inexact, wrong, worst)
+}
+
+func TestTheCPUSamplesAsTheGPUDoes(t *testing.T) {
+	gpu := devtest.GPU(t)
+	cpu, err := cuda.Open("cpu")
+	check(t, err)
+	defer cpu.Close()
+	agreeOn[[4]float32](t, gpu, cpu, 0x1p-21)
+	agreeOn[[4]kernel.Float16](t, gpu, cpu, 0x1p-8)
+	agreeOn[[4]uint8](t, gpu, cpu, 0x1p-15)
+	agreeOn[[4]int8](t, gpu, cpu, 0x1p-14)
+	agreeOn[[4]uint16](t, gpu, cpu, 0x1p-15)
+	agreeOn[[4]int16](t, gpu, cpu, 0x1p-14)
+}
