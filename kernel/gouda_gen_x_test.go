@@ -10,7 +10,7 @@ import (
 	goudaLaunch "github.com/gouda-gpu/gouda/launch"
 )
 
-//go:embed gouda_gen_x_test.ptx atomic_test.go example_test.go half_test.go together_test.go
+//go:embed gouda_gen_x_test.ptx atomic_test.go example_test.go half_test.go surface_test.go texture_test.go together_test.go
 var goudaXTestFiles goudaEmbed.FS
 
 var goudaXTestCode = goudaLaunch.Code{Version: goudaLaunch.V1, Files: &goudaXTestFiles, PTX: "gouda_gen_x_test.ptx"}
@@ -88,6 +88,44 @@ func launchNarrowAll(s *cuda.Stream, g cuda.Grid, x cuda.Buffer[float32], out cu
 	return goudaLaunch.Run(&goudaXTestCode, "narrowAll", s, g, &args{x, out}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { narrowAll(t, p.x, p.out) }
 	})
+}
+
+// launchExchange queues the kernel exchange on the stream.
+func launchExchange[T stored](s *cuda.Stream, g cuda.Grid, f form, surface *cuda.Surface[T], places cuda.Buffer[kernel.Dim3], values cuda.Buffer[T]) error {
+	type args struct {
+		f       form
+		surface *cuda.Surface[T]
+		places  cuda.Buffer[kernel.Dim3]
+		values  cuda.Buffer[T]
+	}
+	type params struct {
+		f       form
+		surface kernel.Surface[T]
+		places  []kernel.Dim3
+		values  []T
+	}
+	return goudaLaunch.Run(&goudaXTestCode, "exchange", s, g, &args{f, surface, places, values}, func(p *params) func(kernel.Thread) {
+		return func(t kernel.Thread) { exchange[T](t, p.f, p.surface, p.places, p.values) }
+	}, (*T)(nil))
+}
+
+// launchSampleAll queues the kernel sampleAll on the stream.
+func launchSampleAll[T sampled](s *cuda.Stream, g cuda.Grid, f form, texture *cuda.Texture[T], probes cuda.Buffer[probe], out cuda.Buffer[T]) error {
+	type args struct {
+		f       form
+		texture *cuda.Texture[T]
+		probes  cuda.Buffer[probe]
+		out     cuda.Buffer[T]
+	}
+	type params struct {
+		f       form
+		texture kernel.Texture[T]
+		probes  []probe
+		out     []T
+	}
+	return goudaLaunch.Run(&goudaXTestCode, "sampleAll", s, g, &args{f, texture, probes, out}, func(p *params) func(kernel.Thread) {
+		return func(t kernel.Thread) { sampleAll[T](t, p.f, p.texture, p.probes, p.out) }
+	}, (*T)(nil))
 }
 
 // launchTogether queues the kernel together on the stream.

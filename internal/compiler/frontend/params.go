@@ -56,7 +56,17 @@ func staysOnHost(t types.Type) bool {
 	if slice, ok := t.Underlying().(*types.Slice); ok {
 		return holds(slice.Elem(), isReference)
 	}
-	return isReference(t)
+	return isReference(t) && !isHostImage(t)
+}
+
+// isHostImage reports whether t is the pointer in a texture or surface that only the CPU device follows.
+func isHostImage(t types.Type) bool {
+	pointer, ok := t.(*types.Pointer)
+	if !ok {
+		return false
+	}
+	named, ok := pointer.Elem().(*types.Named)
+	return ok && pathOf(named.Obj().Pkg()) == modulePath+"/internal/texel"
 }
 
 // readParam yields the scalars of the t at offset, each with its own offset.
