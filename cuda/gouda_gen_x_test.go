@@ -56,3 +56,20 @@ func launchSay(s *cuda.Stream, g cuda.Grid, n int) error {
 		return func(t kernel.Thread) { say(t, p.n) }
 	})
 }
+
+// launchCrowd queues the kernel crowd on the stream.
+func launchCrowd(s *cuda.Stream, g cuda.Grid, x cuda.Buffer[complex128], rounds int, out cuda.Buffer[complex128]) error {
+	type args struct {
+		x      cuda.Buffer[complex128]
+		rounds int
+		out    cuda.Buffer[complex128]
+	}
+	type params struct {
+		x      []complex128
+		rounds int
+		out    []complex128
+	}
+	return goudaLaunch.Run(&goudaXTestCode, "crowd", s, g, &args{x, rounds, out}, func(p *params) func(kernel.Thread) {
+		return func(t kernel.Thread) { crowd(t, p.x, p.rounds, p.out) }
+	})
+}

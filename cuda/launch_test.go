@@ -52,15 +52,33 @@ func say(t kernel.Thread, n int) {
 	}
 }
 
+type quad struct{ a, b, c, d complex128 }
+
+func loadQuad(x []complex128) quad { return quad{x[0], x[1], x[2], x[3]} }
+
+func (q quad) plus(r quad) quad { return quad{q.a + r.b, q.b + r.c, q.c + r.d, q.d + r.a} }
+
+// crowd keeps 96 registers' worth of values alive.
+//
+//gouda:kernel
+func crowd(t kernel.Thread, x []complex128, rounds int, out []complex128) {
+	x = x[t.Global().X:]
+	a, b, c, d, e, f := loadQuad(x), loadQuad(x[4:]), loadQuad(x[8:]), loadQuad(x[12:]), loadQuad(x[16:]), loadQuad(x[20:])
+	for range rounds {
+		a, b, c, d, e, f = a.plus(b), b.plus(c), c.plus(d), d.plus(e), e.plus(f), f.plus(a)
+	}
+	out[t.Global().X] = a.a
+}
+
 var oneThread = cuda.Grid{Blocks: cuda.Dim3{X: 1}, Threads: cuda.Dim3{X: 1}}
 
-func outOfRange(t *testing.T, err error, index int) *cuda.Fault {
+func outOfRange(t *testing.T, err error, index int) cuda.Fault {
 	t.Helper()
 	var fault *cuda.Fault
 	if want := fmt.Sprintf("index out of range [%d] with length 1", index); !errors.As(err, &fault) || fault.Message != want {
 		t.Fatalf("got %v, want the fault %q", err, want)
 	}
-	return fault
+	return *fault
 }
 
 func TestFirstFaultIsKeptAndTheNextLaunchWorks(t *testing.T) {
@@ -145,6 +163,26 @@ func TestAllSharedMemoryNeedsNoExtraCall(t *testing.T) {
 			holds(t, s, out, []int32{int32(bytes / 4)})
 		}
 		refused(t, launch(most+1), cuda.ErrInvalid, fmt.Sprint(dev.Info().MaxSharedBytes))
+	})
+}
+
+func TestLargestBlockRunsWhateverTheRegisters(t *testing.T) {
+	devtest.Each(t, func(t *testing.T, dev *cuda.Device) {
+		const n = 1024
+		s := dev.Stream()
+		x, out := try(cuda.Upload(s, repeat(1+1i, n+24))).must(t), try(cuda.Make[complex128](s, n)).must(t)
+		inBlocksOf := func(threads int) func(*cuda.Stream) error {
+			return func(s *cuda.Stream) error {
+				return launchCrowd(s, cuda.Cover(cuda.Dim3{X: n}, cuda.Dim3{X: threads}), x, 3, out)
+			}
+		}
+		ok(t, inBlocksOf(n)(s))
+		holds(t, s, out, repeat(8+8i, n))
+		if dev.IsGPU() && !devtest.Simulated(dev) {
+			if info := try(try(dev.FunctionOf(inBlocksOf(32))).must(t).Info()).must(t); info.MaxThreadsPerBlock >= n {
+				t.Errorf("the kernel needs too few registers for this test: %+v", info)
+			}
+		}
 	})
 }
 

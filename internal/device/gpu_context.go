@@ -130,7 +130,8 @@ func (c *gpuContext) quick(call func() error) error {
 func (c *gpuContext) slow(call func() error) error { return c.retry(call(), call) }
 
 func (c *gpuContext) retry(err error, call func() error) error {
-	switch err { //nolint:errorlint // driver calls return their result bare
+	result, _ := err.(driver.Result) //nolint:errorlint // driver calls return their result bare
+	switch result {
 	case driver.CUDA_ERROR_INVALID_CONTEXT, driver.CUDA_ERROR_INVALID_HANDLE, driver.CUDA_ERROR_CONTEXT_IS_DESTROYED:
 		return c.bind(call)
 	}
