@@ -197,6 +197,7 @@ func BenchmarkLaunch(b *testing.B) {
 	dev, err := cuda.Open("")
 	must(b, err)
 	defer dev.Close()
+	must(b, LaunchNothing(dev.Stream(), cuda.Over(1))) // the first launch loads the kernel
 	b.ReportAllocs()
 	for b.Loop() {
 		must(b, LaunchNothing(dev.Stream(), cuda.Over(1)))

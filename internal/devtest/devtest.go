@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/gouda-gpu/gouda/cuda"
+	"github.com/gouda-gpu/gouda/driver"
 	"github.com/gouda-gpu/gouda/internal/fakedriver"
 )
 
@@ -50,7 +51,9 @@ func Simulated(dev *cuda.Device) bool { return dev.IsGPU() && !hasGPU() }
 var hasGPU = sync.OnceValue(func() bool {
 	dev, err := cuda.Open("gpu")
 	if err == nil {
-		err = dev.Close()
+		// Making a context takes seconds on a busy GPU, so the process keeps this one for all its tests.
+		var kept driver.Context
+		err = errors.Join(driver.DevicePrimaryCtxRetain(&kept, dev.Handle()), dev.Close())
 	}
 	return !errors.Is(err, cuda.ErrNoGPU)
 })
