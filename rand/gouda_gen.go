@@ -10,7 +10,7 @@ import (
 	goudaLaunch "github.com/gouda-gpu/gouda/launch"
 )
 
-//go:embed gouda_gen.ptx fill.go kernels.go source.go
+//go:embed gouda_gen.ptx fill.go kernels.go normal.go source.go
 var goudaFiles goudaEmbed.FS
 
 var goudaCode = goudaLaunch.Code{Version: goudaLaunch.V1, Files: &goudaFiles, PTX: "gouda_gen.ptx"}

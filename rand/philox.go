@@ -45,11 +45,7 @@ func (g *Philox) next(s *cuda.Stream, n int, launchErr error) error {
 	return launchAdvance(s, cuda.Over(1), g.state)
 }
 
-// grid gives each thread several blocks, over which to share the cost of starting.
-func grid(n, perBlock int) cuda.Grid {
-	const blocksPerThread = 8
-	return cuda.Over(blocks(n, perBlock) / blocksPerThread)
-}
+func grid(n, perBlock int) cuda.Grid { return cuda.Over(runs(n, perBlock)) }
 
 func (g *Philox) bits32(s *cuda.Stream, dst cuda.Buffer[uint32]) error {
 	return g.next(s, dst.Len(), launchBits32(s, grid(dst.Len(), 4), dst, g.state))

@@ -60,7 +60,7 @@ func TestFillsAreFixedByTheSeed(t *testing.T) {
 	devtest.Each(t, func(t *testing.T, dev *cuda.Device) {
 		s := dev.Stream()
 		g := must(rand.NewPhilox(s, 0))
-		for _, n := range []int{1, 33, 127, 128, 129, 1001} {
+		for _, n := range []int{1, 33, 127, 128, 129, 2049, 4001} {
 			if err := errors.Join(g.Seed(s, seed), rand.Bits(s, cuda.Buffer[uint32]{}, g)); err != nil {
 				t.Fatal(err)
 			}

@@ -1,11 +1,6 @@
 package rand
 
-import (
-	"math"
-	"math/bits"
-
-	"github.com/gouda-gpu/gouda/kernel/math32"
-)
+import "math/bits"
 
 // Philox4x32 is the function Philox4x32-10 of Salmon, Moraes, Dror and Shaw.
 // It turns a counter and a key into 128 random bits. A kernel may call it.
@@ -99,19 +94,3 @@ func below(n, lo, hi uint64) uint64 {
 // unit32 and unit64 never round, so every device agrees.
 func unit32(w uint32) float32 { return float32(w>>8) * 0x1p-24 }
 func unit64(w uint64) float64 { return float64(w>>11) * 0x1p-53 }
-
-// normals32 is the Box-Muller transform. All 32 bits of u go into the radius,
-// so that the tails reach 6.7 standard deviations.
-func normals32(u, v uint32) (x, y float32) {
-	// The approximations' errors are far below what a sample could show.
-	// Abs is for a logarithm that comes out just above 0.
-	radius := math32.FastSqrt(math32.Abs(2 * math.Ln2 * math32.FastLog2(float32(u)*0x1p-32+0x1p-33)))
-	angle := float32(int32(v)) * (math.Pi * 0x1p-31)
-	return radius * math32.FastCos(angle), radius * math32.FastSin(angle)
-}
-
-func normals64(u, v uint64) (x, y float64) {
-	radius := math.Sqrt(-2 * math.Log(1-unit64(u)))
-	sin, cos := math.Sincos(2 * math.Pi * unit64(v))
-	return radius * cos, radius * sin
-}
