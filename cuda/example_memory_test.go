@@ -40,7 +40,7 @@ func ExamplePitched() {
 	defer dev.Close()
 	s := dev.Stream()
 
-	image, err := cuda.MakePitched[uint8](s, cuda.Dim3{X: 4, Y: 2})
+	image, err := cuda.MakePitched[int32](s, cuda.Dim3{X: 4, Y: 2})
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -48,10 +48,10 @@ func ExamplePitched() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	pixels := make([]uint8, 4*2)
+	pixels := make([]int32, 4*2)
 	if err := errors.Join(middle.Fill(s, 9), image.CopyTo(s, pixels, cuda.Strides{})); err != nil {
 		log.Fatal(err)
 	}
 	fmt.Println(image.Strides().Row, pixels)
-	// Output: 512 [0 9 9 0 0 9 9 0]
+	// Output: 128 [0 9 9 0 0 9 9 0]
 }

@@ -15,7 +15,7 @@ type padded struct {
 	_    int32
 	grid [2][3]uint16
 	z    complex64
-	none struct{}
+	_    struct{}
 }
 
 //gouda:kernel

@@ -11,12 +11,12 @@ import (
 // A hand-written mirror is checked here alone, and a wrong one must never reach unsafe code.
 func TestMirrorThatDoesNotMatchIsRefused(t *testing.T) {
 	type param struct {
-		data [2][]int32
-		n    int
+		Data [2][]int32
+		N    int
 	}
 	type buffers = [2]cuda.Buffer[int32]
 	for want, arg := range map[string]reflect.Type{
-		"has no field for n": reflect.TypeFor[struct{ data buffers }](),
+		"has no field for N": reflect.TypeFor[struct{ data buffers }](),
 		"int32 cannot stand for int": reflect.TypeFor[struct {
 			data buffers
 			n    int32

@@ -3,7 +3,6 @@ package device
 import (
 	"os"
 	"runtime"
-	"slices"
 	"sync"
 	"unsafe"
 
@@ -37,24 +36,19 @@ func Pin[T any](op string, d *Device, elements []T) (Buffer[T], error) {
 
 func (d *Device) register(op string, spec *AllocationSpec, bytes []byte) error {
 	host := unsafe.Pointer(&bytes[0])
-	pinner := new(runtime.Pinner)
-	pinner.Pin(host)
-	where := extentOf(bytes)
-	if !registered.claim(where) {
-		pinner.Unpin()
+	if !registered.claim(bytes) {
 		return Errorf(ErrInvalid, op, "part of the slice is pinned already")
 	}
-	unpin := func() error { registered.drop(where); pinner.Unpin(); return nil }
-	spec.Host, spec.Release = host, unpin
+	spec.Host, spec.Release = host, func() error { registered.drop(bytes); return nil }
 	if !d.IsGPU() {
 		return nil
 	}
 	if err := driver.MemHostRegister(host, uint64(len(bytes)), driver.CU_MEMHOSTREGISTER_PORTABLE|driver.CU_MEMHOSTREGISTER_DEVICEMAP); err != nil {
-		_ = unpin()
+		registered.drop(bytes)
 		return err
 	}
 	spec.Release = func() error {
-		defer unpin() //nolint:errcheck // it cannot fail
+		defer registered.drop(bytes)
 		return driver.MemHostUnregister(host)
 	}
 	var addr driver.DevicePtr
@@ -77,36 +71,49 @@ func (e extent) overlaps(o extent) bool { return e.start < o.end && o.start < e.
 
 // registered has the process's pinned Go memory. The driver refuses to pin a byte
 // twice, and this makes the CPU device do the same.
-var registered extents
+var registered = pinnedSlices{pinners: map[extent]*runtime.Pinner{}}
 
-type extents struct {
-	mu   sync.Mutex
-	list []extent
+type pinnedSlices struct {
+	mu      sync.Mutex
+	pinners map[extent]*runtime.Pinner // a Pinner that is collected while it pins ends the program
 }
 
-func (all *extents) claim(e extent) bool {
+// claim pins memory, unless some of it is pinned already.
+func (all *pinnedSlices) claim(memory []byte) bool {
+	pinner := new(runtime.Pinner)
+	pinner.Pin(&memory[0])
+	e := extentOf(memory)
 	all.mu.Lock()
 	defer all.mu.Unlock()
-	if slices.ContainsFunc(all.list, e.overlaps) {
-		return false
+	for other := range all.pinners {
+		if e.overlaps(other) {
+			pinner.Unpin()
+			return false
+		}
 	}
-	all.list = append(all.list, e)
+	all.pinners[e] = pinner
 	return true
 }
 
-func (all *extents) drop(e extent) {
+func (all *pinnedSlices) drop(memory []byte) {
 	all.mu.Lock()
 	defer all.mu.Unlock()
-	all.list = slices.DeleteFunc(all.list, func(o extent) bool { return o == e })
+	all.pinners[extentOf(memory)].Unpin()
+	delete(all.pinners, extentOf(memory))
 }
 
 // borders reports whether memory shares a page with a pinned slice and is not all inside it.
-// The driver would take it for pinned memory, and refuse a copy that runs past the pinned part.
-func (all *extents) borders(memory []byte) bool {
+// The driver may take it for pinned memory, and refuse a copy that runs past the pinned part.
+func (all *pinnedSlices) borders(memory []byte) bool {
 	e, page := extentOf(memory), uintptr(os.Getpagesize())
 	all.mu.Lock()
 	defer all.mu.Unlock()
-	return slices.ContainsFunc(all.list, func(o extent) bool {
-		return e.overlaps(extent{o.start &^ (page - 1), (o.end + page - 1) &^ (page - 1)}) && (e.start < o.start || o.end < e.end)
-	})
+	near := false
+	for pinned := range all.pinners {
+		if pinned.start <= e.start && e.end <= pinned.end {
+			return false
+		}
+		near = near || e.overlaps(extent{pinned.start &^ (page - 1), (pinned.end + page - 1) &^ (page - 1)})
+	}
+	return near
 }

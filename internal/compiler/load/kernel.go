@@ -31,7 +31,7 @@ type Kernel struct {
 const directive = "//gouda:kernel"
 
 // attempt matches comments that were surely meant as a directive.
-var attempt = regexp.MustCompile(`(?i)^//gouda:|^/[/*]\s*(gouda|guoda|goda|guda|gauda|go)\s*:\s*kernel(\s+(strict|unchecked))*\s*(\*/)?$`)
+var attempt = regexp.MustCompile(`(?i)^//gouda:|^//gouda[\W_]*kernel|^/[/*]\s*(gouda|guoda|goda|guda|gauda|go)\s*:\s*kernel(\s+(strict|unchecked))*\s*(\*/)?$`)
 
 func isTestFile(path string) bool { return strings.HasSuffix(path, "_test.go") }
 

@@ -188,7 +188,7 @@ func sound(t kernel.Thread) {}
 func TestNearMissesOfTheDirectiveAreCaught(t *testing.T) {
 	for text, want := range map[string]bool{
 		"// gouda:kernel": true, "//Gouda:Kernel": true, "//go:kernel": true, "/*gouda:kernel*/": true,
-		"//gouda: kernel strict": true, "// gouda:kernel marks a kernel": false, "//go:generate go tool gouda gen": false,
+		"//gouda: kernel strict": true, "//gouda-kernel": true, "// gouda:kernel marks a kernel": false, "//go:generate go tool gouda gen": false,
 	} {
 		if got := attempt.MatchString(text); got != want {
 			t.Errorf("%q is an attempt: %v, want %v", text, got, want)

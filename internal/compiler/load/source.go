@@ -218,10 +218,10 @@ func (s *source) imported(spec *ast.ImportSpec) (*packages.Package, string) {
 }
 
 // binding returns the syntax that declares the local name which id denotes, or
-// nil if id is not local. It serves before there are types, and without them.
+// nil if id is not local. The parser's resolution is exact for local names, and needs no types.
 func (f *file) binding(id *ast.Ident) ast.Node {
-	obj := id.Obj                                            //nolint:staticcheck // the parser's resolution is exact for local names
-	if obj == nil || f.syntax.Scope.Lookup(id.Name) == obj { //nolint:staticcheck // as above
+	obj := id.Obj
+	if obj == nil || f.syntax.Scope.Lookup(id.Name) == obj {
 		return nil
 	}
 	node, _ := obj.Decl.(ast.Node)
