@@ -3,6 +3,7 @@ package kernelrun
 import (
 	"errors"
 	"fmt"
+	"math"
 	"runtime"
 	"unsafe"
 
@@ -29,9 +30,13 @@ func OpenGPU() (*GPU, error) {
 	}
 	g := &GPU{}
 	var device driver.Device
+	var pool driver.MemoryPool
+	keepAll := uint64(math.MaxUint64)
 	return g, errors.Join(
 		driver.DeviceGet(&device, 0),
 		driver.DevicePrimaryCtxRetain(&g.context, device),
+		driver.DeviceGetDefaultMemPool(&pool, device),
+		driver.MemPoolSetAttribute(pool, driver.CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, unsafe.Pointer(&keepAll)),
 	)
 }
 
@@ -55,12 +60,32 @@ type GPUProgram struct {
 
 // Load has the driver compile a kernel's PTX.
 func (g *GPU) Load(k *abi.Kernel) (*GPUProgram, error) {
-	p := &GPUProgram{gpu: g, kernel: k}
-	text := append([]byte(k.PTX), 0)
-	if err := g.do(func() error { return driver.ModuleLoadData(&p.module, unsafe.Pointer(&text[0])) }); err != nil {
-		return nil, fmt.Errorf("load %s: %w", k.Name, err)
+	programs, err := g.load([]byte(k.PTX), k)
+	if err != nil {
+		return nil, err
 	}
-	return p, nil
+	return programs[0], nil
+}
+
+// LoadAll loads kernels with different names as one module. Closing one closes them all.
+func (g *GPU) LoadAll(kernels []*abi.Kernel) ([]*GPUProgram, error) {
+	text, err := abi.Encode(kernels)
+	if err != nil {
+		return nil, err
+	}
+	return g.load(text, kernels...)
+}
+
+func (g *GPU) load(text []byte, kernels ...*abi.Kernel) (programs []*GPUProgram, err error) {
+	var module driver.Module
+	text = append(text, 0)
+	if err := g.do(func() error { return driver.ModuleLoadData(&module, unsafe.Pointer(&text[0])) }); err != nil {
+		return nil, fmt.Errorf("load %s: %w", kernels[0].Name, err)
+	}
+	for _, k := range kernels {
+		programs = append(programs, &GPUProgram{g, k, module})
+	}
+	return programs, nil
 }
 
 // Close unloads the kernel.
@@ -70,29 +95,63 @@ func (p *GPUProgram) Close() error {
 
 // Run implements Program.
 func (p *GPUProgram) Run(in *Input) (*Outcome, error) {
-	m := newImage(p.kernel, in)
-	host, size := unsafe.Pointer(&m.bytes[0]), uint64(len(m.bytes))
+	outcomes, err := p.gpu.RunAll([]Job{{p, in}})
+	if err != nil {
+		return nil, err
+	}
+	return outcomes[0], nil
+}
+
+// Job is one launch for RunAll.
+type Job struct {
+	Program *GPUProgram
+	Input   *Input
+}
+
+// RunAll runs one job or more, and waits only once. Waits are slow on a GPU that others use too.
+func (g *GPU) RunAll(jobs []Job) ([]*Outcome, error) {
+	const stream = driver.CU_STREAM_PER_THREAD
+	images, offsets, variants := make([]*image, len(jobs)), make([]int, len(jobs)), make([]int, len(jobs))
+	size := 0
+	for i, job := range jobs {
+		images[i], offsets[i] = newImage(job.Program.kernel, job.Input), size
+		size += (len(images[i].bytes) + gapBytes - 1) &^ (gapBytes - 1)
+	}
+	all := make([]byte, size)
+	for i, m := range images {
+		m.bytes = append(all[offsets[i]:offsets[i]], m.bytes...)
+	}
+	host := unsafe.Pointer(&all[0])
 	var pinner runtime.Pinner
 	pinner.Pin(host)
 	defer pinner.Unpin()
 
-	const stream = driver.CU_STREAM_PER_THREAD
 	var base driver.DevicePtr
-	var args []byte
-	var variant int
-	err := p.gpu.do(
-		func() error { return driver.MemAllocAsync(&base, size, stream) },
-		func() (err error) { args, err = m.place(uint64(base)); return err },
-		func() error { return driver.MemcpyHtoDAsync(base, host, size, stream) },
-		func() (err error) { variant, err = p.launch(args, in, stream); return err },
-		func() error { return driver.MemcpyDtoHAsync(host, base, size, stream) },
+	args := make([][]byte, len(jobs))
+	each := func(f func(i int) error) func() error {
+		return func() error {
+			for i, job := range jobs {
+				if err := f(i); err != nil {
+					return fmt.Errorf("%s: %w", job.Program.kernel.Name, err)
+				}
+			}
+			return nil
+		}
+	}
+	outcomes := make([]*Outcome, len(jobs))
+	return outcomes, g.do(
+		func() error { return driver.MemAllocAsync(&base, uint64(size), stream) },
+		each(func(i int) (err error) { args[i], err = images[i].place(uint64(base) + uint64(offsets[i])); return err }),
+		func() error { return driver.MemcpyHtoDAsync(base, host, uint64(size), stream) },
+		each(func(i int) (err error) {
+			variants[i], err = jobs[i].Program.launch(args[i], jobs[i].Input, stream)
+			return err
+		}),
+		func() error { return driver.MemcpyDtoHAsync(host, base, uint64(size), stream) },
 		func() error { return driver.MemFreeAsync(base, stream) },
 		func() error { return driver.StreamSynchronize(stream) },
+		each(func(i int) (err error) { outcomes[i], err = images[i].outcome(variants[i]); return err }),
 	)
-	if err != nil {
-		return nil, err
-	}
-	return m.outcome(variant)
 }
 
 func (p *GPUProgram) launch(args []byte, in *Input, stream driver.Stream) (variant int, err error) {
