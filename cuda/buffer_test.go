@@ -29,7 +29,7 @@ func TestMakeZeroesMemoryThatIsUsedAgain(t *testing.T) {
 func TestCopiesOfEverySizeArrive(t *testing.T) {
 	devtest.Each(t, func(t *testing.T, dev *cuda.Device) {
 		s := dev.Stream()
-		sizes := []int{1, 7, 16 << 10, 16<<10 + 1, 64 << 10, 64<<10 + 1, 256<<10 + 1, 1<<20 + 3, bySpeed(dev, 16, 300)<<20 + 5}
+		sizes := []int{1, 7, 16 << 10, 16<<10 + 1, 64 << 10, 64<<10 + 1, 1<<20 + 3, 4 << 20, 4<<20 + 1, bySpeed(dev, 16, 300)<<20 + 5}
 		pattern := make([]byte, 65521) // a prime, so that a misplaced chunk shows
 		for i := range pattern {
 			pattern[i] = byte(i*7 + i>>8)

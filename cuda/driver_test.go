@@ -68,6 +68,7 @@ func TestEveryKindOfDriverServes(t *testing.T) {
 	for name, config := range map[string]fakedriver.Config{
 		"CUDA 12.0":              {Version: 12000},
 		"streams need a context": {StreamsNeedContext: true},
+		"shared page tables":     {Attributes: map[driver.DeviceAttribute]int32{driver.CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS_USES_HOST_PAGE_TABLES: 1}},
 		"no pools":               {Attributes: map[driver.DeviceAttribute]int32{driver.CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED: 0}},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -20,7 +20,9 @@ type gpuContext struct {
 	handle     driver.Context
 	service    driver.Stream // for short work of our own, which waits for nothing
 	priorities int           // how many there are above the default
-	broken     atomic.Pointer[Error]
+	// readsOrdinaryMemory says that copies need no pinning, as on Grace Hopper, so the driver stages none.
+	readsOrdinaryMemory bool
+	broken              atomic.Pointer[Error]
 
 	stations stations
 	staging  staging
@@ -83,7 +85,12 @@ func retainContext(ordinal int) (*gpuContext, error) {
 		return nil, err
 	}
 	err = c.bind(func() error {
-		var lowest, highest int32
+		var lowest, highest, sharesPageTables int32
+		const attribute = driver.CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS_USES_HOST_PAGE_TABLES
+		if err := driver.DeviceGetAttribute(&sharesPageTables, attribute, c.device); err != nil {
+			return err
+		}
+		c.readsOrdinaryMemory = sharesPageTables != 0
 		if err := driver.CtxGetStreamPriorityRange(&lowest, &highest); err != nil {
 			return err
 		}

@@ -56,7 +56,7 @@ func (q *gpuQueue) launch(k *abi.Kernel, g abi.Grid, args []byte) error {
 			return err
 		}
 	}
-	if q.program != nil {
+	if q.program != nil && k != fillKernel {
 		q.program.lastFunction.Store(f)
 	}
 	if k.Prints {

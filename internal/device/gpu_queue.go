@@ -1,9 +1,7 @@
 package device
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/binary"
 	"sync"
 	"sync/atomic"
 	"unsafe"
@@ -106,8 +104,6 @@ func finished(result error) (bool, error) {
 	return result == nil, result
 }
 
-func (q *gpuQueue) clear(a *Allocation) error { return q.set(a.addr, a.size, []byte{0}) }
-
 func (q *gpuQueue) copy(dst, src Span) error { return q.move(dst.Addr(), src.Addr(), dst.Size) }
 
 // move copies between any two addresses that the driver knows.
@@ -115,42 +111,6 @@ func (q *gpuQueue) move(dst, src uint64, size int) error {
 	return q.quick(func() error {
 		return driver.MemcpyAsync(driver.DevicePtr(dst), driver.DevicePtr(src), uint64(size), q.handle)
 	})
-}
-
-// set repeats a pattern of 1, 2 or 4 bytes, for which the address is aligned.
-func (q *gpuQueue) set(address uint64, size int, pattern []byte) error {
-	dst, count := driver.DevicePtr(address), uint64(size/len(pattern))
-	return q.quick(func() error {
-		switch len(pattern) {
-		case 4:
-			return driver.MemsetD32Async(dst, binary.LittleEndian.Uint32(pattern), count, q.handle)
-		case 2:
-			return driver.MemsetD16Async(dst, binary.LittleEndian.Uint16(pattern), count, q.handle)
-		}
-		return driver.MemsetD8Async(dst, pattern[0], count, q.handle)
-	})
-}
-
-func (q *gpuQueue) fill(dst Span, pattern []byte) error {
-	address, word := dst.Addr(), 0
-	for width := 1; width <= 4 && len(pattern)%width == 0 && address%uint64(width) == 0; width *= 2 {
-		word = width
-		if bytes.Equal(pattern[width:], pattern[:len(pattern)-width]) {
-			return q.set(address, dst.Size, pattern[:width])
-		}
-	}
-	// Write the first element a word at a time, and then double what is there.
-	for i := 0; i < len(pattern); i += word {
-		if err := q.set(address+uint64(i), word, pattern[i:i+word]); err != nil {
-			return err
-		}
-	}
-	for filled := len(pattern); filled < dst.Size; filled *= 2 {
-		if err := q.move(address+uint64(filled), address, min(filled, dst.Size-filled)); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 func (q *gpuQueue) call(f func() error) error {

@@ -13,28 +13,44 @@ import (
 const (
 	// inlineUpload is the most that the driver copies into its command buffer, without waiting.
 	inlineUpload = 64 << 10
+	// driverCopy is the most that the driver, on one core, copies sooner than several can start.
+	driverCopy = 4 << 20
 	// patientUpload is the most that an upload sets aside in order not to wait for its stream.
 	patientUpload = 16 << 20
 	// smallestChunk is about where a goroutine of its own starts to pay.
-	smallestChunk = 256 << 10
+	smallestChunk = 1 << 20
 	maxCopiers    = 16
 )
 
 func (q *gpuQueue) upload(op string, dst Span, src []byte) error {
-	s, uses := q.stream, []*Resource{dst.Resource()}
-	known, err := q.knownToDriver(op, src)
-	if err != nil {
-		return err
-	}
-	if (known || len(src) <= inlineUpload) && !registered.borders(src) {
-		err := s.locked(op, uses, func() error { return q.toDevice(dst, src) })
-		if err == nil && known {
-			// The GPU reads such memory when its turn comes.
-			err = s.awaitAll(op)
-			runtime.KeepAlive(src)
+	s := q.stream
+	var pinned, sent bool
+	err := s.locked(op, []*Resource{dst.Resource()}, func() (err error) {
+		if pinned, err = q.knownToDriver(src); err != nil {
+			return err
+		}
+		if sent = pinned; !sent {
+			sent, err = q.driverCanUpload(len(src))
+		}
+		if sent {
+			err = q.toDevice(dst, src)
 		}
 		return err
+	})
+	switch {
+	case err != nil:
+		return err
+	case pinned:
+		// The GPU reads such memory when its turn comes.
+		defer runtime.KeepAlive(src)
+		return s.awaitAll(op)
+	case sent:
+		return nil
 	}
+	return q.uploadStaged(op, dst, src)
+}
+
+func (q *gpuQueue) uploadStaged(op string, dst Span, src []byte) error {
 	if len(src) <= patientUpload {
 		sent, err := q.park(op, dst, src)
 		if err != nil || sent == len(src) {
@@ -43,13 +59,26 @@ func (q *gpuQueue) upload(op string, dst Span, src []byte) error {
 		dst, src = dst.Cut(sent, dst.Size-sent), src[sent:]
 	}
 	// Otherwise all staging memory could end up stuck behind this one stream.
-	if err := s.awaitAll(op); err != nil {
+	if err := q.stream.awaitAll(op); err != nil {
 		return err
 	}
-	return q.inChunks(op, dst, func(slot *slot, offset, size int) error {
+	// With a copier on every core, one that is descheduled holds up the bus.
+	return q.inChunks(op, dst, max(copiers()*3/4, min(copiers(), 4)), func(slot *slot, offset, size int) error {
 		copy(slot.memory, src[offset:offset+size])
 		return q.send(op, dst.Cut(offset, size), slot)
 	})
+}
+
+// driverCanUpload reports whether the driver's own staging is the fastest way for ordinary memory,
+// and would neither wait for the stream nor read the memory later.
+func (q *gpuQueue) driverCanUpload(size int) (bool, error) {
+	switch {
+	case q.gpu.readsOrdinaryMemory || size > driverCopy:
+		return false, nil
+	case size <= inlineUpload:
+		return true, nil
+	}
+	return q.idle()
 }
 
 // park uploads as much as it can without waiting for the stream, and returns how many bytes.
@@ -102,18 +131,18 @@ func (q *gpuQueue) send(op string, dst Span, slot *slot) error {
 
 func (q *gpuQueue) download(op string, dst []byte, src Span) error {
 	s, uses := q.stream, []*Resource{src.Resource()}
-	into := func(pinned []byte) error {
-		if err := s.locked(op, uses, func() error { return q.toHost(pinned, src) }); err != nil {
+	into := func(memory []byte) error {
+		defer runtime.KeepAlive(memory)
+		if err := s.locked(op, uses, func() error { return q.toHost(memory, src) }); err != nil {
 			return err
 		}
 		return s.awaitAll(op)
 	}
-	// A copy to ordinary memory would wait inside the driver, on a thread for each goroutine.
+	if err := s.device.enter(op); err != nil {
+		return err
+	}
+	defer s.device.gate.leave()
 	if len(dst) <= len(q.station.shared.inbox) {
-		if err := s.device.enter(op); err != nil {
-			return err
-		}
-		defer s.device.gate.leave()
 		q.inboxMu.Lock()
 		defer q.inboxMu.Unlock()
 		inbox := q.station.shared.inbox[:len(dst)]
@@ -123,18 +152,20 @@ func (q *gpuQueue) download(op string, dst []byte, src Span) error {
 		copy(dst, inbox)
 		return nil
 	}
-	known, err := q.knownToDriver(op, dst)
+	pinned, err := q.knownToDriver(dst)
 	if err != nil {
-		return err
+		return s.device.Check(op, err)
 	}
-	if known && !registered.borders(dst) {
-		defer runtime.KeepAlive(dst)
+	if !pinned {
+		// A copy to ordinary memory would do this wait inside the driver, on a thread for each goroutine.
+		if err := s.awaitAll(op); err != nil {
+			return err
+		}
+	}
+	if pinned || len(dst) <= driverCopy {
 		return into(dst)
 	}
-	if err := s.awaitAll(op); err != nil {
-		return err
-	}
-	return q.inChunks(op, src, func(slot *slot, offset, size int) error {
+	return q.inChunks(op, src, copiers(), func(slot *slot, offset, size int) error {
 		err := s.locked(op, []*Resource{src.Resource()}, func() error {
 			return cmp.Or(q.toHost(slot.memory[:size], src.Cut(offset, size)), slot.markBusy(q))
 		})
@@ -162,22 +193,17 @@ func (q *gpuQueue) toHost(dst []byte, src Span) error {
 }
 
 // knownToDriver reports whether a slice starts in pinned or managed memory.
-func (q *gpuQueue) knownToDriver(op string, memory []byte) (bool, error) {
-	d := q.stream.device
-	if err := d.enter(op); err != nil {
-		return false, err
-	}
-	defer d.gate.leave()
+func (q *gpuQueue) knownToDriver(memory []byte) (bool, error) {
 	var memoryType uint32
 	attribute, value := driver.CU_POINTER_ATTRIBUTE_MEMORY_TYPE, unsafe.Pointer(&memoryType)
 	address := driver.DevicePtr(uintptr(unsafe.Pointer(&memory[0])))
 	// Unlike the call for one attribute, this one succeeds for ordinary memory.
 	err := q.quick(func() error { return driver.PointerGetAttributes(1, &attribute, &value, address) })
-	return memoryType != 0, d.Check(op, err)
+	return memoryType != 0, err
 }
 
-// inChunks cuts a transfer into chunks, and has the copiers call move for each with a staging slot.
-func (q *gpuQueue) inChunks(op string, span Span, move func(slot *slot, offset, size int) error) error {
+// inChunks cuts a transfer into chunks, and has the workers call move for each with a staging slot.
+func (q *gpuQueue) inChunks(op string, span Span, workers int, move func(slot *slot, offset, size int) error) error {
 	chunk := chunkSize(span.Size)
 	chunks := (span.Size + chunk - 1) / chunk
 	var next atomic.Int64
@@ -196,7 +222,7 @@ func (q *gpuQueue) inChunks(op string, span Span, move func(slot *slot, offset, 
 	}
 	return q.stream.using(op, []*Resource{span.Resource()}, func() error {
 		var helpers sync.WaitGroup
-		for range min(copiers(), chunks) - 1 {
+		for range min(workers, chunks) - 1 {
 			helpers.Go(work)
 		}
 		work()

@@ -28,13 +28,13 @@ func (d *Device) checkGrid(op string, g Grid, elastic bool, staticShared int) (a
 		return run, Errorf(ErrInvalid, op, "the grid's blocks have no threads: Threads.X is 0")
 	}
 	maxThreads, maxBlocks := axes(info.MaxThreads), axes(info.MaxBlocks)
-	for axis, name := range "XYZ" {
+	for axis := range 3 {
 		run.Blocks[axis], run.Threads[axis] = max(run.Blocks[axis], 1), max(run.Threads[axis], 1)
 		if n, limit := run.Threads[axis], maxThreads[axis]; n > limit {
-			return run, Errorf(ErrInvalid, op, "Threads.%c is %d, and the limit is %d", name, n, limit)
+			return run, Errorf(ErrInvalid, op, "Threads.%c is %d, and the limit is %d", "XYZ"[axis], n, limit)
 		}
 		if n, limit := run.Blocks[axis], maxBlocks[axis]; n > limit && !elastic {
-			return run, Errorf(ErrInvalid, op, "Blocks.%c is %d, and the limit is %d", name, n, limit)
+			return run, Errorf(ErrInvalid, op, "Blocks.%c is %d, and the limit is %d", "XYZ"[axis], n, limit)
 		}
 	}
 	if n := blockSize(&run); n > info.MaxThreadsPerBlock {

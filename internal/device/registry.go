@@ -13,7 +13,10 @@ import (
 type registry struct {
 	tracing bool // note where each resource is made
 
-	mu          sync.Mutex
+	mu sync.Mutex
+	// youngest is the one resource with no weak pointer yet. Making one costs more than all else
+	// in Make, and temporary buffers are freed before they need it.
+	youngest    *Resource
 	ring        life // only its links are used
 	bytes, peak int
 	collectAt   int                     // the value of bytes at which to look for forgotten memory
@@ -37,10 +40,11 @@ func (g *registry) init(tracing bool) {
 
 func (g *registry) add(r *Resource) {
 	l := r.life
-	l.owner = weak.Make(r)
 	l.origin = g.origin()
 	g.mu.Lock()
 	defer g.mu.Unlock()
+	g.weakenYoungest()
+	g.youngest = r
 	l.prev, l.next = g.ring.prev, &g.ring
 	l.prev.next, l.next.prev = l, l
 	g.bytes += l.bytes
@@ -51,11 +55,28 @@ func (g *registry) add(r *Resource) {
 	}
 }
 
+// weakenYoungest needs mu.
+func (g *registry) weakenYoungest() {
+	if r := g.youngest; r != nil {
+		r.life.owner, g.youngest = weak.Make(r), nil
+	}
+}
+
+// letGo lets the next garbage collection find any resource forgotten.
+func (g *registry) letGo() {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.weakenYoungest()
+}
+
 func (g *registry) remove(l *life) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	l.prev.next, l.next.prev = l.next, l.prev
 	l.prev, l.next = nil, nil
+	if g.youngest != nil && g.youngest.life == l {
+		g.youngest = nil
+	}
 	g.bytes -= l.bytes
 }
 
@@ -119,13 +140,17 @@ func (d *Device) collect() {
 	// A sweep that ran during the collection would keep alive all that it looked at.
 	g.sweepMu.Lock()
 	defer g.sweepMu.Unlock()
+	g.letGo()
 	runtime.GC()
 	d.sweep()
 }
 
 func (d *Device) sweep() {
 	g := &d.registry
-	forgotten := g.filter(func(l *life) bool { return !l.manual && !l.freed.Load() && l.owner.Value() == nil })
+	g.letGo()
+	forgotten := g.filter(func(l *life) bool {
+		return !l.manual && !l.freed.Load() && l.owner != weak.Pointer[Resource]{} && l.owner.Value() == nil
+	})
 	if len(forgotten) == 0 {
 		return
 	}
