@@ -7,6 +7,7 @@ import (
 	"github.com/gouda-gpu/gouda/bench/internal/kernels"
 	"github.com/gouda-gpu/gouda/bench/internal/libraries"
 	"github.com/gouda-gpu/gouda/bench/internal/ranks"
+	"github.com/gouda-gpu/gouda/bench/internal/textures"
 )
 
 // suites lists every suite, in the order of the docs. Each has a package of its own.
@@ -15,6 +16,7 @@ var suites = []harness.Suite{
 	host.Suite,
 	arrays.Suite,
 	libraries.Suite,
+	textures.Suite,
 	ranks.Suite,
 	kernels.CPUSuite,
 	arrays.CPUSuite,

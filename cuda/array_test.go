@@ -188,8 +188,8 @@ func TestAForeignKernelsTextureOutlivesItsArray(t *testing.T) {
 	ok(t, src.Free())
 	one := cuda.Grid{Blocks: cuda.Dim3{X: 1}, Threads: cuda.Dim3{X: 1}}
 	graph := try(dev.Record(func(s *cuda.Stream) error { return transfer.Launch(s, one, texture, surface) })).must(t)
-	if texture.Handle() == 0 || surface.Handle() == 0 {
-		t.Error("a handle is 0")
+	if texture.Handle() == 0 || surface.Handle() == 0 || texture.Source() != src || surface.Array() != dst {
+		t.Error("a handle is 0, or a source is not the array")
 	}
 	ok(t, errors.Join(texture.Close(), texture.Close(), surface.Close()))
 	refused(t, transfer.Launch(s, one, texture, surface), cuda.ErrClosed, "texture")

@@ -65,7 +65,10 @@ func (b Buffer[T]) textureSource(op string) (device.TextureSource, error) {
 
 // A Texture is the argument for a Go kernel's [kernel.Texture], or for a foreign kernel's
 // cudaTextureObject_t. It keeps its memory, even past that memory's Free.
-type Texture[T kernel.Sample] device.Object
+type Texture[T kernel.Sample] struct {
+	object device.Object // first, where a launcher finds it
+	source TextureSource
+}
 
 // NewTexture makes a texture that reads src and gives a T, with as many channels as src has.
 //
@@ -98,13 +101,26 @@ func NewTexture[T kernel.Sample](src TextureSource, sampling Sampling) (*Texture
 		settings.Address[axis] = texel.Address(mode)
 	}
 	t, err := device.NewTexture(op, source, sample, device.Sampling{Sampling: settings, Color: sampling.Border})
-	return (*Texture[T])(t), err
+	if err != nil {
+		return nil, err
+	}
+	return &Texture[T]{*t, src}, nil
 }
 
-func (t *Texture[T]) foreignArgument() device.Handle { return (*device.Object)(t).Foreign() }
+func (t *Texture[T]) real() *device.Object {
+	if t == nil {
+		return nil
+	}
+	return &t.object
+}
+
+// Source returns what the texture was made from.
+func (t *Texture[T]) Source() TextureSource { return t.source }
+
+func (t *Texture[T]) foreignArgument() device.Handle { return t.real().Foreign() }
 
 // Handle returns the driver's texture object, or 0 on the CPU and after Close.
-func (t *Texture[T]) Handle() driver.TexObject { return driver.TexObject((*device.Object)(t).Handle()) }
+func (t *Texture[T]) Handle() driver.TexObject { return driver.TexObject(t.real().Handle()) }
 
 // Close releases the texture, once no stream or graph needs it.
-func (t *Texture[T]) Close() error { return (*device.Object)(t).Close("cuda.Texture.Close") }
+func (t *Texture[T]) Close() error { return t.real().Close("cuda.Texture.Close") }

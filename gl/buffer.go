@@ -59,5 +59,6 @@ func (b *Buffer[T]) Map(s *cuda.Stream, access Access, f func(cuda.Buffer[T]) er
 // Handle returns the driver's graphics resource, or 0 after Close.
 func (b *Buffer[T]) Handle() driver.GraphicsResource { return b.object.rawHandle() }
 
-// Close undoes RegisterBuffer. Call it before deleting the buffer or its context.
+// Close undoes RegisterBuffer. Call it with the context current, before deleting the buffer
+// or closing the device.
 func (b *Buffer[T]) Close() error { return b.object.close("gl.Buffer.Close") }

@@ -141,8 +141,11 @@ func (r *registration) rawHandle() driver.GraphicsResource {
 }
 
 func (r *registration) close(op string) error {
-	if r.resource == nil {
+	if r.rawHandle() == 0 {
 		return nil
+	}
+	if err := r.resource.Do(op, func() error { return requireContext(op) }); err != nil {
+		return err
 	}
 	return r.resource.Close(op)
 }

@@ -169,6 +169,7 @@ func TestMistakesAreNamedAndUnmap(t *testing.T) {
 		_, err = gl.RegisterBuffer[byte](dev, name)
 		refused(t, err, gl.ErrNoContext, "LockOSThread")
 		refused(t, buffer.Map(s, gl.ReadOnly, nothing), gl.ErrNoContext, "current")
+		refused(t, buffer.Close(), gl.ErrNoContext, "current")
 		context.setCurrent(true)
 
 		func() {

@@ -49,12 +49,16 @@ func (m *Image[T]) Map(s *cuda.Stream, access Access, f func(cuda.Array[T]) erro
 	return m.object.use(op, s, access, adopt, func() error { return f(cuda.Array[T](mapped)) })
 }
 
-// mappedLevels asks for levels until the driver refuses, since it has no call that counts them.
+// mappedLevels returns the image's levels, and their mipmap if it has one. No call counts
+// them, and the mipmap itself claims levels that OpenGL never allocated.
 func mappedLevels(h driver.GraphicsResource) (mipmap driver.MipmappedArray, levels []driver.Array, err error) {
 	const maxLevels = 32
 	var level driver.Array
 	if driver.GraphicsResourceGetMappedMipmappedArray(&mipmap, h) == nil {
-		for len(levels) < maxLevels && driver.MipmappedArrayGetLevel(&level, mipmap, uint32(len(levels))) == nil {
+		for n := uint32(0); n < maxLevels; n++ {
+			if driver.GraphicsSubResourceGetMappedArray(&level, h, 0, n) != nil || driver.MipmappedArrayGetLevel(&level, mipmap, n) != nil {
+				break
+			}
 			levels = append(levels, level)
 		}
 	}
@@ -68,5 +72,6 @@ func mappedLevels(h driver.GraphicsResource) (mipmap driver.MipmappedArray, leve
 // Handle returns the driver's graphics resource, or 0 after Close.
 func (m *Image[T]) Handle() driver.GraphicsResource { return m.object.rawHandle() }
 
-// Close undoes RegisterImage. Call it before deleting the image or its context.
+// Close undoes RegisterImage. Call it with the context current, before deleting the image
+// or closing the device.
 func (m *Image[T]) Close() error { return m.object.close("gl.Image.Close") }

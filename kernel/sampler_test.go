@@ -3,6 +3,7 @@ package kernel_test
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/gouda-gpu/gouda/cuda"
@@ -58,7 +59,7 @@ func randomProbes(random *rand.Rand, shape cuda.ArrayShape, normalized bool, n i
 
 // agreeOn compares the devices on texels of one type. tolerance is for the blend's last bits.
 func agreeOn[T kernel.Texel](t *testing.T, gpu, cpu *cuda.Device, tolerance float64) {
-	cases, probesEach := 30*len(shapes), 500
+	cases, probesEach := 10*len(shapes), 2000
 	if devtest.Simulated(gpu) {
 		cases, probesEach = 2*len(shapes), 30
 	}
@@ -102,4 +103,60 @@ func TestTheCPUSamplesAsTheGPUDoes(t *testing.T) {
 	agreeOn[[4]int8](t, gpu, cpu, 0x1p-14)
 	agreeOn[[4]uint16](t, gpu, cpu, 0x1p-15)
 	agreeOn[[4]int16](t, gpu, cpu, 0x1p-14)
+}
+
+// compareDevices queues a sample with each of n textures on both devices, and expects the same bits.
+func compareDevices(t *testing.T, f form, n int, prepare func(*cuda.Stream, int) (cuda.TextureSource, cuda.Sampling, []probe)) {
+	cpu, err := cuda.Open("cpu")
+	check(t, err)
+	defer cpu.Close()
+	const most = 64
+	var results [2][]float32
+	for d, dev := range []*cuda.Device{devtest.GPU(t), cpu} {
+		s := dev.Stream()
+		out := zeros[float32](t, s, n*most)
+		for i := range n {
+			src, sampling, probes := prepare(s, i)
+			texture, err := cuda.NewTexture[float32](src, sampling)
+			check(t, err)
+			check(t, launchSampleAll(s, cuda.Over(len(probes)), f, texture, upload(t, s, probes), out.Slice(i*most, i*most+len(probes))))
+		}
+		results[d] = download(t, s, out)
+	}
+	for i := range n {
+		if gpu, cpu := results[0][i*most:][:most], results[1][i*most:][:most]; !slices.Equal(gpu, cpu) {
+			at := 0
+			for gpu[at] == cpu[at] {
+				at++
+			}
+			t.Errorf("case %d, probe %d: the GPU gives %v and the CPU %v", i, at, gpu[at], cpu[at])
+		}
+	}
+}
+
+func TestBordersAreRoundedAlike(t *testing.T) {
+	const steps = 19
+	var sources []cuda.TextureSource
+	compareDevices(t, row, 5*steps, func(s *cuda.Stream, i int) (cuda.TextureSource, cuda.Sampling, []probe) {
+		if shape := shapes[row]; i == 0 {
+			sources = []cuda.TextureSource{
+				filledArray(t, s, shape, randomBits[uint8](0)), filledArray(t, s, shape, randomBits[int8](0)),
+				filledArray(t, s, shape, randomBits[uint16](0)), filledArray(t, s, shape, randomBits[int16](0)),
+				filledArray(t, s, shape, randomBits[kernel.Float16](0)),
+			}
+		}
+		border := [4]float64{float64(i%steps)*0.1111 - 1}
+		return sources[i/steps], cuda.Sampling{Address: [3]cuda.AddressMode{cuda.AddressBorder}, Border: border}, along(-1)
+	})
+}
+
+func TestNormalizedCoordinatesAreRoundedAlike(t *testing.T) {
+	widths := []int{5000, 8191, 8193, 12001, 16383, 16385, 32767, 32769, 50001, 65535, 65537, 131071}
+	compareDevices(t, rectangle, len(widths), func(s *cuda.Stream, i int) (cuda.TextureSource, cuda.Sampling, []probe) {
+		random, probes := rand.New(rand.NewPCG(9, 10)), make([]probe, 64)
+		for i := range probes {
+			probes[i].x = random.Float32()
+		}
+		return counting(t, s, cuda.ArrayShape{Width: widths[i], Height: 1}), cuda.Sampling{Normalized: true, Filter: cuda.FilterLinear}, probes
+	})
 }

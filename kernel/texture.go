@@ -46,7 +46,8 @@ func (t Texture[T]) Sample2D(x, y float32) T { return t.sample(texel.Rectangle, 
 // Sample3D samples a 3-D array.
 func (t Texture[T]) Sample3D(x, y, z float32) T { return t.sample(texel.Volume, x, y, z, 0) }
 
-// SampleCube samples a cube where the direction (x, y, z) from its centre meets it.
+// SampleCube samples a cube where the direction (x, y, z) from its centre
+// meets it. Filtering stays within that face.
 func (t Texture[T]) SampleCube(x, y, z float32) T { return t.sample(texel.Cube, x, y, z, 0) }
 
 // Sample1DLayer samples one layer of a layered 1-D array.

@@ -95,6 +95,9 @@ func NewTexture(op string, src TextureSource, sample texel.Format, settings Samp
 		return nil, err
 	}
 	s.Normalized = s.Normalized || src.shape.Cube
+	if src.shape.Height == 0 { // the GPU would blend a row with the border above it
+		s.Address[1] = texel.Clamp
+	}
 	for c := range s.Format.Channels {
 		s.Border[c] = s.Format.Nearest(settings.Color[c], s.AsInteger)
 	}
@@ -129,7 +132,7 @@ func newObject(op, kind string, memory *Resource, value unsafe.Pointer, create f
 			_ = release() // err says more
 			return err
 		}
-		o = &Object{Binding{r, value}, handle}
+		o = &Object{Binding: Binding{r, value}, handle: handle}
 		return nil
 	})
 	return o, err
@@ -246,7 +249,8 @@ func (src TextureSource) describeView() *driver.CUDA_RESOURCE_VIEW_DESC {
 	whole := describeArray(shape, a.format)
 	view.Width, view.Height, view.Depth = whole.Width, whole.Height, whole.Depth
 	if shape.Layers > 0 {
-		view.FirstLayer, view.LastLayer = uint32(a.origin.Z), uint32(a.origin.Z+a.size.Z-1)
+		planes := shape.PlanesPerLayer()
+		view.FirstLayer, view.LastLayer = uint32(a.origin.Z/planes), uint32((a.origin.Z+a.size.Z)/planes-1)
 	}
 	return view
 }

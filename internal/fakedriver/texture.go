@@ -63,8 +63,8 @@ func (o *imageObject) narrow(view *driver.CUDA_RESOURCE_VIEW_DESC) {
 	for i := range o.Levels {
 		level := &o.Levels[i]
 		valid(level.TexelBytes == o.Format.Bytes() && int(view.LastLayer) < level.Planes)
-		if o.Geometry == texel.Rows || o.Geometry == texel.Rectangles || o.Geometry == texel.Cubes {
-			level.Data, level.Planes = level.From(0, 0, int(view.FirstLayer)), int(view.LastLayer-view.FirstLayer+1)
+		if planes := map[texel.Geometry]int{texel.Rows: 1, texel.Rectangles: 1, texel.Cubes: texel.Faces}[o.Geometry]; planes > 0 {
+			level.Data, level.Planes = level.From(0, 0, planes*int(view.FirstLayer)), planes*int(view.LastLayer-view.FirstLayer+1)
 		}
 	}
 }

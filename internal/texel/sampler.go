@@ -24,7 +24,8 @@ type Sampling struct {
 	Border                        [4]uint32 // from Format.Nearest
 }
 
-// Sampler is a texture on the CPU.
+// Sampler is a texture on the CPU. NVIDIA documents only that weights have 8 bits of
+// fraction; how they and the coordinates are rounded follows measurements of a GPU.
 type Sampler struct {
 	Sampling
 	Geometry Geometry
@@ -99,7 +100,12 @@ func onCube(x, y, z float32, layer int) point {
 		}
 		face++
 	}
-	across := func(c float32) float32 { return float32((float64(c)/size(major) + 1) / 2) }
+	across := func(c float32) float32 {
+		if ratio := float64(c) / size(major); ratio == ratio {
+			return float32((ratio + 1) / 2)
+		}
+		return 0.5
+	}
 	return point{[3]float32{across(u), across(v)}, 2, layer*Faces + face}
 }
 
@@ -112,7 +118,7 @@ func (s *Sampler) chooseLevels(level float32) (first, next int) {
 		if v != v {
 			return 0
 		}
-		return int(math.Floor(min(max(float64(v), -64), 64) * one))
+		return int(min(max(v, -64), 64) * one)
 	}
 	at := min(max(fixed(level)+fixed(s.LevelBias), fixed(s.MinLevel)), fixed(s.MaxLevel), (len(s.Levels)-1)*one)
 	if !s.LinearLevels {
@@ -135,23 +141,46 @@ type span struct {
 }
 
 func (s *Sampler) span(at float32, size int, mode Address) span {
-	x := float64(at)
+	x := float64(flushed(at))
 	if x != x {
 		x = 0
 	}
 	if s.Normalized {
+		bits := normalizedBits(size)
+		fixed := int(math.Floor(min(max(x, -1<<30), 1<<30) * float64(int(1)<<bits)))
 		if mode == Wrap || mode == Mirror {
-			x = min(max(x, -1<<30), 1<<30)
-			x -= 2 * math.Floor(x/2)
+			fixed &= 2<<bits - 1
 		}
-		x *= float64(size)
+		x = float64(fixed) / float64(int(1)<<bits) * float64(size)
 	}
 	x = min(max(x, -1), float64(2*size+1))
 	if !s.Linear {
 		return span{texels: [2]int{mode.texel(int(math.Floor(x)), size)}}
 	}
 	fixed := int(math.Floor(x*one+0.5)) - one/2
+	if mode == Clamp {
+		fixed = min(max(fixed, 0), (size-1)*one)
+	}
 	return span{[2]int{mode.texel(fixed>>8, size), mode.texel(fixed>>8+1, size)}, fixed & (one - 1)}
+}
+
+// normalizedBits returns how many bits of a normalized coordinate's fraction are kept.
+func normalizedBits(size int) int {
+	switch {
+	case size <= 1<<14:
+		return 21
+	case size <= 1<<15:
+		return 22
+	}
+	return 23
+}
+
+// flushed returns x, or zero in place of a subnormal number.
+func flushed(x float32) float32 {
+	if x > -0x1p-126 && x < 0x1p-126 {
+		return x * 0
+	}
+	return x
 }
 
 // texel returns the texel that stands for i, which is at least -2, or -1 for the border.
@@ -178,7 +207,12 @@ func (s *Sampler) gather(b *blend, m *Image, p point, total int) {
 	}
 	for k, plane := range split(total, spans[2].weight) {
 		for i, column := range split(plane, spans[0].weight) {
-			for j, weight := range split(column, spans[1].weight) {
+			rows := split(column, spans[1].weight)
+			if i == 0 { // here a tie goes to the first row
+				rows = split(column, one-spans[1].weight)
+				rows[0], rows[1] = rows[1], rows[0]
+			}
+			for j, weight := range rows {
 				if weight == 0 {
 					continue
 				}
@@ -198,13 +232,29 @@ func split(total, second int) [2]int {
 	return [2]int{total - share, share}
 }
 
+// mix blends integers to 16 bits, and floats to their own precision.
 func (s *Sampler) mix(b *blend) (texel [4]uint32) {
-	for c := range s.Format.Channels {
-		sum := 0.0
+	f := s.Format
+	for c := range f.Channels {
+		sum := math.Copysign(0, -1)
 		for i, data := range b.texels[:b.n] {
-			sum += float64(b.weights[i]) * float64(math.Float32frombits(s.Format.Read(s.channel(data, c), false)))
+			channel := s.channel(data, c)
+			v := float64(int32(channel))
+			if f.Kind == Float {
+				v = float64(flushed(math.Float32frombits(channel)))
+			}
+			sum += v * float64(b.weights[i]) / one
 		}
-		texel[c] = math.Float32bits(float32(sum / one))
+		const awayFromTies = 1 + 0x1p-50
+		switch wide := (Format{Kind: f.Kind, Bits: 16}); {
+		case f.Kind != Float:
+			_, hi := f.limits()
+			texel[c] = wide.Read(wide.Nearest(sum/hi*awayFromTies, false), false)
+		case f.Bits == 16:
+			texel[c] = f.Nearest(sum*(1+0x1p-23), false)
+		default:
+			texel[c] = math.Float32bits(flushed(float32(sum * awayFromTies)))
+		}
 	}
 	return texel
 }

@@ -31,7 +31,7 @@ func halfAngle(a float32) float32 {
 	return FMA(FMA(-root, root, z), 0.5*inverse, root)
 }
 
-// Asin returns the arcsine of x in radians, within 2 ULPs.
+// Asin returns the arcsine of x in radians, within 1 ULP.
 func Asin(x float32) float32 {
 	if !kernel.OnGPU() {
 		return viaFloat64(math.Asin, x)
@@ -48,7 +48,7 @@ func Asin(x float32) float32 {
 	return Copysign(y, x)
 }
 
-// Acos returns the arccosine of x in radians, within 2 ULPs.
+// Acos returns the arccosine of x in radians, within 1 ULP.
 func Acos(x float32) float32 {
 	if !kernel.OnGPU() {
 		return viaFloat64(math.Acos, x)

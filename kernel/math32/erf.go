@@ -7,7 +7,7 @@ import (
 	"github.com/gouda-gpu/gouda/kernel"
 )
 
-// Erf returns the error function of x, within 2 ULPs.
+// Erf returns the error function of x, within 1 ULP.
 func Erf(x float32) float32 {
 	if !kernel.OnGPU() {
 		return viaFloat64(math.Erf, x)
@@ -24,7 +24,7 @@ func Erf(x float32) float32 {
 	return Copysign(y, x)
 }
 
-// Erfc returns 1 - Erf(x), within 5 ULPs however small that is.
+// Erfc returns 1 - Erf(x), within 6 ULPs however small that is.
 func Erfc(x float32) float32 {
 	if !kernel.OnGPU() {
 		return viaFloat64(math.Erfc, x)

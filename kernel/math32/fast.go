@@ -18,7 +18,7 @@ func FastExp2(x float32) float32 {
 	return Exp2(x)
 }
 
-// FastExp is Exp, within 3 + 1.2|x| ULPs, for results that are not subnormal.
+// FastExp is Exp, within 2 + 1.2|x| ULPs, for results that are not subnormal.
 func FastExp(x float32) float32 {
 	if kernel.OnGPU() {
 		return intrinsic.FlushedExp2(x * math.Log2E)
