@@ -11,10 +11,10 @@ type Grid struct {
 // MaxBlocks is the hardware's limit on each axis of a grid.
 var MaxBlocks = [3]int{1<<31 - 1, 65535, 65535}
 
-const (
-	warpThreads  = 32
-	coverThreads = 256 // a block that fits whatever the register count
-)
+// CoverThreads is the largest block that Plan chooses. It fits whatever the register count.
+const CoverThreads = 256
+
+const warpThreads = 32
 
 // Plan chooses the variant for a launch, and the grid to run it on, which has g's
 // shape unless the kernel is elastic. args is the argument block and processors the
@@ -72,7 +72,7 @@ func (v *Variant) plan(args []byte, g Grid, processors int) (Grid, bool) {
 func coverBlock(need [2]int, axes, processors int) [3]int {
 	// With few blocks, smaller ones spread more evenly over the multiprocessors.
 	const blocksPerProcessor = 4
-	size := coverThreads
+	size := CoverThreads
 	for size > 2*warpThreads && need[0]*need[1] < size*blocksPerProcessor*processors {
 		size /= 2
 	}

@@ -3,8 +3,8 @@ package abi
 // Status is where a stream's kernels report. It is in device memory, so that
 // many threads can contend for it and poll it cheaply.
 type Status struct {
-	// Claimed goes from 0 to 1 by the first thread to fault, which then writes
-	// the Fault, unless that is Ready already. The host zeroes it when it clears the fault.
+	// Claimed marks the last launch that faulted. The thread that changes it from 0
+	// writes the Fault, unless that is Ready already. The host zeroes it when it clears the fault.
 	Claimed uint32
 	_       uint32
 	Fault   uint64 // the device address of a Fault, usually in mapped host memory

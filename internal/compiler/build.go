@@ -27,24 +27,14 @@ func Build(f *ir.Func, optimise bool) (k *abi.Kernel, err error) {
 	k = &abi.Kernel{Name: f.Name, ArgBytes: int(f.ArgBytes), SharedBytes: int(shared), SharedIsDynamic: moved,
 		Elastic: traits.Elastic, Cooperative: traits.Cooperative, Prints: traits.Prints}
 
-	levels := []opt.Level{opt.Plain}
-	if optimise {
-		levels = []opt.Level{opt.Wide, opt.Fast, opt.General}
+	variants, err := opt.Variants(f, traits, optimise, testing.Testing())
+	if err != nil {
+		return nil, fmt.Errorf("internal compiler error in kernel %s: %w", f.Name, err)
 	}
 	module := ptx.NewModule(f.Name)
-	for _, level := range levels {
-		v, err := opt.Compile(f, traits, level, testing.Testing())
-		if err != nil {
-			return nil, fmt.Errorf("internal compiler error in kernel %s: %w", f.Name, err)
-		}
-		if level == opt.Wide && !v.Gains {
-			continue
-		}
-		k.Polls = v.Polls
-		k.Variants = append(k.Variants, abi.Variant{Entry: module.Add(v.Func, level.String()), Guards: v.Guards, Cover: v.Cover})
-		if len(v.Guards) == 0 && v.Cover == nil {
-			break // it suits every launch
-		}
+	for _, v := range variants {
+		k.Polls = k.Polls || v.Polls
+		k.Variants = append(k.Variants, abi.Variant{Entry: module.Add(v.Func, v.Level.String()), Guards: v.Guards, Cover: v.Cover})
 	}
 	k.Sites, k.PTX = module.Sites(), module.String()
 	return k, nil

@@ -40,11 +40,6 @@ func RoundToEven(x float32) float32 { panic(gpuOnly) }
 //gouda:ptx pure sqrt.rn.f32 $0, $1;
 func Sqrt(x float32) float32 { panic(gpuOnly) }
 
-// Rsqrt approximates 1/√x.
-//
-//gouda:ptx pure rsqrt.approx.f32 $0, $1;
-func Rsqrt(x float32) float32 { panic(gpuOnly) }
-
 // Exp2 approximates 2ˣ.
 //
 //gouda:ptx pure ex2.approx.f32 $0, $1;

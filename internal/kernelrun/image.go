@@ -103,7 +103,7 @@ func (m *image) outcome(variant int) (*Outcome, error) {
 	copy(bytesOf(&status), m.part(statusPart))
 	copy(bytesOf(&record), m.part(faultPart))
 	if status.Claimed != 0 || record != (abi.Fault{}) {
-		if status.Claimed != 1 || record.Ready != 1 || record.Tag != launchTag || int(record.Site) >= len(m.kernel.Sites) {
+		if status.Claimed == 0 || record.Ready != 1 || record.Tag != launchTag || int(record.Site) >= len(m.kernel.Sites) {
 			return nil, fmt.Errorf("the fault record is not whole: claimed %d, %+v", status.Claimed, record)
 		}
 		site := &m.kernel.Sites[record.Site]

@@ -3,6 +3,7 @@ package ptxsim
 import (
 	"fmt"
 	"slices"
+	"sync/atomic"
 )
 
 const (
@@ -16,9 +17,13 @@ var (
 	maxGrid  = [3]int{1<<31 - 1, 65535, 65535}
 )
 
+// launches numbers the grids.
+var launches atomic.Int64
+
 // A grid is a launch in progress.
 type grid struct {
 	Launch
+	id     int
 	module *Module
 	kernel *kernel
 	params [][]byte
@@ -46,7 +51,7 @@ func newGrid(m *Module, k *kernel, l Launch) (*grid, error) {
 	if l.SharedBytes < 0 || l.SharedBytes > maxSmallBytes {
 		return nil, fmt.Errorf("no GPU has %d bytes of shared memory", l.SharedBytes)
 	}
-	g := &grid{Launch: l, module: m, kernel: k}
+	g := &grid{Launch: l, id: int(launches.Add(1)), module: m, kernel: k}
 	if g.MaxSteps == 0 {
 		g.MaxSteps = 1 << 32
 	}

@@ -22,6 +22,7 @@ var specialScalars = map[string]func(*thread) int{
 	"%lanemask_le":       func(t *thread) int { return 2<<t.lane() - 1 },
 	"%lanemask_ge":       func(t *thread) int { return -1 << t.lane() },
 	"%lanemask_gt":       func(t *thread) int { return -2 << t.lane() },
+	"%gridid":            func(t *thread) int { return t.grid.id },
 	"%dynamic_smem_size": func(t *thread) int { return t.grid.SharedBytes },
 }
 

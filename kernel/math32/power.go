@@ -18,7 +18,16 @@ func Sqrt(x float32) float32 {
 // Rsqrt returns 1/√x, within 2 ULPs.
 func Rsqrt(x float32) float32 {
 	if kernel.OnGPU() {
-		return intrinsic.Rsqrt(x)
+		// Spelt out, so that the compiler can drop it where x is known to be normal.
+		subnormal := Abs(x) < 0x1p-126
+		if subnormal {
+			x *= 0x1p24
+		}
+		y := intrinsic.FlushedRsqrt(x)
+		if subnormal {
+			y *= 0x1p12
+		}
+		return y
 	}
 	return float32(1 / math.Sqrt(float64(x)))
 }

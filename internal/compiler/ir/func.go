@@ -14,6 +14,10 @@ type Func struct {
 	Strict    bool
 	Unchecked bool
 
+	// If set, blocks have at most MaxThreads, and the kernel may use all the
+	// registers that let MinBlocks of them share a multiprocessor.
+	MaxThreads, MinBlocks int
+
 	leaves             map[leafKey]*Value
 	numValues, numBlks int
 }

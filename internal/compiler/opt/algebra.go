@@ -273,8 +273,39 @@ func (b *builder) simplifyFloat(v *ir.Value) *ir.Value {
 		}
 	case ir.OpFConv:
 		return b.inSinglePrecision(v.Type, x)
+	case ir.OpFLt:
+		if y.IsConst() && atLeast(x, 0) >= y.Float() {
+			return b.Bool(false)
+		}
 	}
 	return nil
+}
+
+// atLeast bounds from below a float that is not NaN. It knows that a sum of squares
+// and a positive constant is no less than the constant.
+func atLeast(v *ir.Value, depth int) float64 {
+	const maxDepth = 8
+	of := func(i int) float64 { return atLeast(v.Args[i], depth+1) }
+	switch {
+	case v.IsConst() && !math.IsNaN(v.Float()):
+		return v.Float()
+	case depth > maxDepth:
+	case v.Op == ir.OpRounded:
+		return of(0)
+	case v.Op == ir.OpFAbs:
+		return max(of(0), 0)
+	case v.Op == ir.OpFMul && v.Args[0] == v.Args[1]:
+		return 0
+	case v.Op == ir.OpFMax:
+		return max(of(0), of(1))
+	case v.Op == ir.OpFAdd:
+		if x := of(0); x >= 0 {
+			if y := of(1); y >= 0 {
+				return max(x, y)
+			}
+		}
+	}
+	return math.Inf(-1)
 }
 
 // inSinglePrecision rewrites float32(f(float64(x))) as f(x), for each f where the two agree.

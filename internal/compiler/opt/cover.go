@@ -19,6 +19,10 @@ func coverRanges(k *Variant) {
 		return
 	}
 	k.Cover = cover
+	if k.longIterations {
+		// There are few threads, so registers to overlap the lanes' work are worth more than occupancy.
+		k.MaxThreads, k.MinBlocks = abi.CoverThreads, 2
+	}
 	entry := atEnd(k.Entry())
 	rest := entry.block.Split(0)
 	entry.block.Jump(rest)

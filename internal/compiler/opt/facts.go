@@ -10,7 +10,7 @@ import (
 type fact struct {
 	poly
 	check *ir.Value // the check that showed it, or nil for a branch
-	tight bool // no other fact bounds its newest atom better
+	tight bool      // no other fact bounds its newest atom better
 }
 
 // eachValue visits every value with p knowing what holds just before it.

@@ -32,9 +32,10 @@ type Variant struct {
 	Guards []abi.Expr // what it has assumed, for the launcher to test
 	Cover  []abi.Expr // see abi.Variant
 	Polls  bool       // a loop may wait on an atomic
-	Gains  bool       // the Wide level has found something to do
 
 	traits           Traits
+	gains            bool // the Wide level has found something to do
+	longIterations   bool // a widened Range holds a loop
 	separate         bool // no slice that is written overlaps another
 	assumed          map[*ir.Value]interval
 	evaluatedExactly map[*ir.Value]bool // by the launcher, so without wrapping
@@ -64,16 +65,18 @@ var passes = []pass{
 	{"normalise loops", Fast, normaliseLoops},
 	{"unroll counted loops", General, unrollCountedLoops},
 	{"overlap loads", General, overlapLoads},
+	{"gather checks", General, gatherChecks},
 	{"merge accesses", General, mergeAccesses},
 	{"reduce addresses", General, reduceAddresses},
 	{"hoist invariants", General, hoistInvariants},
+	{"merge checks", General, mergeChecks},
 	{"narrow integers", General, narrowIntegers},
 	{"divide in 32 bits", General, divideIn32Bits},
 	{"fuse products", General, fuseProducts},
 }
 
-// Compile runs the passes on a copy of f. With verify it checks the IR after each.
-func Compile(f *ir.Func, traits Traits, level Level, verify bool) (*Variant, error) {
+// compile runs the passes on a copy of f.
+func compile(f *ir.Func, traits Traits, level Level, verify bool) (*Variant, error) {
 	v := &Variant{Func: f.Clone(), Level: level, traits: traits,
 		assumed: map[*ir.Value]interval{}, evaluatedExactly: map[*ir.Value]bool{}}
 	for _, p := range passes {

@@ -24,8 +24,8 @@ func unrollConstantLoops(k *Variant) {
 		for _, inner := range slices.Backward(nest.Loops) {
 			l := loop{inner}
 			if !stale[inner] {
-				trips := constantTrips(nest, l)
-				if trips == 0 || trips*l.size() > unrollingBudget(l) {
+				trips, free := constantTrips(nest, l)
+				if trips == 0 || trips*(l.size()-free) > unrollingBudget(l) {
 					continue
 				}
 				l.peel(trips)
@@ -49,8 +49,9 @@ func unrollingBudget(l loop) int {
 	return maxUnrolledSize
 }
 
-// constantTrips runs the loop's constant part, and returns how often the header is reached, or 0.
-func constantTrips(nest *ir.Nest, l loop) int {
+// constantTrips runs the loop's constant part, and returns how often the header
+// is reached, or 0, and how many of the body's values will fold away.
+func constantTrips(nest *ir.Nest, l loop) (trips, free int) {
 	var tests []*ir.Block
 	for _, b := range l.Exiting() {
 		if nest.Dominates(b, l.latch()) {
@@ -88,7 +89,13 @@ func constantTrips(nest *ir.Nest, l loop) int {
 		for _, b := range tests {
 			c := constant(b.Cond)
 			if c != nil && !l.Contains(b.Succs[1-c.Int]) {
-				return trips
+				for v := range l.Values {
+					settles := (v.Op == ir.OpSelect || v.Op == ir.OpCheck) && constant(v.Args[0]) != nil
+					if v.Op != ir.OpPhi && (settles || constant(v) != nil) {
+						free++
+					}
+				}
+				return trips, free
 			}
 			settled = settled || c != nil
 		}
@@ -96,7 +103,7 @@ func constantTrips(nest *ir.Nest, l loop) int {
 			break
 		}
 	}
-	return 0
+	return 0, 0
 }
 
 // unrollCountedLoops runs several iterations of an inner loop for each test of
@@ -128,7 +135,9 @@ func unrollCountedLoops(k *Variant) {
 
 func (a *analysis) unrollFactor(l loop, c *counter) int {
 	const tiny, small, medium = 10, 32, 100
-	waits := l.has(func(v *ir.Value) bool { return synchronises(v) || v.Op == ir.OpPoll || v.Op == ir.OpPrint })
+	waits := l.has(func(v *ir.Value) bool {
+		return synchronises(v) || v.Op == ir.OpPoll || v.Op == ir.OpPrint
+	})
 	// A loop whose length is in the data, or that may leave early, is often short.
 	long := c.init.IsConst() && a.onHost(c.limit) && len(l.Exiting()) == 1
 	switch size := l.size(); {

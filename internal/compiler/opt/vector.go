@@ -180,7 +180,7 @@ func (m *merger) aligned(at address, bytes int64) bool {
 	}
 	for _, p := range promises {
 		m.guardMultiple(argument(p.param.Type, p.param.Int), p.multiple)
-		m.Gains = true
+		m.gains = true
 	}
 	return true
 }

@@ -42,12 +42,13 @@ func widenRanges(k *Variant) {
 	for _, p := range plans {
 		if len(p.Children) > 0 {
 			p.assumeEnoughWork(width)
+			k.longIterations = true
 		}
 	}
 	for _, p := range plans {
 		p.widen(int(width))
 	}
-	k.Gains = true
+	k.gains = true
 	k.Compact()
 	dropUnreachable(k.Func)
 	Simplify(k.Func)
@@ -156,6 +157,7 @@ func (p *lanePlan) assumeEnoughWork(width int64) {
 func (p *lanePlan) widen(width int) {
 	f, header, latch := p.a.Func, p.Header, p.latch()
 	extent := p.begin.Args[0]
+	small := p.a.intervalOf(extent).hi <= maxSmall
 	rewrite(p.begin.Block, func(b *builder, v *ir.Value) *ir.Value {
 		if v == p.begin {
 			last := b.withConst(ir.OpSDiv, b.withConst(ir.OpAdd, b.withConst(ir.OpSMax, extent, 1), -1), int64(width))
@@ -169,6 +171,9 @@ func (p *lanePlan) widen(width int) {
 	b := atEnd(start)
 	first := b.withConst(ir.OpMul, start.Emit(ir.OpRangeIndex, ir.I64, p.begin), int64(width))
 	left := b.binary(ir.OpSub, extent, first)
+	if small {
+		p.a.assumed[first] = interval{0, maxSmall} // it is below the extent wherever it is used
+	}
 	start.Branch(b.binary(ir.OpSLe, b.Const(ir.I64, int64(width)), left), whole, fallback)
 
 	carried, next := header.Phis(), phiArgs(header, fromLatch, ir.Mapping{})

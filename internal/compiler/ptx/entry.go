@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/gouda-gpu/gouda/internal/abi"
 	"github.com/gouda-gpu/gouda/internal/compiler/ir"
 )
 
@@ -20,7 +21,7 @@ type writer struct {
 
 	foldedUses map[*ir.Value]int
 
-	registers []string               // by value ID
+	registers []string               // by value ID, with room for the header's fields
 	tuples    map[*ir.Value][]string // the registers of a Tuple's parts
 	shadows   map[*ir.Value]string   // where predecessors leave a phi's next value
 	objects   map[*ir.Object]string
@@ -34,7 +35,7 @@ type writer struct {
 
 func writeEntry(m *Module, f *ir.Func, name string) {
 	w := &writer{Module: m, f: f, params: name + "$args", origins: f.FindOrigins(), uses: f.UseCounts(), foldedUses: countFoldedUses(f),
-		registers: make([]string, f.NumValues()), tuples: map[*ir.Value][]string{},
+		registers: make([]string, f.NumValues()+abi.HeaderBytes/8), tuples: map[*ir.Value][]string{},
 		shadows: map[*ir.Value]string{}, objects: map[*ir.Object]string{}}
 	w.out = &w.body
 	order := f.Order()
@@ -45,9 +46,18 @@ func writeEntry(m *Module, f *ir.Func, name string) {
 		}
 		w.block(b, next)
 	}
-	w.faultHandler()
 
-	fmt.Fprintf(&m.entries, ".visible .entry %s(.param .align 8 .b8 %s[%d])\n{\n", name, w.params, f.ArgBytes)
+	fmt.Fprintf(&m.entries, ".visible .entry %s(.param .align 8 .b8 %s[%d])\n", name, w.params, f.ArgBytes)
+	if f.MaxThreads > 0 {
+		fmt.Fprintf(&m.entries, ".maxntid %d\n.minnctapersm %d\n", f.MaxThreads, f.MinBlocks)
+	}
+	w.finish()
+}
+
+// finish writes the body that has been collected.
+func (w *writer) finish() {
+	m := w.Module
+	m.entries.WriteString("{\n")
 	for c, n := range w.counts {
 		if n > 0 {
 			fmt.Fprintf(&m.entries, "\t.reg .%s %s<%d>;\n", classes[c].typ, classes[c].prefix, n)

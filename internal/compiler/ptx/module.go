@@ -21,6 +21,8 @@ type Module struct {
 	names     map[*ir.Object]string
 	data      strings.Builder
 	entries   strings.Builder
+
+	hasFaultHandler bool
 }
 
 // NewModule starts the module of the kernel with this Go name.

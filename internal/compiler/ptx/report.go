@@ -9,65 +9,64 @@ import (
 	"github.com/gouda-gpu/gouda/internal/compiler/ir"
 )
 
-const (
-	faultLabel = "$fault"
-	faultSite  = "%site"
-	faultX     = "%x"
-	faultY     = "%y"
-)
-
 func field(base string, offset uintptr) string { return fmt.Sprintf("[%s+%d]", base, offset) }
 
-func (w *writer) status() string {
-	return w.compute(bits64, "ld.param.u64", field(w.params, unsafe.Offsetof(abi.Header{}.Status)))
-}
+const (
+	statusField = unsafe.Offsetof(abi.Header{}.Status)
+	tagField    = unsafe.Offsetof(abi.Header{}.Tag)
+)
 
-func (w *writer) tag() string {
-	return w.compute(bits64, "ld.param.u64", field(w.params, unsafe.Offsetof(abi.Header{}.Tag)))
-}
+// header returns a field of the argument block's header.
+func (w *writer) header(offset uintptr) string { return w.operand(w.f.Param(ir.I64, int64(offset))) }
 
-// check branches to a stub, out of the way, that describes the fault to the handler.
+// check branches to a stub, out of the way, that passes the fault to the handler.
 func (w *writer) check(v *ir.Value) {
 	stub := w.newLabel()
 	w.emit("@!"+w.operand(v.Args[0])+" bra", stub)
 	defer w.into(&w.stubs)()
 	w.label(stub)
-	w.emit("mov.u32", faultSite, strconv.Itoa(w.site(v.Site)))
-	for i, register := range []string{faultX, faultY} {
-		switch {
-		case i+1 >= len(v.Args):
-			w.emit("mov.u64", register, "0")
-		case v.Args[i+1].Op == ir.OpSExt && v.Args[i+1].Args[0].Type == ir.I32:
+	values := []string{"0", "0"}
+	for i, a := range v.Args[1:] {
+		if a.Op == ir.OpSExt && a.Args[0].Type == ir.I32 {
 			// Extending here saves the usual path an instruction and a register.
-			w.emit("cvt.s64.s32", register, w.register(v.Args[i+1].Args[0]))
-		default:
-			w.emit("mov.u64", register, w.operand(v.Args[i+1]))
+			values[i] = w.compute(bits64, "cvt.s64.s32", w.register(a.Args[0]))
+		} else {
+			values[i] = w.operand(a)
 		}
 	}
-	w.emit("bra", faultLabel)
+	w.emit("call", w.faultHandler(), fmt.Sprintf("(%s, %s, %d, %s, %s)", w.header(statusField), w.header(tagField), w.site(v.Site), values[0], values[1]))
+	w.emit("exit")
 }
 
-// faultHandler records the first fault and ends the thread. A trap would kill the context.
-func (w *writer) faultHandler() {
-	if w.stubs.Len() == 0 {
-		return
-	}
-	fmt.Fprintf(&w.declarations, "\t.reg .b32 %s;\n\t.reg .b64 %s, %s;\n", faultSite, faultX, faultY)
-	defer w.into(&w.stubs)()
-	var layout abi.Fault
-	exitUnlessZero := func(r string) { w.emit("@" + w.compute(predicate, "setp.ne.u32", r, "0") + " ret") }
+// launchMark is a word, never 0, that differs from one launch to the next.
+func (w *writer) launchMark() string {
+	id := w.compute(bits32, "cvt.u32.u64", w.compute(bits64, "mov.u64", "%gridid"))
+	return w.compute(bits32, "or.b32", id, "0x80000000")
+}
 
-	w.label(faultLabel)
-	status := w.status()
-	claim := field(status, unsafe.Offsetof(abi.Status{}.Claimed))
-	exitUnlessZero(w.compute(bits32, "atom.relaxed.gpu.global.exch.b32", claim, "1"))
-	fault := w.compute(bits64, "ld.global.u64", field(status, unsafe.Offsetof(abi.Status{}.Fault)))
+// faultHandler names the function that records the first fault and ends the
+// thread. A trap would kill the context. Were it a block that all stubs jump to,
+// the assembler would have warps gather there, at a cost to every check.
+func (m *Module) faultHandler() string {
+	name := m.symbol + "$fault"
+	if m.hasFaultHandler {
+		return name
+	}
+	m.hasFaultHandler = true
+	w := &writer{Module: m}
+	w.out = &w.body
+	var layout abi.Fault
+	exitUnlessZero := func(r string) { w.emit("@" + w.compute(predicate, "setp.ne.u32", r, "0") + " exit") }
+
+	claim := field("%status", unsafe.Offsetof(abi.Status{}.Claimed))
+	exitUnlessZero(w.compute(bits32, "atom.relaxed.gpu.global.exch.b32", claim, w.launchMark()))
+	fault := w.compute(bits64, "ld.global.u64", field("%status", unsafe.Offsetof(abi.Status{}.Fault)))
 	ready := field(fault, unsafe.Offsetof(layout.Ready))
 	exitUnlessZero(w.compute(bits32, "ld.volatile.global.u32", ready))
-	w.emit("st.global.u32", field(fault, unsafe.Offsetof(layout.Site)), faultSite)
-	w.emit("st.global.u64", field(fault, unsafe.Offsetof(layout.Tag)), w.tag())
-	w.emit("st.global.u64", field(fault, unsafe.Offsetof(layout.X)), faultX)
-	w.emit("st.global.u64", field(fault, unsafe.Offsetof(layout.Y)), faultY)
+	w.emit("st.global.u32", field(fault, unsafe.Offsetof(layout.Site)), "%site")
+	w.emit("st.global.u64", field(fault, unsafe.Offsetof(layout.Tag)), "%tag")
+	w.emit("st.global.u64", field(fault, unsafe.Offsetof(layout.X)), "%x")
+	w.emit("st.global.u64", field(fault, unsafe.Offsetof(layout.Y)), "%y")
 	for i, axis := range []string{".x", ".y", ".z"} {
 		at := uintptr(i) * unsafe.Sizeof(layout.Block[0])
 		w.emit("st.global.u32", field(fault, unsafe.Offsetof(layout.Block)+at), w.compute(bits32, "mov.u32", "%ctaid"+axis))
@@ -75,18 +74,22 @@ func (w *writer) faultHandler() {
 	}
 	w.emit("membar.sys")
 	w.emit("st.volatile.global.u32", ready, w.compute(bits32, "mov.u32", "1"))
-	w.emit("ret")
+	w.emit("exit")
+	fmt.Fprintf(&m.entries, ".func %s(.reg .b64 %%status, .reg .b64 %%tag, .reg .b32 %%site, .reg .b64 %%x, .reg .b64 %%y)\n", name)
+	w.finish()
+	return name
 }
 
+// poll ends the thread if this launch has faulted. An earlier launch's fault must not stop it.
 func (w *writer) poll() {
-	claimed := w.compute(bits32, "ld.relaxed.gpu.global.u32", field(w.status(), unsafe.Offsetof(abi.Status{}.Claimed)))
-	w.emit("@" + w.compute(predicate, "setp.ne.u32", claimed, "0") + " ret")
+	claimed := w.compute(bits32, "ld.relaxed.gpu.global.u32", field(w.header(statusField), unsafe.Offsetof(abi.Status{}.Claimed)))
+	w.emit("@" + w.compute(predicate, "setp.eq.u32", claimed, w.launchMark()) + " exit")
 }
 
 // print appends a line to the buffer that abi.ReadLines describes.
 func (w *writer) print(v *ir.Value) {
 	const wordBytes = 8
-	done, status := w.newLabel(), w.status()
+	done, status := w.newLabel(), w.header(statusField)
 	words := strconv.Itoa(2 + len(v.Args))
 	capacity := w.compute(bits64, "ld.global.u64", field(status, unsafe.Offsetof(abi.Status{}.PrintCapacity)))
 	w.emit("@"+w.compute(predicate, "setp.eq.u64", capacity, "0")+" bra", done)
@@ -94,7 +97,7 @@ func (w *writer) print(v *ir.Value) {
 	used := w.compute(bits64, "atom.relaxed.gpu.global.add.u64", field(buffer, 0), words)
 	w.emit("@"+w.compute(predicate, "setp.ge.u64", w.compute(bits64, "add.s64", used, words), capacity)+" bra", done)
 	before := w.compute(bits64, "mad.lo.s64", used, strconv.Itoa(wordBytes), buffer)
-	w.emit("st.global.u64", field(before, 2*wordBytes), w.tag())
+	w.emit("st.global.u64", field(before, 2*wordBytes), w.header(tagField))
 	for i, a := range v.Args {
 		w.emit("st.global.u64", field(before, uintptr(3+i)*wordBytes), w.register(a))
 	}

@@ -1,0 +1,145 @@
+package opt
+
+import (
+	"slices"
+
+	"github.com/gouda-gpu/gouda/internal/compiler/ir"
+)
+
+// maxGathered bounds the checks that share a branch, and so the operands that stay in registers.
+const maxGathered = 32
+
+// gatherChecks moves each check up to the one before it, if its operands need
+// no load in between. It may pass stores, since what a faulting launch has
+// written is unspecified, but nothing that another thread could wait for.
+func gatherChecks(k *Variant) {
+	for _, b := range k.Blocks {
+		var done, waiting []*ir.Value // waiting is what stands after the last check
+		gathered := 0
+		for _, v := range b.Values {
+			if v.Op == ir.OpCheck {
+				needed, movable := operandsAmong(v, waiting)
+				if gathered++; gathered == 1 || gathered > maxGathered || !movable {
+					done, waiting, gathered = append(done, waiting...), nil, 1
+				}
+				waiting = slices.DeleteFunc(waiting, func(w *ir.Value) bool {
+					if needed[w] {
+						done = append(done, w)
+					}
+					return needed[w]
+				})
+				done = append(done, v)
+				continue
+			}
+			if waiting = append(waiting, v); v.Effect() > ir.Reads && !isStore(v) {
+				gathered = 0
+			}
+		}
+		b.Values = append(done, waiting...)
+	}
+}
+
+// operandsAmong returns the values that v depends on, and whether those in the list can all move.
+func operandsAmong(v *ir.Value, list []*ir.Value) (needed map[*ir.Value]bool, movable bool) {
+	needed = map[*ir.Value]bool{}
+	for _, a := range v.Args {
+		needed[a] = true
+	}
+	for _, w := range slices.Backward(list) {
+		if !needed[w] {
+			continue
+		}
+		if !w.Floats() || canTrap(w) {
+			return nil, false
+		}
+		for _, a := range w.Args {
+			needed[a] = true
+		}
+	}
+	return needed, true
+}
+
+// mergeChecks gives each run of checks one branch. Off the usual path the
+// checks are made again one by one, so the fault is still the first.
+func mergeChecks(k *Variant) {
+	a := analyse(k)
+	type run struct{ checks, deciding []*ir.Value }
+	var runs []run
+	for _, b := range k.Blocks {
+		var checks []*ir.Value
+		flush := func() {
+			if len(checks) > 1 {
+				runs = append(runs, run{checks, a.decidingChecks(checks)})
+			}
+			checks = nil
+		}
+		for _, v := range b.Values {
+			if v.Op == ir.OpCheck && !alwaysFails(v) {
+				checks = append(checks, v)
+			} else if !v.Floats() || canTrap(v) {
+				flush()
+			}
+		}
+		flush()
+	}
+	for _, r := range slices.Backward(runs) {
+		block := r.checks[0].Block
+		rest, cold := block.Split(slices.Index(block.Values, r.checks[len(r.checks)-1])+1), k.NewBlock()
+		block.Values = slices.DeleteFunc(block.Values, func(v *ir.Value) bool { return slices.Contains(r.checks, v) })
+		b, pass := atEnd(block), k.Bool(true)
+		for _, check := range r.deciding {
+			pass = b.binary(ir.OpAnd, pass, check.Args[0])
+		}
+		for _, check := range r.checks {
+			cold.Append(check)
+		}
+		block.Branch(pass, rest, cold)
+	}
+	k.Blocks = k.Order()
+	sinkIntoExits(k.Func)
+}
+
+// decidingChecks leaves out each index that lies between two others with the same length.
+func (a *analysis) decidingChecks(checks []*ir.Value) []*ir.Value {
+	const near = 1 << 60 // so that no sum of a length and two distances wraps
+	isIndex := func(c *ir.Value) bool {
+		cond := c.Args[0]
+		return cond.Op == ir.OpULt && cond.Args[0].Type == ir.I64 && a.intervalOf(cond.Args[1]).lo >= 0 && a.intervalOf(cond.Args[1]).hi <= maxSliceLength
+	}
+	atMost := func(c, d *ir.Value) bool {
+		if c == d || !isIndex(c) || !isIndex(d) || c.Args[0].Args[1] != d.Args[0].Args[1] {
+			return false
+		}
+		distance := a.wrapped(d.Args[0].Args[0]).minus(a.wrapped(c.Args[0].Args[0])).bounds(a.intervalOf)
+		return distance.lo >= 0 && distance.hi <= near
+	}
+	deciding := slices.Clone(checks)
+	for _, c := range checks {
+		if slices.ContainsFunc(deciding, func(low *ir.Value) bool { return atMost(low, c) }) &&
+			slices.ContainsFunc(deciding, func(high *ir.Value) bool { return atMost(c, high) }) {
+			deciding = slices.DeleteFunc(deciding, func(d *ir.Value) bool { return d == c })
+		}
+	}
+	return deciding
+}
+
+// sinkIntoExits moves what only a branch's dead end needs into it.
+func sinkIntoExits(f *ir.Func) {
+	removeDeadValues(f)
+	users, branches := f.Users(), map[*ir.Value]bool{}
+	for _, b := range f.Blocks {
+		branches[b.Cond] = true
+	}
+	for _, b := range f.Blocks {
+		if b.Cond == nil || len(b.Succs[1].Succs) > 0 || len(b.Succs[1].Preds) > 1 || len(b.Succs[1].Phis()) > 0 {
+			continue
+		}
+		exit := b.Succs[1]
+		for _, v := range slices.Backward(b.Values) {
+			if v.Floats() && v.Type != ir.Tuple && !branches[v] && !slices.ContainsFunc(users[v.ID], func(u *ir.Value) bool { return u.Block != exit }) {
+				v.Block, exit.Values = exit, slices.Insert(exit.Values, 0, v)
+			}
+		}
+		b.Values = slices.DeleteFunc(b.Values, func(v *ir.Value) bool { return v.Block != b })
+	}
+}
