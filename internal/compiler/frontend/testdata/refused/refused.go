@@ -1,0 +1,215 @@
+// Package refused holds what the front end must refuse. A comment gives, in
+// backquotes, a pattern for each refusal on its line; there must be no other.
+package refused
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"sync"
+	"unsafe"
+
+	"github.com/gouda-gpu/gouda/kernel"
+)
+
+//gouda:kernel
+func runtimeFeatures(t kernel.Thread, x []int, s []byte) {
+	x = append(x, 1)      // want `:12: append is not possible`
+	m := map[int]int{}    // want `maps`
+	x[0] = m[1]           // want `maps`
+	c := make(chan int)   // want `channels`
+	c <- 1                // want `channels`
+	go runtimeHelper()    // want `goroutine`
+	defer runtimeHelper() // want `defer`
+	_ = recover()         // want `recover`
+	x = make([]int, x[0]) // want `make needs a size that is known(?s:.*)constant capacity`
+	text := string(s)     // want `building a string`
+	println([]rune(text)) // want `convert a string only to bytes`
+	println(any(x[0]))    // want `cannot print a value of type`
+	if x[1] > 0 {
+		panic(x[1]) // want `only with a constant string`
+	}
+	x[2] = int(*(*int32)(unsafe.Pointer(&x[0]))) // want `unsafe` `unsafe`
+	x[3] = int(unsafe.Sizeof(x))
+}
+
+func runtimeHelper() {}
+
+//gouda:kernel
+func libraries(t kernel.Thread, x []int, s []byte) {
+	fmt.Println(x[0]) // want `fmt.Println cannot run in a kernel(?s:.*)instead: use println`
+	var mu sync.Mutex
+	mu.Lock()                              // want `sync.Mutex.Lock cannot run(?s:.*)atomics`
+	slices.Sort(x)                         // want `recursion.*\(within slices.Sort\)`
+	if ok, _ := regexp.Match("a", s); ok { // want `within regexp.Match|regexp.Match cannot run`
+		x[0] = external() // want `external cannot run in a kernel: it is written in assembly`
+	}
+}
+
+func external() int
+
+func even(n int) bool { return n == 0 || odd(n-1) }
+
+func odd(n int) bool {
+	return n != 0 && even(n-1) // want `even calls itself\n\tin odd, called at .*\n\tin even, called at .*\n\tin kernel recursion\n\tinstead: write a loop`
+}
+
+//gouda:kernel
+func recursion(t kernel.Thread, x []bool) { x[0] = even(len(x)) }
+
+//gouda:kernel
+func recursiveLiteral(t kernel.Thread, x []int) {
+	var depth func(n int) int
+	depth = func(n int) int {
+		if n < 2 {
+			return n
+		}
+		return depth(n/2) + 1 // want `recursion`
+	}
+	x[0] = depth(x[0])
+}
+
+type shape interface{ area() int }
+type square int
+type circle int
+
+func (s square) area() int { return int(s * s) }
+func (c circle) area() int { return int(3 * c * c) }
+
+//gouda:kernel
+func unknownTargets(t kernel.Thread, x []int) {
+	functions := [2]func() int{square(1).area, circle(2).area}
+	x[0] = functions[x[0]]() // want `not known at compile time`
+	shapes := [2]shape{square(1), circle(2)}
+	x[1] = shapes[x[1]].area() // want `not known at compile time`
+}
+
+var (
+	scale    = 2
+	Exported = [2]int{1, 2}
+	written  = []int{1, 2}
+	computed = [2]int{1, len(written)}
+	fine     = [2]int{1, 2}
+)
+
+func host() { written[0]++ }
+
+//gouda:kernel
+func variables(t kernel.Thread, x []int) {
+	x[0] = scale       // want `variable scale(?s:.*)make it a constant`
+	x[1] = Exported[0] // want `exported`
+	x[2] = written[0]  // want `may be written at refused.go:\d+`
+	x[3] = computed[0] // want `not constant`
+	x[4] = fine[x[0]]
+}
+
+//gouda:kernel
+func rangeBodies(t kernel.Thread, x []int) {
+	for i := range t.Range(len(x)) {
+		if x[i] == 0 {
+			break // want `cannot leave a Range loop(?s:.*)continue`
+		}
+		if x[i] == 1 {
+			return // want `cannot leave a Range loop`
+		}
+		for j := range x[i] {
+			if j > 3 {
+				break
+			}
+		}
+		t.SyncBlock()          // want `barrier or warp operation`
+		for range t.Range(2) { // want `Range is not possible inside`
+		}
+		x[i] = kernel.Shuffle(t, x[i], 0) // want `barrier or warp operation.*within kernel.Shuffle`
+		x[i] = sumOfBlock(t, x[i])
+	}
+	t.Range(4)(func(i int) bool { return x[i] > 0 }) // want `cannot leave a Range loop`
+}
+
+func sumOfBlock(t kernel.Thread, x int) int {
+	return kernel.BlockReduce(t, x, func(a, b int) int { return a + b }) // want `barrier(?s:.*)in sumOfBlock, called at`
+}
+
+func tile(t kernel.Thread) *int {
+	return kernel.Shared[int](t) // want `top level`
+}
+
+//gouda:kernel
+func sharedMemory(t kernel.Thread, x []int) {
+	*tile(t) = 1
+	if x[0] > 0 {
+		*kernel.Shared[int](t) = 1 // want `top level`
+	}
+	*kernel.Shared[[]int](t) = x // want `cannot hold \[\]int`
+	kernel.SharedSlice[int](t)[0] = 1
+	kernel.SharedSlice[int](t)[1] = 1 // want `only once`
+}
+
+type node struct {
+	next  *node
+	value int
+}
+
+//gouda:kernel
+func storage(t kernel.Thread, x []int) {
+	var list *node
+	for _, v := range x {
+		list = &node{list, v} // want `storage made here outlives its loop iteration`
+	}
+	for ; list != nil; list = list.next {
+		x[0] += list.value
+	}
+
+	var pointers [4]*int
+	for i := 0; i < len(x); i++ { // want `variable i outlives`
+		pointers[i] = &i
+	}
+	x[1] = *pointers[x[1]]
+
+	previous := &x[0]
+	for range x {
+		var holder [2]*int
+		holder[x[2]] = previous
+		current := x[3] // want `variable current outlives`
+		x[4] += *holder[x[5]]
+		previous = &current
+	}
+
+	var last *int
+	for j := 0; j < x[0]; last = &j { // want `variable j outlives`
+		if j++; last != nil {
+			x[1] += *last
+		}
+	}
+
+	for range x {
+		var a, b int // each stays within its iteration
+		choice := [2]*int{&a, &b}
+		*choice[x[0]]++
+		x[1] += a
+	}
+}
+
+//gouda:kernel
+func tooLarge(t kernel.Thread, x []int) {
+	var all [1 << 20]int // want `variables take 8388608 bytes`
+	all[x[0]] = 1
+	x[0] = all[x[1]]
+}
+
+func debugLog(on bool, x []int) {
+	if on {
+		fmt.Println(append(x, scale))
+	}
+}
+
+//gouda:kernel
+func deadCode(t kernel.Thread, x []int) {
+	if !kernel.OnGPU() {
+		go host()
+	}
+	level := 1
+	verbose := func() bool { return level > 2 }
+	debugLog(false, x)
+	debugLog(verbose(), x)
+}
