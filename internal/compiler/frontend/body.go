@@ -68,7 +68,7 @@ func (l *lowerer) body(fr *frame, args, captured []value) value {
 func (b *body) block(source *ssa.BasicBlock) {
 	b.enter(source)
 	for _, instr := range source.Instrs {
-		if pos := instr.Pos(); pos.IsValid() {
+		if pos := b.known.position(instr); pos.IsValid() {
 			b.at.pos = pos
 		}
 		b.instruction(instr)

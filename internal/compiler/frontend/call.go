@@ -51,6 +51,9 @@ func (b *body) call(v *ssa.Call) value {
 	if fn, ok := common.Value.(*ssa.Function); ok {
 		return b.invoke(invocation{fn: fn, args: args})
 	}
+	if isOwnVariable(common.Value) {
+		return b.refuse(b.recursion(v.Parent()), b.shape(v.Type()))
+	}
 	if !v.Pos().IsValid() && len(common.Args) == 1 { // the call that a range-over-func loop stands for
 		if loop, ok := common.Args[0].(*ssa.MakeClosure); ok {
 			b.at.pos = loop.Fn.Pos()
@@ -125,13 +128,17 @@ func (l *lowerer) uncallable(call invocation) (problem, bool) {
 	for fr := l.at.frame; fr != nil; fr = fr.caller.frame {
 		if fr.fn == fn {
 			if nesting++; direct || nesting == maxNesting {
-				return problem{fmt.Sprintf("recursion is not possible in a kernel: %s calls itself", name()),
-					"write a loop, with an array as its stack if it needs one"}, true
+				return l.recursion(fn), true
 			}
 		}
 		direct = direct && !fr.dynamic
 	}
 	return problem{}, false
+}
+
+func (l *lowerer) recursion(fn *ssa.Function) problem {
+	return problem{fmt.Sprintf("recursion is not possible in a kernel: %s calls itself", funcName(fn, l.home)),
+		"write a loop, with an array as its stack if it needs one"}
 }
 
 var unknownTarget = problem{"the function that this calls is not known at compile time",
@@ -179,18 +186,21 @@ func (l *lowerer) callValue(fn value, sig *types.Signature, args []value, isRang
 // variable that the call itself is given. It inlines the target that was
 // stored there, under a test that must then fold for the kernel to be accepted.
 func (l *lowerer) guessTarget(flat value, results []ir.Type, direct func(id int64, flat value) value) value {
-	refuse := func() value {
-		if followsFromProblem(flat[0]) {
-			return l.refuse(consequence, results)
-		}
+	id := l.storedConstant(flat[0])
+	switch {
+	case followsFromProblem(flat[0]):
+		return l.refuse(consequence, results)
+	case id == nil:
 		return l.refuse(unknownTarget, results)
 	}
-	id := l.storedConstant(flat[0])
-	if id == nil {
-		return refuse()
-	}
-	return l.choose(l.cmp(ir.OpEq, flat[0], id), func() value { return direct(id.Int, flat) }, refuse)
+	return l.choose(l.cmp(ir.OpEq, flat[0], id),
+		func() value { return direct(id.Int, flat) },
+		func() value { return l.refuse(wrongGuess, results) })
 }
+
+// wrongGuess is reported only where nothing else is, since another problem may be its cause.
+var wrongGuess = problem{"the function that this calls is not known at compile time: the variable that holds it may change",
+	"call the function by name, or keep it in a variable of its own"}
 
 // storedConstant returns the one nonzero constant that is stored where load reads, or nil.
 func (l *lowerer) storedConstant(load *ir.Value) *ir.Value {

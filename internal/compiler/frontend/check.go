@@ -27,12 +27,10 @@ func (l *lowerer) evaluated() bool {
 }
 
 // require faults with one of the runtime's messages unless ok holds.
-func (l *lowerer) require(ok *ir.Value, message string) *abi.Site {
-	site := l.check(ok, abi.Runtime)
-	if site != nil {
+func (l *lowerer) require(ok *ir.Value, message string) {
+	if site := l.check(ok, abi.Runtime); site != nil {
 		site.Text = abi.Text(message)
 	}
-	return site
 }
 
 // fail faults.
@@ -60,8 +58,12 @@ func (l *lowerer) checkNil(p *ir.Value, t types.Type) {
 	if sized && pointsSomewhere(p) {
 		return
 	}
-	if site := l.require(l.cmp(ir.OpNe, p, l.null()), nilMessage); site != nil && sized {
-		l.nilSites[site] = true
+	var operands value
+	if sized {
+		operands = value{l.bits(p)} // for dropNilChecks
+	}
+	if site := l.check(l.cmp(ir.OpNe, p, l.null()), abi.Runtime, operands...); site != nil {
+		site.Text, l.nilSites[site] = nilMessage, sized
 	}
 }
 
@@ -78,15 +80,14 @@ func pointsSomewhere(p *ir.Value) bool {
 // dropNilChecks removes the checks of pointers whose origin has come to light since.
 func (l *lowerer) dropNilChecks() (changed bool) {
 	for v := range l.f.Values {
-		if v.Op != ir.OpCheck || !l.nilSites[v.Site] || v.Args[0].Op != ir.OpNe {
+		if v.Op != ir.OpCheck || !l.nilSites[v.Site] {
 			continue
 		}
-		if slices.ContainsFunc(v.Args[0].Args, func(p *ir.Value) bool { return alwaysPoints(p, map[*ir.Value]bool{}) }) {
-			v.Remove()
-			changed = true
+		if p := v.Args[1]; p.Op == ir.OpBitcast && alwaysPoints(p.Args[0], map[*ir.Value]bool{}) {
+			v.Args[0] = l.f.Bool(true)
 		}
+		v.Args, changed = v.Args[:1], true
 	}
-	l.f.Compact()
 	return changed
 }
 

@@ -3,6 +3,7 @@ package frontend
 import (
 	"go/token"
 	"go/types"
+	"slices"
 
 	"golang.org/x/tools/go/ssa"
 
@@ -56,4 +57,31 @@ func (l *lowerer) captured(fn *ssa.Function, env *ir.Value) []value {
 		captured[i] = l.view(l.offset(env, offset), fn.FreeVars[i].Type())
 	}
 	return captured
+}
+
+// isOwnVariable reports whether a function literal reads v from the variable
+// that the literal itself is assigned to, as a recursive one does.
+func isOwnVariable(v ssa.Value) bool {
+	read, ok := v.(*ssa.UnOp)
+	if !ok {
+		return false
+	}
+	free, ok := read.X.(*ssa.FreeVar)
+	if !ok {
+		return false
+	}
+	fn := free.Parent()
+	for _, made := range users(fn) {
+		closure, ok := made.(*ssa.MakeClosure)
+		if !ok {
+			continue
+		}
+		variable := closure.Bindings[slices.Index(fn.FreeVars, free)]
+		for _, use := range users(closure) {
+			if store, ok := use.(*ssa.Store); ok && store.Addr == variable {
+				return true
+			}
+		}
+	}
+	return false
 }

@@ -1,6 +1,7 @@
 package frontend
 
 import (
+	"cmp"
 	"go/ast"
 	"go/token"
 	"go/types"
@@ -20,12 +21,16 @@ type facts struct {
 	// rounded holds the operands of conversions that go/ssa left out.
 	rounded map[ssa.Value]bool
 
+	// moved maps go/ssa's position of a field selection or an assignment
+	// operator to gc's, which may be on another line.
+	moved map[token.Pos]token.Pos
+
 	// unevaluated holds range expressions that go/ssa evaluates and Go does not.
 	unevaluated []ast.Expr
 }
 
 func (c *Compiler) findFacts(fn *ssa.Function) *facts {
-	f := &facts{reenters: make([]bool, len(fn.Blocks)), rounded: map[ssa.Value]bool{}}
+	f := &facts{reenters: make([]bool, len(fn.Blocks)), rounded: map[ssa.Value]bool{}, moved: map[token.Pos]token.Pos{}}
 	f.orderBlocks(fn)
 	info := c.source.Info
 	if fn.Syntax() == nil || fn.Prog != c.source.SSA.Prog {
@@ -43,8 +48,20 @@ func (c *Compiler) findFacts(fn *ssa.Function) *facts {
 		}
 	}
 	for n := range ast.Preorder(fn.Syntax()) {
-		if loop, ok := n.(*ast.RangeStmt); ok && needsOnlyLength(loop, info) {
-			f.unevaluated = append(f.unevaluated, loop.X)
+		switch n := n.(type) {
+		case *ast.RangeStmt:
+			if needsOnlyLength(n, info) {
+				f.unevaluated = append(f.unevaluated, n.X)
+			}
+		case *ast.AssignStmt:
+			f.moved[n.Pos()] = n.TokPos
+			if target, ok := n.Lhs[0].(*ast.SelectorExpr); ok {
+				f.moved[target.Sel.Pos()] = target.Sel.Pos()
+			}
+		case *ast.SelectorExpr:
+			if f.moved[n.Sel.Pos()] == token.NoPos {
+				f.moved[n.Sel.Pos()] = n.X.End() - 1
+			}
 		}
 	}
 	return f
@@ -101,6 +118,19 @@ func needsOnlyLength(loop *ast.RangeStmt, info *types.Info) bool {
 		}
 	}
 	return true
+}
+
+// position returns where gc would say that instr is, or NoPos.
+func (f *facts) position(instr ssa.Instruction) token.Pos {
+	switch instr.(type) {
+	case *ssa.FieldAddr, *ssa.BinOp:
+		return cmp.Or(f.moved[instr.Pos()], instr.Pos())
+	case *ssa.DebugRef: // stands in for the instructions after it that have no position
+		if !f.evaluates(instr.Pos()) {
+			return token.NoPos
+		}
+	}
+	return instr.Pos()
 }
 
 func (f *facts) evaluates(pos token.Pos) bool {

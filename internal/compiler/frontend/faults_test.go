@@ -119,8 +119,8 @@ func panics(_ kernel.Thread, which, n int, x []int) {
 		x[0] = slices.Max(x[:n-9])
 	case 36:
 		x[0] = x[1] +
-			x[2] /
-				(n - 9)
+			x[2]/
+				(n-9)
 	case 37:
 		x[0] = same(
 			x,

@@ -78,11 +78,11 @@ func (l *lowerer) finish() []Refusal {
 	if refusals := l.surviving(); len(refusals) > 0 {
 		return refusals
 	}
-	if refusals := l.checkStorage(); len(refusals) > 0 {
-		return refusals
-	}
 	if l.dropNilChecks() {
 		l.simplify()
+	}
+	if refusals := l.checkStorage(); len(refusals) > 0 {
+		return refusals
 	}
 	l.finishPrints()
 	if err := l.f.Verify(); err != nil {

@@ -5,7 +5,9 @@ import (
 	"math"
 	"math/cmplx"
 	"math/rand/v2"
+	"regexp"
 	"runtime"
+	"slices"
 	"testing"
 
 	"github.com/gouda-gpu/gouda/internal/kernelrun"
@@ -258,6 +260,23 @@ func mathInputs() (xs, ys []float64) {
 	return xs, ys
 }
 
+// cpuIsInexact reports whether the input meets a flaw of Go's amd64 assembly,
+// whose Log is far off for a subnormal. TestLogOfASubnormal covers the GPU there.
+func cpuIsInexact(name string, x, y float64) bool {
+	subnormal := func(x float64) bool { return x != 0 && math.Abs(x) < 0x1p-1022 }
+	return usesLog.MatchString(name) && (subnormal(x) || subnormal(y))
+}
+
+var usesLog = regexp.MustCompile(`^(Lgamma|Log, |Y0|Jn|Pow$|Log$|Log10|Acosh?$|Asinh?$)`)
+
+func TestLogOfASubnormal(t *testing.T) {
+	which := slices.IndexFunc(realFunctions, func(fn mathFunction) bool { return fn.name == "Log, Log10" })
+	_, got := runBoth(t, allOfMath, 1, func(out []complex128) []any { return []any{which, []float64{0x1p-1074}, []float64{0}, out} })
+	if want := -1074 * math.Ln2; ulpsApart(real(got[0]), want) > 1 {
+		t.Errorf("got %v, want %v", real(got[0]), want)
+	}
+}
+
 func checkMath(t *testing.T, function any, cases []mathFunction) {
 	skipWhereGoFuses(t)
 	if runtime.GOARCH != "amd64" {
@@ -268,6 +287,9 @@ func checkMath(t *testing.T, function any, cases []mathFunction) {
 		want, got := runBoth(t, function, len(xs), func(out []complex128) []any { return []any{which, xs, ys, out} })
 		worst, at, beyond := 0.0, 0, 0
 		for i := range want {
+			if cpuIsInexact(fn.name, xs[i], ys[i]) {
+				continue
+			}
 			d := max(ulpsApart(real(want[i]), real(got[i])), ulpsApart(imag(want[i]), imag(got[i])))
 			if d > fn.ulps {
 				beyond++

@@ -69,16 +69,16 @@ func integerOperators[T int8 | uint16 | int32 | int64](t kernel.Thread, x, y []T
 
 var edgeIntegers = []int64{0, 1, -1, 2, 7, 8, 31, 32, 63, 64, 65, 127, -128, 255, 65535, math.MinInt32, 1 << 32, math.MinInt64, math.MaxInt64}
 
-func checkIntegers[T int8 | uint16 | int32 | int64](t *testing.T) {
+func checkIntegers[T int8 | uint16 | int32 | int64](t *testing.T, function func(kernel.Thread, []T, []T, [][16]T)) {
 	x, y := pairs(convertAll[T](edgeIntegers))
-	kerneltest.Check(t, integerOperators[T], some, x, y, make([][16]T, len(x)))
+	kerneltest.Check(t, function, some, x, y, make([][16]T, len(x)))
 }
 
 func TestIntegersWrapDivideAndShiftAsInGo(t *testing.T) {
-	checkIntegers[int8](t)
-	checkIntegers[uint16](t)
-	checkIntegers[int32](t)
-	checkIntegers[int64](t)
+	checkIntegers(t, integerOperators[int8])
+	checkIntegers(t, integerOperators[uint16])
+	checkIntegers(t, integerOperators[int32])
+	checkIntegers(t, integerOperators[int64])
 }
 
 //gouda:kernel strict

@@ -91,6 +91,6 @@ func (l *lowerer) site(kind abi.SiteKind) *abi.Site {
 // blamesCaller reports whether the CPU device leaves p out of a fault's position.
 func (p place) blamesCaller() bool {
 	path := pathOf(p.frame.pkg)
-	return p.frame.caller.frame != nil && (path == kernelPath || path == intrinsicPath || path == "sync/atomic") &&
+	return p.frame.caller.frame != nil && (path == kernelPath || path == intrinsicPath || path == "sync/atomic" || path == "math/bits") &&
 		!strings.HasSuffix(p.position().Filename, "_test.go")
 }

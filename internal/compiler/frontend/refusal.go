@@ -73,7 +73,7 @@ func (l *lowerer) surviving() []Refusal {
 		default:
 			continue
 		}
-		if r.problem == consequence || v.Op == ir.OpCall && followsFromProblem(v.Args[0]) {
+		if r.problem == consequence || r.problem == wrongGuess || v.Op == ir.OpCall && followsFromProblem(v.Args[0]) {
 			consequences = append(consequences, r.at.refusal(r.problem))
 		} else {
 			causes = append(causes, r.at.refusal(r.problem))
@@ -87,8 +87,8 @@ func (l *lowerer) surviving() []Refusal {
 
 // followsFromProblem reports whether v is unknown because of something that is reported already.
 func followsFromProblem(v *ir.Value) bool {
-	for v.Op == ir.OpLoad || v.Op == ir.OpExtract {
-		v = v.Args[0].Root()
+	if v.Op == ir.OpExtract {
+		v = v.Args[0]
 	}
 	return v.Op == ir.OpRefuse || v.Op == ir.OpCall
 }
