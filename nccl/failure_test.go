@@ -138,7 +138,7 @@ func TestLocalRankPicksTheGPU(t *testing.T) {
 	}{{4, 2, "gpu:2"}, {1, 2, "gpu:0"}, {2, 2, "machine with 2 GPUs"}, {0, 0, "GPU"}} {
 		d := fakedriver.New(fakedriver.Config{GPUs: c.gpus})
 		dev, err := openFor("join", placement{rank: 6, size: 8, localRank: c.localRank})
-		if err == nil && dev.Info().ID != c.want || err != nil && !(errors.Is(err, cuda.ErrNoGPU) && strings.Contains(err.Error(), c.want)) {
+		if err == nil && dev.Info().ID != c.want || err != nil && (!errors.Is(err, cuda.ErrNoGPU) || !strings.Contains(err.Error(), c.want)) {
 			t.Errorf("%+v: got %v, %v", c, dev, err)
 		}
 		if err == nil {

@@ -151,7 +151,7 @@ func (r rank) play(role string) {
 		r.exercise()
 		return
 	case "killed":
-		time.Sleep(200 * time.Millisecond) // for the others to finish with it
+		time.Sleep(time.Second) // for the others to finish with it
 		self, _ := os.FindProcess(os.Getpid())
 		r.must(self.Kill())
 		select {}
