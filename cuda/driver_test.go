@@ -152,3 +152,20 @@ func TestCommonCallsCostFewDriverCalls(t *testing.T) {
 	costs(func() error { return b.CopyFrom(s, host) }, "PointerGetAttributes", "MemcpyHtoDAsync")
 	costs(func() error { return b.CopyTo(s, host) }, "MemcpyDtoHAsync", "StreamSynchronize")
 }
+
+// NVIDIA's driver refuses a copy that starts in pinned memory and runs past its end.
+func TestPartlyPinnedSlicesAreStaged(t *testing.T) {
+	const n = 1 << 14
+	script, dev := openScripted(t, fakedriver.Config{})
+	s, host := dev.Stream(), count(n)
+	defer try(cuda.Pin(dev, host[:n/2])).must(t).Free()
+	b := try(cuda.Make[int32](s, n)).must(t)
+	for _, transfer := range []func(*cuda.Stream, []int32) error{b.CopyFrom, b.CopyTo} {
+		ok(t, errors.Join(b.Slice(0, 1).Fill(s, 0), s.Sync()))
+		script.Calls()
+		ok(t, transfer(s, host))
+		if calls := script.Calls(); !slices.Contains(calls, "EventRecord") || !slices.Equal(host, count(n)) {
+			t.Errorf("the copy did not go through a staging slot: %v", calls)
+		}
+	}
+}

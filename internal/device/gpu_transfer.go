@@ -23,6 +23,9 @@ const (
 )
 
 func (q *gpuQueue) upload(op string, dst Span, src []byte) error {
+	if registered.borders(src) {
+		return q.uploadStaged(op, dst, src)
+	}
 	s := q.stream
 	var pinned, sent bool
 	err := s.locked(op, []*Resource{dst.Resource()}, func() (err error) {
@@ -156,13 +159,14 @@ func (q *gpuQueue) download(op string, dst []byte, src Span) error {
 	if err != nil {
 		return s.device.Check(op, err)
 	}
-	if !pinned {
+	partly := registered.borders(dst)
+	if !pinned || partly {
 		// A copy to ordinary memory would do this wait inside the driver, on a thread for each goroutine.
 		if err := s.awaitAll(op); err != nil {
 			return err
 		}
 	}
-	if pinned || len(dst) <= driverCopy {
+	if !partly && (pinned || len(dst) <= driverCopy) {
 		return into(dst)
 	}
 	return q.inChunks(op, src, copiers(), func(slot *slot, offset, size int) error {
