@@ -16,6 +16,7 @@ import (
 	"github.com/gouda-gpu/gouda/driver"
 	"github.com/gouda-gpu/gouda/internal/cublas"
 	"github.com/gouda-gpu/gouda/internal/devtest"
+	"github.com/gouda-gpu/gouda/internal/dl"
 	"github.com/gouda-gpu/gouda/kernel"
 )
 
@@ -135,6 +136,7 @@ func TestGoroutinesShareStreamsAndHandles(t *testing.T) {
 
 func TestTF32OnlyWhenAskedFor(t *testing.T) {
 	dev := devtest.RealGPU(t)
+	devtest.Need(t, dl.CuBLAS)
 	s := dev.Stream()
 	const n, fine = 512, 1 + 0x1p-13
 	a, b, c := must(array.Upload(s, slices.Repeat([]float32{fine}, n*n), n, n)), must(array.Upload(s, slices.Repeat([]float32{1}, n*n), n, n)), must(array.Make[float32](s, n, n))
@@ -171,6 +173,15 @@ func TestSizesPast32Bits(t *testing.T) {
 		return
 	}
 	wantValues(t, s, c, 0, 0, 0, 9)
+}
+
+func TestAMissingLibraryIsNamed(t *testing.T) {
+	s := devtest.GPU(t).Stream()
+	devtest.Uninstall(t, dl.CuBLAS)
+	err := blas.Scal(s, must(cuda.Make[float32](s, 1)), 2)
+	if !errors.Is(err, dl.ErrNotFound) || !strings.HasPrefix(err.Error(), "blas.Scal: cuBLAS not found") {
+		t.Errorf("got %v", err)
+	}
 }
 
 func TestRawHandle(t *testing.T) {

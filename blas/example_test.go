@@ -10,7 +10,7 @@ import (
 )
 
 func Example() {
-	dev, err := cuda.Open("")
+	dev, err := cuda.Open("cpu") // or "gpu", with cuBLAS installed
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/gouda-gpu/gouda/blas"
 	"github.com/gouda-gpu/gouda/cuda"
 	"github.com/gouda-gpu/gouda/internal/devtest"
+	"github.com/gouda-gpu/gouda/internal/dl"
 	"github.com/gouda-gpu/gouda/internal/scalars"
 )
 
@@ -20,12 +21,7 @@ import (
 var reference gonum.Implementation
 
 func eachDevice(t *testing.T, f func(*testing.T, *cuda.Device)) {
-	devtest.Each(t, func(t *testing.T, dev *cuda.Device) {
-		if devtest.Simulated(dev) {
-			t.Skip("cuBLAS needs a real GPU")
-		}
-		f(t, dev)
-	})
+	devtest.EachWith(t, dl.CuBLAS, f)
 }
 
 // trials runs each function, one for each type, on many seeded random problems.

@@ -10,6 +10,7 @@ import (
 	"github.com/gouda-gpu/gouda/driver"
 	"github.com/gouda-gpu/gouda/internal/curand"
 	"github.com/gouda-gpu/gouda/internal/device"
+	"github.com/gouda-gpu/gouda/internal/handles"
 )
 
 // An Algorithm is one of cuRAND's generators.
@@ -86,7 +87,7 @@ func newCuRAND(op string, s *cuda.Stream, algorithm Algorithm, dimensions int, c
 	err := stream.Device().Do(op, func() (err error) {
 		var handle curand.Generator
 		if err := curand.CreateGenerator(&handle, curand.RngType(algorithm)); err != nil {
-			return err
+			return fmt.Errorf("%s: %w", op, err)
 		}
 		destroy := func() error { return curand.DestroyGenerator(handle) }
 		g.handle = handle
@@ -118,7 +119,7 @@ func (g *CuRAND) WithHandle(s *cuda.Stream, f func(handle uintptr) error) error 
 }
 
 func (g *CuRAND) do(op string, s *cuda.Stream, dst *device.Resource, f func() error) error {
-	return (*device.Stream)(s).Do(op, func(stream driver.Stream) error {
+	return handles.Do((*device.Stream)(s), op, func(stream driver.Stream) error {
 		g.mu.Lock()
 		defer g.mu.Unlock()
 		if err := curand.SetStream(g.handle, stream); err != nil {

@@ -4,11 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/gouda-gpu/gouda/cuda"
 	"github.com/gouda-gpu/gouda/internal/curand"
 	"github.com/gouda-gpu/gouda/internal/devtest"
+	"github.com/gouda-gpu/gouda/internal/dl"
 	"github.com/gouda-gpu/gouda/rand"
 )
 
@@ -42,6 +44,7 @@ func wantGoodFills(t *testing.T, s *cuda.Stream, g rand.Generator, narrow, wide 
 
 func TestCuRANDGenerators(t *testing.T) {
 	dev := devtest.RealGPU(t)
+	devtest.Need(t, dl.CuRAND)
 	s := dev.Stream()
 	for _, algorithm := range []rand.Algorithm{rand.XORWOW, rand.MRG32k3a, rand.MTGP32, rand.MT19937, rand.Philox4x32R10} {
 		t.Run(fmt.Sprint(algorithm), func(t *testing.T) {
@@ -77,6 +80,7 @@ func TestCuRANDGenerators(t *testing.T) {
 
 func TestCuRANDRawHandle(t *testing.T) {
 	s := devtest.RealGPU(t).Stream()
+	devtest.Need(t, dl.CuRAND)
 	g := must(rand.NewCuRAND(s, rand.Philox4x32R10, 1))
 	draw := func() []uint32 {
 		return filled(t, s, 8, func(b cuda.Buffer[uint32]) error { return rand.Bits(s, b, g) })
@@ -85,6 +89,14 @@ func TestCuRANDRawHandle(t *testing.T) {
 	err := g.WithHandle(s, func(h uintptr) error { return curand.SetGeneratorOffset(curand.Generator(h), 0) })
 	if again := draw(); err != nil || !slices.Equal(first, again) {
 		t.Errorf("got %v after %v, %v", again, first, err)
+	}
+}
+
+func TestAMissingLibraryIsNamed(t *testing.T) {
+	s := devtest.GPU(t).Stream()
+	devtest.Uninstall(t, dl.CuRAND)
+	if _, err := rand.NewCuRAND(s, rand.XORWOW, 1); !errors.Is(err, dl.ErrNotFound) || !strings.HasPrefix(err.Error(), "rand.NewCuRAND: cuRAND not found") {
+		t.Errorf("got %v", err)
 	}
 }
 

@@ -44,7 +44,7 @@ func Uniform[T float32 | float64](s *cuda.Stream, dst cuda.Buffer[T], g Generato
 
 // Normal fills dst, whatever its length, with normally distributed numbers.
 func Normal[T float32 | float64](s *cuda.Stream, dst cuda.Buffer[T], g Generator, mean, stddev T) error {
-	if !(stddev >= 0) || math.IsInf(float64(stddev), 0) {
+	if v := float64(stddev); v < 0 || math.IsNaN(v) || math.IsInf(v, 0) {
 		return device.Errorf(device.ErrInvalid, "rand.Normal", "the standard deviation is %v; it must be finite and not negative", stddev)
 	}
 	if narrow, ok := any(dst).(cuda.Buffer[float32]); ok {

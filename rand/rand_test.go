@@ -2,6 +2,7 @@ package rand_test
 
 import (
 	"errors"
+	"flag"
 	"math"
 	"math/big"
 	"slices"
@@ -98,6 +99,26 @@ func TestFillsAreFixedByTheSeed(t *testing.T) {
 			}
 		}
 	})
+}
+
+var huge = flag.Bool("big", false, "also test a fill past 2³¹ elements, which takes 8 GiB of GPU memory")
+
+func TestFillPast32Bits(t *testing.T) {
+	if !*huge {
+		t.Skip("needs -big")
+	}
+	s := devtest.RealGPU(t).Stream()
+	const n = 1<<31 + 3000
+	b := must(cuda.Make[uint32](s, n))
+	if err := rand.Bits(s, b, must(rand.NewPhilox(s, 0))); err != nil {
+		t.Fatal(err)
+	}
+	for k, got := range must(cuda.Download(s, b.Slice(n-6000, n))) {
+		i := n - 6000 + k
+		if want := rand.Philox4x32([4]uint32{uint32(i/128*32 + i%32), 0, 0, 1 << 31}, [2]uint32{})[i/32%4]; got != want {
+			t.Fatalf("element %d is %x, want %x", i, got, want)
+		}
+	}
 }
 
 // wantDistribution is the Kolmogorov-Smirnov test, at a level of about one in a million.

@@ -7,7 +7,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/gouda-gpu/gouda/cuda"
+	"github.com/gouda-gpu/gouda/internal/device"
 )
 
 // Element is the type of a matrix's values.
@@ -189,5 +189,5 @@ func checkSize(rows, cols, entries int) error {
 }
 
 func invalid(format string, args ...any) error {
-	return fmt.Errorf("sparse: %w: %w", cuda.ErrInvalid, fmt.Errorf(format, args...))
+	return device.Errorf(device.ErrInvalid, "sparse", format, args...)
 }

@@ -19,7 +19,7 @@ func Example() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	dev, err := cuda.Open("")
+	dev, err := cuda.Open("cpu") // or "gpu", with cuSPARSE installed
 	if err != nil {
 		log.Fatal(err)
 	}

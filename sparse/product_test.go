@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"reflect"
 	"slices"
+	"strings"
 	"testing"
 
 	gonumblas "gonum.org/v1/gonum/blas"
@@ -16,6 +17,7 @@ import (
 	"github.com/gouda-gpu/gouda/cuda"
 	"github.com/gouda-gpu/gouda/internal/cusparse"
 	"github.com/gouda-gpu/gouda/internal/devtest"
+	"github.com/gouda-gpu/gouda/internal/dl"
 	"github.com/gouda-gpu/gouda/internal/scalars"
 	"github.com/gouda-gpu/gouda/sparse"
 )
@@ -29,12 +31,7 @@ func must[T any](v T, err error) T {
 }
 
 func eachDevice(t *testing.T, f func(*testing.T, *cuda.Device)) {
-	devtest.Each(t, func(t *testing.T, dev *cuda.Device) {
-		if devtest.Simulated(dev) {
-			t.Skip("cuSPARSE needs a real GPU")
-		}
-		f(t, dev)
-	})
+	devtest.EachWith(t, dl.CuSPARSE, f)
 }
 
 func TestProductsAgreeWithGonum(t *testing.T) {
@@ -138,6 +135,15 @@ func TestBadProductsAreRefused(t *testing.T) {
 		_, err := sparse.Upload(s, sparse.CSR[float64]{Rows: 1})
 		wantInvalid(t, err, "RowStart")
 	})
+}
+
+func TestAMissingLibraryIsNamed(t *testing.T) {
+	s := devtest.GPU(t).Stream()
+	devtest.Uninstall(t, dl.CuSPARSE)
+	err := sparse.MulVec(s, must(cuda.Make[float64](s, 1)), 1, must(sparse.Upload(s, diagonal(1.0))), must(cuda.Make[float64](s, 1)), 0)
+	if !errors.Is(err, dl.ErrNotFound) || !strings.HasPrefix(err.Error(), "sparse.MulVec: cuSPARSE not found") {
+		t.Errorf("got %v", err)
+	}
 }
 
 func TestRawHandle(t *testing.T) {

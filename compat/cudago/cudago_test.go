@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -19,9 +18,7 @@ import (
 )
 
 func installed(t *testing.T) cudago.CudaCall {
-	if _, err := dl.Runtime.Load(); errors.Is(err, dl.ErrNotFound) {
-		t.Skip(err)
-	}
+	devtest.Need(t, dl.Runtime)
 	return linux.NewCUDALinuxCall("")
 }
 
@@ -129,8 +126,6 @@ func TestAllocatesCopiesAndSetsALimit(t *testing.T) {
 func TestMemoryGoesBothWaysWithBuffers(t *testing.T) {
 	dev := devtest.RealGPU(t)
 	s, call := dev.Stream(), caller(t, installed(t))
-	runtime.LockOSThread()
-	defer runtime.UnlockOSThread()
 
 	var p linux.VoidPtr
 	call("cudaMalloc", &p, 12)

@@ -22,8 +22,8 @@ import (
 	"github.com/gouda-gpu/gouda/sparse"
 )
 
-// maxGrid keeps the Poisson matrix within 2³¹ entries.
-const maxGrid = 20000
+// maxGrid is a Poisson problem of about 8 GiB.
+const maxGrid = 8192
 
 func main() {
 	var limits solver.Limits

@@ -5,6 +5,7 @@ import (
 	"io"
 	"math"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strconv"
@@ -22,6 +23,40 @@ var (
 	quiet    = meter{terminal: io.Discard}
 	report   = regexp.MustCompile(`^device \S.*\nrows 400\nnonzeros 1920\niterations (\d+)\nresidual (\S+)\ntime \S+\n$`)
 )
+
+// TestMain lets a test run its own binary as the command.
+func TestMain(m *testing.M) {
+	if os.Getenv("RUN_AS_CG") != "" {
+		main()
+		return
+	}
+	m.Run()
+}
+
+func TestCommandLine(t *testing.T) {
+	self, err := os.Executable()
+	if err != nil || exec.Command(self, "-test.list=none").Run() != nil {
+		t.Skip("this binary cannot run itself, as under an emulator")
+	}
+	for args, want := range map[string]struct {
+		status int
+		text   string
+	}{
+		"-grid 20":            {0, "\nrows 400\n"},
+		"-grid 20 -maxiter 2": {1, "cg: did not converge in 2 iterations"},
+		"absent.mtx":          {1, "absent.mtx"},
+		"a.mtx -tol 1":        {2, "give the flags first"},
+		"-tol NaN":            {2, "-tol must be above 0"},
+		"-grid 100000":        {2, "-grid must be from 1 to 8192"},
+	} {
+		cmd := exec.Command(self, strings.Fields(args)...)
+		cmd.Env = append(os.Environ(), "RUN_AS_CG=1", "GOUDA_DEVICE=cpu")
+		out, err := cmd.CombinedOutput()
+		if cmd.ProcessState.ExitCode() != want.status || !strings.Contains(string(out), want.text) {
+			t.Errorf("%s gave %v:\n%s", args, err, out)
+		}
+	}
+}
 
 // loadText loads a Matrix Market file whose banner ends with text's first line.
 func loadText(t *testing.T, text string) (sparse.CSR[float64], error) {

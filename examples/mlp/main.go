@@ -1,5 +1,6 @@
 // Mlp trains a two-layer network to tell the arms of a spiral apart. One graph holds a whole
 // step: fresh data from rand, products from blas, and Go kernels between them.
+// On a GPU it needs cuBLAS; GOUDA_DEVICE=cpu runs it without.
 //
 //	go run ./examples/mlp
 package main

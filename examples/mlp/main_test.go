@@ -6,13 +6,11 @@ import (
 
 	"github.com/gouda-gpu/gouda/cuda"
 	"github.com/gouda-gpu/gouda/internal/devtest"
+	"github.com/gouda-gpu/gouda/internal/dl"
 )
 
 func TestLossFalls(t *testing.T) {
-	devtest.Each(t, func(t *testing.T, dev *cuda.Device) {
-		if devtest.Simulated(dev) {
-			t.Skip("cuBLAS needs a real GPU")
-		}
+	devtest.EachWith(t, dl.CuBLAS, func(t *testing.T, dev *cuda.Device) {
 		var out strings.Builder
 		err := train(&out, dev)
 		t.Log("\n", &out)

@@ -37,7 +37,7 @@ func (p *Pool[H]) Do(s *device.Stream, op string, f func(H) error, uses ...*devi
 	if err != nil {
 		return err
 	}
-	return s.Do(op, func(stream driver.Stream) error {
+	return Do(s, op, func(stream driver.Stream) error {
 		h, ok := sh.take()
 		if !ok {
 			if err := p.Create(&h); err != nil {
@@ -49,6 +49,16 @@ func (p *Pool[H]) Do(s *device.Stream, op string, f func(H) error, uses ...*devi
 			return err
 		}
 		return f(h)
+	}, uses...)
+}
+
+// Do is [device.Stream.Do], and puts op before a vendor library's error.
+func Do(s *device.Stream, op string, f func(driver.Stream) error, uses ...*device.Resource) error {
+	return s.Do(op, func(stream driver.Stream) error {
+		if err := f(stream); err != nil {
+			return fmt.Errorf("%s: %w", op, err)
+		}
+		return nil
 	}, uses...)
 }
 
