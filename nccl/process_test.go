@@ -190,3 +190,21 @@ func TestRealLaunchers(t *testing.T) {
 		})
 	}
 }
+
+// Join relies on NCCL seeing a variable that Go sets after the start.
+func TestAddressVariableReachesNCCL(t *testing.T) {
+	if _, err := nccl.Load(); errors.Is(err, ErrNotFound) {
+		testenv.MissingLibrary(t, err)
+	}
+	idAt := func(address string) ID {
+		t.Setenv(addressVariable, address)
+		id, err := NewID()
+		if err != nil {
+			t.Fatal(err)
+		}
+		return id
+	}
+	if a, b, again := idAt("127.0.0.1:1"), idAt("127.0.0.1:2"), idAt("127.0.0.1:1"); a == b || a != again {
+		t.Error("the ID does not follow from the address")
+	}
+}

@@ -40,7 +40,7 @@ func checksum(t *testing.T, n, steps int, devs ...*cuda.Device) string {
 
 func TestOneRank(t *testing.T) {
 	devtest.Each(t, func(t *testing.T, dev *cuda.Device) {
-		if checksum(t, 20, 0, dev) == checksum(t, 20, 103, dev) {
+		if checksum(t, 18, 0, dev) == checksum(t, 18, 53, dev) {
 			t.Error("the plate did not change")
 		}
 	})

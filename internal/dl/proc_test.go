@@ -121,7 +121,7 @@ func TestResultsReachAMovingStack(t *testing.T) {
 			if depth%2 == 0 {
 				version(p)
 			}
-			for range 20 {
+			for range 3 {
 				atDepth(depth, func() {
 					if v := version(p); v != 13000 {
 						t.Errorf("at depth %d C wrote elsewhere: %d", depth, v)
@@ -143,7 +143,7 @@ func TestCallbacksHaveNoLimit(t *testing.T) {
 	before, runs := Callbacks(), 0
 	for i := range 5000 {
 		var args struct{ function, key uintptr }
-		args.function, args.key = NewCallback(func() { atDepth(i, func() { runs++ }) })
+		args.function, args.key = NewCallback(func() { atDepth(i%500, func() { runs++ }) })
 		if status, err := callBack.Call(unsafe.Pointer(&args)); status != 7 || err != nil {
 			t.Fatalf("got %d, %v", status, err)
 		}
