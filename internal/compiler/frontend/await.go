@@ -77,27 +77,20 @@ func (l *lowerer) simplify() {
 
 // resume replaces each OpCall for which pick has code, and reports whether there was one.
 func (l *lowerer) resume(pick func(w *wait, args value) func(value) value) bool {
-	var calls []*ir.Value
-	for v := range l.f.Values {
-		if v.Op == ir.OpCall {
-			calls = append(calls, v)
-		}
-	}
 	results := map[*ir.Value]value{}
-	for _, call := range calls {
-		w := l.waits[call.Int]
-		emit := pick(w, call.Args)
-		if emit == nil {
-			continue
+	for _, b := range slices.Clone(l.f.Blocks) {
+		for i, call := range slices.Backward(b.Values) { // so that each split moves little
+			if call.Op != ir.OpCall {
+				continue
+			}
+			w := l.waits[call.Int]
+			if emit := pick(w, call.Args); emit != nil {
+				rest := b.Split(i + 1)
+				l.b, l.at = b, w.at
+				results[call] = emit(call.Args)
+				l.b.Jump(rest)
+			}
 		}
-		rest := call.Block.Split(slices.Index(call.Block.Values, call) + 1)
-		l.b, l.at = call.Block, w.at
-		results[call] = emit(call.Args)
-		for _, v := range rest.Values {
-			l.b.Append(v)
-		}
-		rest.Values = nil
-		l.b.TakeSuccs(rest)
 	}
 	for v := range l.f.Values {
 		if v.Op != ir.OpExtract {

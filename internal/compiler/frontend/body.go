@@ -20,7 +20,8 @@ type body struct {
 	values  map[ssa.Value]value
 	blocks  []block // by index
 	returns []arrival
-	carried map[*ssa.Phi]*ir.Value // see phi.go
+	spilled map[ssa.Value]*ir.Value // see keepIndexable
+	carried map[*ssa.Phi]*ir.Value  // see phi.go
 }
 
 // block is the state of a go/ssa block.
@@ -67,7 +68,7 @@ func (l *lowerer) body(fr *frame, args, captured []value) value {
 
 func (b *body) block(source *ssa.BasicBlock) {
 	b.enter(source)
-	for _, instr := range source.Instrs {
+	for _, instr := range b.known.instrs[source.Index] {
 		if pos := b.known.position(instr); pos.IsValid() {
 			b.at.pos = pos
 		}
@@ -113,6 +114,7 @@ func (b *body) define(v ssa.Value, scalars value) {
 		scalars = b.rounded(scalars)
 	}
 	b.values[v] = scalars
+	b.keepIndexable(v)
 }
 
 func (b *body) value(v ssa.Value) value {

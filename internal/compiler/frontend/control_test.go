@@ -274,3 +274,50 @@ func TestChecksInLoopsFaultOnlyWhenGoDoes(t *testing.T) {
 		}
 	}
 }
+
+type stack struct {
+	items [8]int
+	top   int
+}
+
+func (s *stack) pop() int {
+	s.top--
+	s.items[0] += 100
+	return s.items[s.top]
+}
+
+func topAndPop(s *stack) (int, int) { return s.top, s.pop() }
+
+//gouda:kernel
+func readsAmongCalls(t kernel.Thread, traces []uint64) {
+	for n := range t.Range(len(traces)) {
+		tr, s := trace{&traces[n]}, stack{}
+		reset := func() {
+			tr.add(s.items[:]...)
+			s = stack{[8]int{n, 1, 2, 3, 4, 5, 6, 7}, 6}
+		}
+		reset()
+		s.items[s.top] = s.pop() - s.pop()
+		tr.add(s.top*10+s.pop(), s.items[0], len(s.items[:s.top]), s.pop())
+		reset()
+		tr.add(topAndPop(&s))
+		c := cursor{s.top, s.pop()}
+		a, b := s.top, s.pop()
+		if s.top+s.pop() == 5 && s.top < s.pop() {
+			a++
+		}
+		reset()
+		before := s.top
+		tr.add(c.at, c.end, a, b, before+times3(s.top+1)+s.pop()+[]int{s.top, s.pop()}[n%2])
+		s.items[s.top] += s.top + s.pop()
+		if first := s.top; first+s.pop() > 4 {
+			tr.add(first)
+		}
+		reset()
+	}
+}
+
+func times3(x int) int { return 3 * x }
+
+// Go leaves this order open, but the two devices should not differ.
+func TestVariablesAreReadAfterAStatementsCallsAsByGc(t *testing.T) { checkTraces(t, readsAmongCalls) }

@@ -15,6 +15,8 @@ type facts struct {
 	order    []*ssa.BasicBlock // each before its successors, but for back edges
 	reenters []bool            // by block index: the target of a back edge
 
+	instrs [][]ssa.Instruction // by block index, in the order to lower them
+
 	// irreducible says that a loop has two entries, so that order may not be the order of lowering.
 	irreducible bool
 
@@ -25,13 +27,16 @@ type facts struct {
 	// operator to gc's, which may be on another line.
 	moved map[token.Pos]token.Pos
 
-	// unevaluated holds range expressions that go/ssa evaluates and Go does not.
+	// unevaluated holds the expressions that go/ssa evaluates and Go does not.
 	unevaluated []ast.Expr
 }
 
 func (c *Compiler) findFacts(fn *ssa.Function) *facts {
 	f := &facts{reenters: make([]bool, len(fn.Blocks)), rounded: map[ssa.Value]bool{}, moved: map[token.Pos]token.Pos{}}
 	f.orderBlocks(fn)
+	for _, b := range fn.Blocks {
+		f.instrs = append(f.instrs, b.Instrs)
+	}
 	info := c.source.Info
 	if fn.Syntax() == nil || fn.Prog != c.source.SSA.Prog {
 		return f
@@ -47,11 +52,20 @@ func (c *Compiler) findFacts(fn *ssa.Function) *facts {
 			}
 		}
 	}
+	var all statements
 	for n := range ast.Preorder(fn.Syntax()) {
+		switch n.(type) {
+		case ast.Stmt, *ast.ValueSpec:
+			all = append(all, n)
+		}
 		switch n := n.(type) {
 		case *ast.RangeStmt:
 			if needsOnlyLength(n, info) {
 				f.unevaluated = append(f.unevaluated, n.X)
+			}
+		case *ast.CallExpr:
+			if name, ok := n.Fun.(*ast.SelectorExpr); ok && info.Types[name].IsBuiltin() && sizeQueries[name.Sel.Name] {
+				f.unevaluated = append(f.unevaluated, n.Args[0])
 			}
 		case *ast.AssignStmt:
 			f.moved[n.Pos()] = n.TokPos
@@ -64,8 +78,13 @@ func (c *Compiler) findFacts(fn *ssa.Function) *facts {
 			}
 		}
 	}
+	for i, b := range fn.Blocks {
+		f.instrs[i] = inGcOrder(b, all)
+	}
 	return f
 }
+
+var sizeQueries = map[string]bool{"Sizeof": true, "Alignof": true, "Offsetof": true}
 
 func (f *facts) orderBlocks(fn *ssa.Function) {
 	const open, closed = 1, 2

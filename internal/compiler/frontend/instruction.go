@@ -108,20 +108,20 @@ func (b *body) dereference(load *ssa.UnOp) value {
 		return b.zeros(b.shape(t))
 	}
 	p := b.address(load.X)
-	if b.layoutOf(t).big && usedAtOnce(load) {
+	if b.layoutOf(t).big && b.usedAtOnce(load) {
 		return b.view(p, t)
 	}
 	return b.load(p, t)
 }
 
 // usedAtOnce reports whether a loaded value is done with before memory can change.
-func usedAtOnce(load *ssa.UnOp) bool {
+func (b *body) usedAtOnce(load *ssa.UnOp) bool {
 	left := map[ssa.Instruction]bool{}
 	for _, user := range users(load) {
 		left[user] = true
 	}
 	after := false
-	for _, instr := range load.Block().Instrs {
+	for _, instr := range b.known.instrs[load.Block().Index] {
 		if !after {
 			after = instr == ssa.Instruction(load)
 			continue

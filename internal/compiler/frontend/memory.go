@@ -52,12 +52,17 @@ func (l *lowerer) elem(p, i *ir.Value, t types.Type, length int64) *ir.Value {
 
 // load returns the value at p as it is now.
 func (l *lowerer) load(p *ir.Value, t types.Type) value {
-	if root := p.Root(); !l.layoutOf(t).big || root.Op == ir.OpAddr && root.Object.Space == ir.Constant {
+	if !l.layoutOf(t).big || isConstantMemory(p) {
 		return l.view(p, t)
 	}
 	snapshot := l.alloca("copy", t)
 	l.copy(snapshot, p, t)
 	return value{snapshot}
+}
+
+func isConstantMemory(p *ir.Value) bool {
+	root := p.Root()
+	return root.Op == ir.OpAddr && root.Object.Space == ir.Constant
 }
 
 // view is load for memory that will not change while the value is in use.

@@ -1,7 +1,9 @@
 package frontend
 
 import (
+	"go/token"
 	"go/types"
+	"slices"
 
 	"golang.org/x/tools/go/ssa"
 
@@ -68,6 +70,8 @@ func (b *body) index(v *ssa.Index) value {
 	switch {
 	case b.layoutOf(array).big:
 		return b.view(b.elem(x[0], i.Value, v.Type(), array.Len()), v.Type())
+	case b.spilled[v.X] != nil:
+		return b.view(b.elem(b.spilled[v.X], i.Value, v.Type(), array.Len()), v.Type())
 	case len(x) == 0:
 		return b.zero(v.Type())
 	}
@@ -77,6 +81,36 @@ func (b *body) index(v *ssa.Index) value {
 		chosen = b.selectValue(b.cmp(ir.OpEq, i.Value, b.int(int64(k))), x[k*n:][:n], chosen)
 	}
 	return chosen
+}
+
+// maxSelected is the longest array value whose element is picked by comparing the index with each.
+const maxSelected = 4
+
+// keepIndexable gives v a copy in memory if it is an array in registers that a variable will index.
+func (b *body) keepIndexable(v ssa.Value) {
+	array, ok := v.Type().Underlying().(*types.Array)
+	if !ok || array.Len() <= maxSelected || b.layoutOf(array).big || len(b.values[v]) == 0 {
+		return
+	}
+	indexes := func(user ssa.Instruction) bool {
+		index, ok := user.(*ssa.Index)
+		if ok {
+			_, constant := index.Index.(*ssa.Const)
+			return !constant
+		}
+		return false
+	}
+	if !slices.ContainsFunc(users(v), indexes) {
+		return
+	}
+	if b.spilled == nil {
+		b.spilled = map[ssa.Value]*ir.Value{}
+	}
+	if read, ok := v.(*ssa.UnOp); ok && read.Op == token.MUL && isConstantMemory(b.scalar(read.X)) {
+		b.spilled[v] = b.scalar(read.X)
+		return
+	}
+	b.spilled[v] = b.spill("copy", array, b.values[v])
 }
 
 func (b *body) slice(v *ssa.Slice) value {

@@ -151,6 +151,8 @@ var (
 	digits = []byte("0123456789ab")
 )
 
+func sizeOfElement[T any](s []T) int { return int(unsafe.Sizeof(s[0])) }
+
 func total(xs []uint16) (sum int) {
 	for _, x := range xs {
 		sum += int(x)
@@ -175,6 +177,14 @@ func tablesAndStrings(t kernel.Thread, traces []uint64) {
 		text := []byte("a" + units[0].name)
 		text[n%3]++
 		var buffer [4]byte
+		for i, p := range primes {
+			tr.add(i, int(p))
+		}
+		local := primes
+		for i, p := range local {
+			local[11-i] += p * uint16(n)
+		}
+		tr.add(total(local[:]), sizeOfElement(u.digits))
 		tr.add(copy(buffer[:], u.name), int(buffer[1]), int(text[1]), utf8.RuneCountInString("a"[:n%2]))
 	}
 }
