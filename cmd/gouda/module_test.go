@@ -86,7 +86,10 @@ func (m module) goCommand(args ...string) string {
 // gen runs gouda gen in this process, and returns what it printed. It must end with the given status.
 func (m module) gen(status int, args ...string) string {
 	m.t.Helper()
+	home, err := os.Getwd()
+	m.must(err)
 	m.t.Chdir(m.dir)
+	defer m.t.Chdir(home) // from where the next module finds the source tree
 	var out strings.Builder
 	if got := run(append([]string{"gen"}, args...), &out, &out); got != status {
 		m.t.Fatalf("gouda gen %s: status %d, want %d\n%s", strings.Join(args, " "), got, status, &out)
