@@ -1,0 +1,81 @@
+package compiler_test
+
+import (
+	"os"
+	"regexp"
+	"strconv"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/gouda-gpu/gouda/internal/abi"
+	"github.com/gouda-gpu/gouda/internal/kerneltest"
+	"github.com/gouda-gpu/gouda/internal/testenv"
+)
+
+var patterns struct {
+	sync.Mutex
+	source  string
+	kernels map[string]*kerneltest.Kernel
+}
+
+// patternKernels compiles testdata/patterns.go, once.
+func patternKernels(t *testing.T) (source string, kernels map[string]*kerneltest.Kernel) {
+	t.Helper()
+	testenv.Go(t)
+	patterns.Lock()
+	defer patterns.Unlock()
+	if patterns.kernels != nil {
+		return patterns.source, patterns.kernels
+	}
+	text, err := os.ReadFile("testdata/patterns.go")
+	if err != nil {
+		t.Fatal(err)
+	}
+	pkg, err := kerneltest.LoadFiles(t, map[string]string{"patterns.go": string(text)})
+	if err != nil {
+		t.Fatal(err)
+	}
+	kernels = map[string]*kerneltest.Kernel{}
+	for _, k := range pkg.Kernels {
+		compiled, err := kerneltest.Compile(pkg, k, k.Instances[0])
+		if err != nil {
+			t.Fatal(err)
+		}
+		kernels[compiled.Optimised.Name] = compiled
+	}
+	patterns.source, patterns.kernels = string(text), kernels
+	return patterns.source, kernels
+}
+
+func entryText(t *testing.T, k *abi.Kernel, variant string) string {
+	t.Helper()
+	_, text, found := strings.Cut(k.PTX, ".entry "+k.Name+"$"+variant+"(")
+	if !found {
+		t.Fatalf("there is no %s variant", variant)
+	}
+	text, _, _ = strings.Cut(text, "\n}\n")
+	return text
+}
+
+func TestEachOptimisationLeavesItsMark(t *testing.T) {
+	source, kernels := patternKernels(t)
+	wants := regexp.MustCompile(`(?m)^// want (\w+) (\d+)(\+?) (.*)$`)
+	for name, k := range kernels {
+		t.Run(name, func(t *testing.T) {
+			before, _, _ := strings.Cut(source, "\nfunc "+name+"(")
+			expected := wants.FindAllStringSubmatch(before[strings.LastIndex(before, "\n\n"):], -1)
+			if len(expected) == 0 {
+				t.Fatal("the kernel has no want line")
+			}
+			for _, want := range expected {
+				text := entryText(t, k.Optimised, want[1])
+				n, _ := strconv.Atoi(want[2])
+				got := len(regexp.MustCompile(`(?m)^.*`+want[4]+`.*$`).FindAllString(text, -1))
+				if got < n || got > n && want[3] == "" {
+					t.Errorf("%s: got %d in\n%s", want[0], got, text)
+				}
+			}
+		})
+	}
+}

@@ -1,0 +1,244 @@
+// Package patterns holds a kernel for each optimisation. A line "want VARIANT N PATTERN"
+// says how many lines of that variant's PTX match; N+ means at least N. A check is a call.
+package patterns
+
+import (
+	"github.com/gouda-gpu/gouda/kernel"
+	"github.com/gouda-gpu/gouda/kernel/math32"
+)
+
+// want general 1 call
+// want fast 0 call
+// want fast 1 ld.global.nc.f32
+// want fast 1 fma.rn.f32
+// want fast 1 bra
+// want fast 0 nctaid
+// want fast 0 setp.*64
+// want wide 1 ld.global.nc.v4.f32
+// want wide 1 st.global.v4.f32
+//
+//gouda:kernel
+func axpy(t kernel.Thread, a float32, x, y []float32) {
+	for i := range t.Range(len(y)) {
+		y[i] += a * x[i]
+	}
+}
+
+// want general 0 fma
+//
+//gouda:kernel strict
+func strictAxpy(t kernel.Thread, a float32, x, y []float32) {
+	for i := range t.Range(len(y)) {
+		y[i] += a * x[i]
+	}
+}
+
+// want general 0 fma
+//
+//gouda:kernel
+func roundedProduct(t kernel.Thread, a float32, y []float32) {
+	for i := range t.Range(len(y)) {
+		y[i] += float32(a * y[i])
+	}
+}
+
+// want general 0 call
+//
+//gouda:kernel unchecked
+func uncheckedGather(t kernel.Thread, dst, src, index []int32) {
+	for i := range t.Range(len(dst)) {
+		dst[i] = src[index[i]]
+	}
+}
+
+// The general variant has a loop with no checks, unrolled, and a checked one. In
+// the wide one four lanes share each element of a.
+//
+// want general 3 call
+// want general 3 nounroll
+// want general 8+ fma
+// want fast 0 call
+// want fast 0 mul.lo.s64
+// want wide 0 call
+// want wide 5+ ld.global.nc.v4.f32
+// want wide 1 minnctapersm
+//
+//gouda:kernel
+func product(t kernel.Thread, c, a, b []float32, n int) {
+	for x, y := range t.Range2D(n, n) {
+		var sum float32
+		for k := range n {
+			sum += a[y*n+k] * b[k*n+x]
+		}
+		c[y*n+x] = sum
+	}
+}
+
+// want fast 0 call
+// want wide 3 ld.global.nc.v4.f32
+// want wide 1 st.global.v4.f32
+//
+//gouda:kernel
+func interior(t kernel.Thread, dst, src []float32, w, h int) {
+	for x, y := range t.Range2D(w, h) {
+		if x == 0 || y == 0 || x == w-1 || y == h-1 {
+			continue
+		}
+		i := y*w + x
+		dst[i] = src[i] + src[i-1] + src[i+1] + src[i-w] + src[i+w]
+	}
+}
+
+// want fast 0 call
+//
+//gouda:kernel
+func clampedByIf(t kernel.Thread, dst, src []float32) {
+	for i := range t.Range(len(dst)) {
+		j := i + 3
+		if j >= len(dst) {
+			j = len(dst) - 1
+		}
+		dst[i] = src[j] + src[max(i-3, 0)]
+	}
+}
+
+// want fast 0 call
+// want fast 0 (div|rem).[su]64
+// want general 1 div.u32
+//
+//gouda:kernel
+func flatTranspose(t kernel.Thread, dst, src []float32, w, h int) {
+	for i := range t.Range(w * h) {
+		dst[i%w*h+i/w] = src[i]
+	}
+}
+
+// want fast 0 call
+//
+//gouda:kernel
+func rowSlices(t kernel.Thread, sums, x []int32, w int) {
+	for y := range t.Range(len(sums)) {
+		var sum int32
+		for _, v := range x[y*w : (y+1)*w] {
+			sum += v
+		}
+		sums[y] = sum
+	}
+}
+
+// Only the loaded index is still checked in the unrolled loop, four to a branch.
+//
+// want fast 8 call
+// want fast 3+ and.pred
+//
+//gouda:kernel
+func sparseRows(t kernel.Thread, y []float64, start, column []int32, value, x []float64) {
+	for row := range t.Range(len(y)) {
+		var sum float64
+		for k := start[row]; k < start[row+1]; k++ {
+			sum += value[k] * x[column[k]]
+		}
+		y[row] = sum
+	}
+}
+
+// Of evenly spaced indexes only the first and the last are tested on the usual path.
+//
+// want general 6 call
+// want general 1 and.pred
+//
+//gouda:kernel
+func spaced(t kernel.Thread, x []int32, at int, step uint16) {
+	s := int(step)
+	x[at+5*s] = x[at] + x[at+s] + x[at+2*s] + x[at+3*s] + x[at+4*s]
+}
+
+// want fast 0 call
+// want fast 0 cvta
+// want fast 2 bar.sync
+// want fast 4 ld.shared.v4.f32
+// want fast 16 fma
+//
+//gouda:kernel
+func tiles(t kernel.Thread, c, a, b []float32, n int) {
+	as, bs := kernel.Shared[[16][16]float32](t), kernel.Shared[[16][16]float32](t)
+	x, y, at := t.ThreadIdx().X, t.ThreadIdx().Y, t.Global()
+	var sum float32
+	for k0 := 0; k0 < n; k0 += 16 {
+		as[y][x], bs[y][x] = a[at.Y*n+k0+x], b[(k0+y)*n+at.X]
+		t.SyncBlock()
+		for k := range 16 {
+			sum += as[y][k] * bs[k][x]
+		}
+		t.SyncBlock()
+	}
+	c[at.Y*n+at.X] = sum
+}
+
+// want general 0 \.local
+//
+//gouda:kernel
+func localArray(t kernel.Thread, x []int32) {
+	var window [8]int32
+	for i := range window {
+		window[i] = x[i]
+	}
+	for i := range window {
+		x[i] = window[7-i]
+	}
+}
+
+// want wide 1 ld.global.nc.v4.u32
+// want wide 17 red.relaxed.cta.shared.add
+//
+//gouda:kernel
+func countBytes(t kernel.Thread, bins []int32, data []byte) {
+	local := kernel.Shared[[256]int32](t)
+	local[t.ThreadIdx().X] = 0
+	t.SyncBlock()
+	for i := range t.Range(len(data)) {
+		kernel.AtomicAdd(&local[data[i]], 1)
+	}
+	t.SyncBlock()
+	bins[t.ThreadIdx().X] = local[t.ThreadIdx().X]
+}
+
+// want wide 1 ld.global.nc.v2.f64
+//
+//gouda:kernel
+func total(t kernel.Thread, sum, x []float64) {
+	var own float64
+	for i := range t.Range(len(x)) {
+		own += x[i]
+	}
+	kernel.AtomicAdd(&sum[0], own)
+}
+
+// want fast 0 setp.lt.f32
+// want fast 0 selp
+//
+//gouda:kernel
+func softened(t kernel.Thread, x []float32) {
+	for i := range t.Range(len(x)) {
+		x[i] = math32.Rsqrt(0.5 + x[i]*x[i])
+	}
+}
+
+// want general 1 gridid
+//
+//gouda:kernel
+func waits(t kernel.Thread, flag []int32) {
+	for kernel.AtomicLoad(&flag[0]) == 0 {
+	}
+}
+
+// want general 0 gridid
+//
+//gouda:kernel
+func claims(t kernel.Thread, owner, wanted []int32) {
+	for _, i := range wanted {
+		if kernel.AtomicCompareAndSwap(&owner[i], 0, 1) {
+			kernel.AtomicAdd(&owner[0], 1)
+		}
+	}
+}
