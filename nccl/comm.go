@@ -69,13 +69,16 @@ func (c *Comm) Queue(ctx context.Context, s *cuda.Stream, ops ...Op) error {
 		uses = append(uses, ops[i].dst.Resource(), ops[i].src.Resource())
 	}
 	pairs, err := selfPairs(ops, c.rank)
-	if err = cmp.Or(err, stream.Check(op, uses...), c.healthy(op), interrupted(ctx, op)); err != nil {
+	if err = cmp.Or(err, interrupted(ctx, op)); err != nil {
 		return err
 	}
 	if c.size == 1 {
+		if err := cmp.Or(stream.Check(op, uses...), c.healthy(op)); err != nil {
+			return err
+		}
 		return queueAlone(op, stream, ops, pairs)
 	}
-	defer c.link.watch(ctx)()
+	defer c.link.watched.remove(c.link.watched.add(ctx))
 	return stream.Do(op, func(handle driver.Stream) error {
 		c.link.calls.Lock()
 		defer c.link.calls.Unlock()

@@ -71,6 +71,14 @@ func TestWaitGivesUpAndFreesTheStream(t *testing.T) {
 	wantError(t, r.Queue(t.Context(), r.s, op), cuda.ErrClosed)
 }
 
+func TestQueueThatBlocksIsAbortedAtItsDeadline(t *testing.T) {
+	_, r, op := stuck(t)
+	r.link.calls.Lock() // as a call does that waits for a peer, until the abort
+	context.AfterFunc(r.link.broken, r.link.calls.Unlock)
+	wantError(t, r.Queue(within(t, 200*time.Millisecond), r.s, op), context.DeadlineExceeded)
+	r.Abort() // in case the deadline passed before Queue began
+}
+
 func TestFailureThatNCCLReportsNeedsNoDeadline(t *testing.T) {
 	d, r, _ := stuck(t)
 	d.ReportRemoteError()

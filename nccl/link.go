@@ -25,6 +25,8 @@ type link struct {
 	handle atomic.Uintptr // NCCL sets it early in the joining; 0 in a job of one rank
 	calls  sync.Mutex     // NCCL takes one call at a time
 
+	watched watchList // the contexts of the calls in progress
+
 	broken context.Context // its cause says why
 	abort  context.CancelCauseFunc
 
@@ -80,14 +82,6 @@ func (l *link) err() error {
 func (l *link) fail(cause error) error {
 	l.abort(fmt.Errorf("%w: %w", ErrAborted, cause))
 	return l.err()
-}
-
-// watch breaks the link if ctx ends before stop is called.
-func (l *link) watch(ctx context.Context) (stop func() bool) {
-	if ctx.Done() == nil {
-		return func() bool { return true }
-	}
-	return context.AfterFunc(ctx, func() { _ = l.fail(reason(ctx)) })
 }
 
 // connect waits until every rank has come. If it fails, nothing is left to release.
@@ -173,6 +167,8 @@ func (l *link) keep(primary driver.Context, joined <-chan struct{}) error {
 		case <-tick.C:
 			if err := l.status(); err != nil && !errors.Is(err, nccl.InProgress) {
 				_ = l.fail(describe(err))
+			} else if err := l.watched.ended(); err != nil {
+				_ = l.fail(fmt.Errorf("a rank is late or dead: %w", err))
 			}
 		}
 	}

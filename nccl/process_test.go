@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -108,9 +109,14 @@ func TestAsRank(t *testing.T) {
 		p, err := environment(os.Getenv).placement()
 		fmt.Printf("placed %d/%d/%d at %s %v\n", p.rank, p.size, p.localRank, p.address, err)
 	case "lonely":
-		_, err := Join(within(t, 5*time.Second))
+		devtest.RealGPU(t) // so that opening it does not use up the time
+		before := runtime.NumGoroutine()
+		_, err := Join(within(t, 4*time.Second))
 		t.Log(err)
 		wantError(t, err, context.DeadlineExceeded)
+		if !eventually(func() bool { return runtime.NumGoroutine() <= before }) {
+			t.Error("NCCL is still waiting")
+		}
 	case "by id":
 		var rank, size int
 		var text []byte
