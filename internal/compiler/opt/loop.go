@@ -156,3 +156,16 @@ func (l loop) peel(n int) []ir.Mapping {
 	l.repairExits(copies...)
 	return copies
 }
+
+// unrolledByHand reports whether one iteration already has plenty of loads from memory to overlap.
+// More copies of such a loop only cost registers, and mergeChecks makes its checks cheap.
+func (l loop) unrolledByHand() bool {
+	const plenty = 16
+	loads := 0
+	for v := range l.Values {
+		if isLoad(v) {
+			loads++
+		}
+	}
+	return loads >= plenty
+}

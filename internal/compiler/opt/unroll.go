@@ -141,7 +141,7 @@ func (a *analysis) unrollFactor(l loop, c *counter) int {
 	// A loop whose length is in the data, or that may leave early, is often short.
 	long := c.init.IsConst() && a.onHost(c.limit) && len(l.Exiting()) == 1
 	switch size := l.size(); {
-	case waits || size > medium || c.phi.Type != ir.I64:
+	case waits || l.unrolledByHand() || size > medium || c.phi.Type != ir.I64:
 		return 1
 	case long && size <= tiny:
 		return 16

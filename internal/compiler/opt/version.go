@@ -22,7 +22,7 @@ func versionLoops(k *Variant) {
 	var versions []*version
 	byLoop := map[*ir.Loop]*version{}
 	for _, l := range p.nest.Loops {
-		if l := (loop{l}); len(l.Children) == 0 && !l.isRange() && !l.has(synchronises) && l.size() <= maxVersionedSize {
+		if l := (loop{l}); len(l.Children) == 0 && !l.isRange() && !l.has(synchronises) && !l.unrolledByHand() && l.size() <= maxVersionedSize {
 			byLoop[l.Loop] = &version{loop: l}
 			versions = append(versions, byLoop[l.Loop])
 		}
