@@ -33,21 +33,21 @@ func MakeKind[T any](op string, d *Device, kind Kind, n int) (Buffer[T], error) 
 	if err != nil {
 		return Buffer[T]{}, err
 	}
-	a, err := d.allocateKind(op, kind, size)
+	a, err := d.allocateKind(op, AllocationSpec{Kind: kind, Size: size})
 	if err != nil {
 		return Buffer[T]{}, err
 	}
 	return BufferOf[T](a, 0, n), nil
 }
 
-func (d *Device) allocateKind(op string, kind Kind, size int) (a *Allocation, err error) {
+func (d *Device) allocateKind(op string, spec AllocationSpec) (a *Allocation, err error) {
 	if err := d.enter(op); err != nil {
 		return nil, err
 	}
 	defer d.gate.leave()
 	// A Go slice does not keep its Buffer alive, so the collector cannot be left to free these.
-	spec := AllocationSpec{Kind: kind, Size: size, Manual: d.IsGPU()}
-	if size > 0 {
+	spec.Manual = d.IsGPU()
+	if spec.Size > 0 {
 		if err := d.Reclaiming(op, func() error { return d.obtain(op, &spec) }); err != nil {
 			return nil, err
 		}

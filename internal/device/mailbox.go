@@ -1,0 +1,67 @@
+package device
+
+import "sync"
+
+const (
+	mailboxSize  = 16 // the largest number
+	mailboxBatch = 4096
+)
+
+// mailboxes is a device's idle mailboxes. They last until it closes, since freeing pinned memory waits for the GPU.
+type mailboxes struct {
+	mu   sync.Mutex
+	idle []Buffer[byte]
+}
+
+var deviceMailboxes Attachment[*mailboxes]
+
+// Receive calls send to queue work that writes one number to dst, and waits for that number.
+// dst is host memory, so this is quicker than a download.
+func Receive[T any](op string, s *Stream, send func(dst Buffer[T]) error) (v T, err error) {
+	if err := s.Immediate(op); err != nil {
+		return v, err
+	}
+	all, err := deviceMailboxes.OnDevice(s.device, func() (*mailboxes, func() error, error) { return new(mailboxes), nil, nil })
+	if err != nil {
+		return v, err
+	}
+	box, err := all.take(op, s.device)
+	if err != nil {
+		return v, err
+	}
+	defer all.put(box)
+	dst := Cast[T](box).Slice(0, 1)
+	if err := send(dst); err != nil {
+		return v, err
+	}
+	if err := s.Wait(op); err != nil {
+		return v, err
+	}
+	if err := s.device.enter(op); err != nil { // which keeps Close from freeing the memory
+		return v, err
+	}
+	defer s.device.gate.leave()
+	return dst.Host()[0], nil
+}
+
+func (m *mailboxes) take(op string, d *Device) (box Buffer[byte], err error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if len(m.idle) == 0 {
+		a, err := d.allocateKind(op, AllocationSpec{Kind: KindPinned, Size: mailboxBatch, Internal: true})
+		if err != nil {
+			return box, err
+		}
+		for offset := 0; offset < mailboxBatch; offset += mailboxSize {
+			m.idle = append(m.idle, BufferOf[byte](a, offset, mailboxSize))
+		}
+	}
+	box, m.idle = m.idle[len(m.idle)-1], m.idle[:len(m.idle)-1]
+	return box, nil
+}
+
+func (m *mailboxes) put(box Buffer[byte]) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.idle = append(m.idle, box)
+}
