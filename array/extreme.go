@@ -163,10 +163,13 @@ func better(a, b candidate) candidate {
 //gouda:kernel
 func searchChunks[W word](t kernel.Thread, dst []candidate, x []W, p sweep, order ranking) {
 	slots := kernel.Shared[[blockThreads]candidate](t)
-	reduceChunks(t, &p, slots, dst, noCandidate(), func(at, step offsets, n int) candidate {
+	reduceChunks(t, &p, slots, dst, func(at, step offsets, n int) candidate {
+		if n == 0 {
+			return noCandidate()
+		}
 		best, where := ^W(0), int32(0)
-		for i, bits := range gather(x, at.x, step.x, n) {
-			if rank := rankOf(bits, order); rank < best && i < n {
+		for i := range n {
+			if rank := rankOf(x[at.x+i*step.x], order); rank < best {
 				best, where = rank, int32(i)
 			}
 		}
@@ -177,7 +180,7 @@ func searchChunks[W word](t kernel.Thread, dst []candidate, x []W, p sweep, orde
 //gouda:kernel
 func mergeCandidates(t kernel.Thread, dst, x []candidate, p sweep) {
 	slots := kernel.Shared[[blockThreads]candidate](t)
-	reduceChunks(t, &p, slots, dst, noCandidate(), func(at, step offsets, n int) candidate {
+	reduceChunks(t, &p, slots, dst, func(at, step offsets, n int) candidate {
 		best := noCandidate()
 		for i := range n {
 			best = better(best, x[at.x+i*step.x])

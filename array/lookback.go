@@ -54,8 +54,8 @@ func scanTiles(t kernel.Thread, dst, src []uint32, status, started []uint64, exc
 		for i := range loaded {
 			loaded[i] = src[first+i*blockThreads]
 		}
-		for i, v := range loaded {
-			values[id+i*blockThreads] = v
+		for i := range loaded {
+			values[id+i*blockThreads] = loaded[i]
 		}
 	} else { // what lies past the end only reaches sums that nobody reads
 		for i := 0; first+i < len(src); i += blockThreads {

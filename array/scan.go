@@ -101,22 +101,25 @@ func findCarries[A addend](w *workspace, p sweep, sumChunks func(sweep, cuda.Buf
 //gouda:kernel
 func scanChunks[A addend](t kernel.Thread, dst, src, carries []A, p sweep, exclusive bool) {
 	slots := kernel.Shared[[blockThreads]A](t)
-	scanLeaves(t, &p, slots, carries, exclusive,
-		func(at, n int) [leafSize]A { return gather(src, at, p.along.x, n) },
+	scanRuns(t, &p, slots, carries, exclusive,
+		func(at int) A { return src[at] },
 		func(at int, v A) { dst[at] = v })
 }
 
 //gouda:kernel
 func scanHalfChunks(t kernel.Thread, dst, src []uint16, carries []float32, p sweep, exclusive, isBrain bool) {
 	slots := kernel.Shared[[blockThreads]float32](t)
-	scanLeaves(t, &p, slots, carries, exclusive,
-		func(at, n int) [leafSize]float32 { return gatherHalves(src, at, p.along.x, n, isBrain) },
+	scanRuns(t, &p, slots, carries, exclusive,
+		func(at int) float32 { return widen(src[at], isBrain) },
 		func(at int, v float32) { dst[at] = narrow(v, isBrain) })
 }
 
-// scanLeaves goes along each chunk in steps, in which each lane takes the next leaf.
-func scanLeaves[A addend](t kernel.Thread, p *sweep, slots *[blockThreads]A, carries []A, exclusive bool,
-	load func(at, n int) [leafSize]A, store func(at int, v A),
+// scanRun is the number of neighbouring elements that a thread scans by itself.
+const scanRun = 8
+
+// scanRuns goes along each chunk in steps, in which each lane takes the next run.
+func scanRuns[A addend](t kernel.Thread, p *sweep, slots *[blockThreads]A, carries []A, exclusive bool,
+	load func(at int) A, store func(at int, v A),
 ) {
 	p.eachSeat(t, func(s seat) {
 		var carry A
@@ -124,22 +127,23 @@ func scanLeaves[A addend](t kernel.Thread, p *sweep, slots *[blockThreads]A, car
 		if mine && p.chunks > 1 {
 			carry = carries[s.line*p.chunks+s.chunk]
 		}
-		for first := s.first; first < s.end; first += s.lanes * leafSize {
-			k := first + s.lane*leafSize
-			at, n := s.start.plus(k, p.along.offsets), min(s.end-k, leafSize)
-			var leaf [leafSize]A
-			if mine && n > 0 {
-				leaf = load(at.x, n)
+		for first := s.first; first < s.end; first += int(s.lanes) * scanRun {
+			k := first + int(s.lane)*scanRun
+			at, n := s.start.plus(k, p.along.offsets), min(s.end-k, scanRun)
+			if !mine {
+				n = 0
 			}
-			before, total := scanLanes(t, s, slots, sumLeaf(&leaf))
-			for i, v := range leaf {
+			var sum A
+			for i := range n {
+				sum += load(at.x + i*p.along.x)
+			}
+			before, total := scanLanes(t, s, slots, sum)
+			for i := range n { // the cache still has the run
 				result := before
-				if before += v; !exclusive {
+				if before += load(at.x + i*p.along.x); !exclusive {
 					result = before
 				}
-				if mine && i < n {
-					store(at.dst+i*p.along.dst, carry+result)
-				}
+				store(at.dst+i*p.along.dst, carry+result)
 			}
 			carry += total
 		}
@@ -151,19 +155,19 @@ func scanLanes[A addend](t kernel.Thread, s seat, slots *[blockThreads]A, v A) (
 	if s.lanes == 1 {
 		return 0, v
 	}
-	for reach := 1; ; reach *= 2 {
+	for reach := uint32(1); ; reach *= 2 {
 		t.SyncBlock()
-		slots[s.id] = v
+		slots[s.ahead(0)] = v
 		t.SyncBlock()
 		if reach == s.lanes {
 			break
 		}
 		if s.lane >= reach {
-			v += slots[s.id-reach*s.laneStep]
+			v += slots[s.ahead(-reach)]
 		}
 	}
 	if s.lane > 0 {
-		before = slots[s.id-s.laneStep]
+		before = slots[uint8(s.id-s.laneStep)]
 	}
-	return before, slots[s.id+(s.lanes-1-s.lane)*s.laneStep]
+	return before, slots[s.ahead(s.lanes-1-s.lane)]
 }

@@ -98,48 +98,53 @@ func (job summation[T]) halves(isBrain bool) error {
 
 func add[A addend](a, b A) A { return a + b }
 
-func sumLeaf[A addend](v *[leafSize]A) A {
-	return ((v[0] + v[1]) + (v[2] + v[3])) + ((v[4] + v[5]) + (v[6] + v[7]))
-}
-
 //gouda:kernel
 func sumChunks[A addend](t kernel.Thread, dst, x []A, p sweep) {
 	slots := kernel.Shared[[blockThreads]A](t)
-	reduceChunks(t, &p, slots, dst, 0, func(at, step offsets, n int) A {
-		v := gather(x, at.x, step.x, n)
-		return sumLeaf(&v)
-	}, add)
+	reduceChunks(t, &p, slots, dst, func(at, step offsets, n int) A { return sumShare(x, at.x, step.x, n) }, add)
+}
+
+// sumShare is addTerms written out, since on the CPU a call for each element would cost more than the load.
+func sumShare[A addend](x []A, at, step, n int) (sum A) {
+	for range n / leafSize {
+		four := func(i int) A { return (x[at+i*step] + x[at+(i+1)*step]) + (x[at+(i+2)*step] + x[at+(i+3)*step]) }
+		sum += (four(0) + four(4)) + (four(8) + four(12))
+		at += leafSize * step
+	}
+	var rest A
+	for i := range n % leafSize {
+		rest += x[at+i*step]
+	}
+	return sum + rest
+}
+
+// addTerms adds n terms, a leaf at a time.
+func addTerms[A addend](n int, term func(i int) A) (sum A) {
+	for first := 0; first < n; first += leafSize {
+		var leaf A
+		for i := range min(n-first, leafSize) {
+			leaf += term(first + i)
+		}
+		sum += leaf
+	}
+	return sum
 }
 
 //gouda:kernel
 func dotChunks[A addend](t kernel.Thread, dst, x, y []A, p sweep) {
 	slots := kernel.Shared[[blockThreads]A](t)
-	reduceChunks(t, &p, slots, dst, 0, func(at, step offsets, n int) A {
-		v, u := gather(x, at.x, step.x, n), gather(y, at.y, step.y, n)
-		for i := range v {
-			v[i] *= u[i]
-		}
-		return sumLeaf(&v)
+	reduceChunks(t, &p, slots, dst, func(at, step offsets, n int) A {
+		return addTerms(n, func(i int) A { return x[at.x+i*step.x] * y[at.y+i*step.y] })
 	}, add)
-}
-
-func gatherHalves(x []uint16, at, step, n int, isBrain bool) (leaf [leafSize]float32) {
-	for i, bits := range gather(x, at, step, n) {
-		leaf[i] = widen(bits, isBrain)
-	}
-	return leaf
 }
 
 //gouda:kernel
 func sumHalfChunks(t kernel.Thread, dst []float32, x, y []uint16, p sweep, isBrain, products bool) {
 	slots := kernel.Shared[[blockThreads]float32](t)
-	reduceChunks(t, &p, slots, dst, 0, func(at, step offsets, n int) float32 {
-		v := gatherHalves(x, at.x, step.x, n, isBrain)
+	reduceChunks(t, &p, slots, dst, func(at, step offsets, n int) float32 {
 		if products {
-			for i, u := range gatherHalves(y, at.y, step.y, n, isBrain) {
-				v[i] *= u
-			}
+			return addTerms(n, func(i int) float32 { return widen(x[at.x+i*step.x], isBrain) * widen(y[at.y+i*step.y], isBrain) })
 		}
-		return sumLeaf(&v)
+		return addTerms(n, func(i int) float32 { return widen(x[at.x+i*step.x], isBrain) })
 	}, add)
 }

@@ -9,17 +9,15 @@ const (
 	blockBits    = 8
 	blockThreads = 1 << blockBits
 
-	// A thread loads a leaf of elements at once, and adds them as a tree. It adds leaves in turn
-	// to make a branch, and branches to make its total. So no chain of additions is longer than
-	// 8, and a sum is as accurate as pairwise summation.
-	leafSize     = 8
-	branchLeaves = 8
-	mostLeaves   = branchLeaves * branchLeaves
+	// A thread loads a leaf of elements at once and adds them as a tree, and adds at most 16 such
+	// sums in turn. All other additions are trees, so a sum is as accurate as pairwise summation.
+	leafSize   = 16
+	mostLeaves = 16
 
 	// With fewer leaves, a thread spends its time on finding them.
-	leastLeaves = 4
+	leastLeaves = 2
 	// So many blocks keep a GPU busy to the end, and leave a total each for one block to add.
-	wantedTasks = 4096
+	wantedTasks = 8192
 	// Below so many elements a GPU has threads to spare, and only latency counts.
 	smallInput = 1 << 21
 )
@@ -29,14 +27,15 @@ const (
 // some neighbouring lines, and a block's threads are shared out among those as lanes.
 // It depends only on shape and strides, which makes the order of additions the same in every run.
 type sweep struct {
-	along      axis  // a line
-	chunk      int   // elements in a chunk
-	chunks     int   // in a line
-	groups     int   // tasks for each chunk
-	blockTasks int   // more than 1 only where a block is one thread
-	laneBits   uint8 // of the lanes on one line
-	lineBits   uint8 // of the lines in a task
-	lanesFirst bool  // neighbouring threads share a line, since its elements are neighbours
+	along      axis    // a line
+	chunk      int     // elements in a chunk
+	step       offsets // from one of a thread's elements to its next
+	chunks     int     // in a line
+	groups     int     // tasks for each chunk
+	blockTasks int     // more than 1 only where a block is one thread
+	laneBits   uint8   // of the lanes on one line
+	lineBits   uint8   // of the lines in a task
+	lanesFirst bool    // neighbouring threads share a line, since its elements are neighbours
 	kept       walk
 }
 
@@ -48,12 +47,12 @@ func newSweep(s *cuda.Stream, along axis, kept []axis) sweep {
 		leaves = min(max(ceilDiv(elements, wantedTasks*blockThreads*leafSize), leastLeaves), mostLeaves)
 		p.lanesFirst = p.kept.n == 1 || byX(along, kept[0]) < 0
 		// A line takes only as many lanes as have several leaves each, or as fill a 32-byte sector.
-		laneBits := max(floorLog2(along.n/(leafSize*leastLeaves)), min(floorLog2(along.n/leafSize), 3))
+		laneBits := max(floorLog2(along.n/(leafSize*leastLeaves)), min(floorLog2(along.n/8), 3))
 		if elements < smallInput {
-			laneBits = ceilLog2(ceilDiv(along.n, leafSize))
+			laneBits = ceilLog2(ceilDiv(along.n, 4))
 		}
 		if !p.lanesFirst {
-			laneBits = min(laneBits, blockBits-min(ceilLog2(kept[0].n), 6))
+			laneBits = min(laneBits, blockBits-min(ceilLog2(kept[0].n), 5))
 		}
 		p.laneBits = uint8(min(laneBits, blockBits))
 		p.lineBits = blockBits - p.laneBits
@@ -61,6 +60,7 @@ func newSweep(s *cuda.Stream, along axis, kept []axis) sweep {
 		// On a CPU a block is one thread, which needs no barrier and reads memory in order.
 		p.blockTasks = max(1<<15/max(min(along.n, leaves*leafSize), 1), 1)
 	}
+	p.step = offsets{}.plus(1<<p.laneBits, along.offsets)
 	p.chunk = leaves * leafSize << p.laneBits
 	p.chunks = max(ceilDiv(along.n, p.chunk), 1)
 	p.groups = ceilDiv(p.kept.n, 1<<p.lineBits)
@@ -87,8 +87,8 @@ func (p sweep) toPartials() sweep {
 
 // A seat is a thread's part in one task.
 type seat struct {
-	id, lane, lanes int
-	laneStep        int     // from id to that of the next lane
+	id, lane, lanes uint32
+	laneStep        uint32  // from id to that of the next lane
 	line, chunk     int     // the line may be past the last
 	start           offsets // of the line
 	first, end      int     // of the chunk, within the line
@@ -97,7 +97,7 @@ type seat struct {
 // eachSeat calls f for each task of the thread's block.
 func (p *sweep) eachSeat(t kernel.Thread, f func(seat)) {
 	laneBits, lineBits := p.laneBits%16, p.lineBits%16
-	s := seat{id: t.ThreadIdx().X % blockThreads, lanes: 1 << laneBits, laneStep: 1}
+	s := seat{id: uint32(t.ThreadIdx().X), lanes: 1 << laneBits, laneStep: 1}
 	line := s.id >> laneBits
 	s.lane = s.id & (s.lanes - 1)
 	if !p.lanesFirst {
@@ -107,7 +107,7 @@ func (p *sweep) eachSeat(t kernel.Thread, f func(seat)) {
 	first := t.BlockIdx().X * p.blockTasks
 	for task := first; task < min(first+p.blockTasks, p.groups*p.chunks); task++ {
 		s.chunk = int(uint(task) / uint(p.groups))
-		s.line = (task-s.chunk*p.groups)<<lineBits + line
+		s.line = (task-s.chunk*p.groups)<<lineBits + int(line)
 		s.start = p.kept.at(s.line)
 		s.first = s.chunk * p.chunk
 		s.end = min(s.first+p.chunk, p.along.n)
@@ -115,44 +115,27 @@ func (p *sweep) eachSeat(t kernel.Thread, f func(seat)) {
 	}
 }
 
-// gather returns n elements of x, step apart, followed by zeros. n is from 1 to leafSize.
-func gather[T any](x []T, at, step, n int) (leaf [leafSize]T) {
-	if n == leafSize {
-		return [leafSize]T{x[at], x[at+step], x[at+2*step], x[at+3*step], x[at+4*step], x[at+5*step], x[at+6*step], x[at+7*step]}
-	}
-	for i := range leafSize - 1 {
-		if i < n {
-			leaf[i] = x[at+i*step]
-		}
-	}
-	return leaf
-}
+// ahead returns the index in shared memory of the thread that is so many lanes further on the line.
+func (s seat) ahead(lanes uint32) uint8 { return uint8(s.id + lanes*s.laneStep) }
 
-// reduceChunks stores the reduction of each chunk. leaf reduces n elements, the first of
-// them at the given offsets. combine must be commutative, and have none as its identity.
-func reduceChunks[A any](t kernel.Thread, p *sweep, slots *[blockThreads]A, dst []A, none A,
-	leaf func(at, step offsets, n int) A, combine func(a, b A) A,
+// reduceChunks stores the reduction of each chunk. share reduces one thread's n elements of it,
+// the first of them at the given offsets; n may be 0. combine must be commutative.
+func reduceChunks[A any](t kernel.Thread, p *sweep, slots *[blockThreads]A, dst []A,
+	share func(at, step offsets, n int) A, combine func(a, b A) A,
 ) {
 	p.eachSeat(t, func(s seat) {
-		total, mine := none, s.line < p.kept.n
+		n, first, mine := 0, s.first+int(s.lane), s.line < p.kept.n
 		if mine {
-			at, step := s.start.plus(s.first+s.lane, p.along.offsets), offsets{}.plus(s.lanes, p.along.offsets)
-			for left := (s.end - s.first - s.lane + s.lanes - 1) >> (p.laneBits % 16); left > 0; {
-				branch := none
-				for stop := max(left-branchLeaves*leafSize, 0); left > stop; left -= leafSize {
-					branch = combine(branch, leaf(at, step, min(left, leafSize)))
-					at = at.plus(leafSize, step)
-				}
-				total = combine(total, branch)
-			}
+			n = int(uint16((s.end - first + int(s.lanes) - 1) >> (p.laneBits % 16)))
 		}
+		total := share(s.start.plus(first, p.along.offsets), p.step, n)
 		for half := s.lanes / 2; half > 0; half /= 2 {
-			if s.lane >= half && s.lane < 2*half {
-				slots[s.id] = total
+			if s.lane-half < half {
+				slots[s.ahead(0)] = total
 			}
 			t.SyncBlock()
 			if s.lane < half {
-				total = combine(total, slots[s.id+half*s.laneStep])
+				total = combine(total, slots[s.ahead(half)])
 			}
 		}
 		if mine && s.lane == 0 {

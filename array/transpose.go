@@ -25,6 +25,7 @@ type tiling struct {
 	rows, cols       axis
 	rowBits, colBits uint8  // of a tile's height and width
 	down, across     uint32 // tiles in a matrix
+	dstStep, srcStep int    // from one of a thread's units to its next
 	batch            walk
 }
 
@@ -37,6 +38,7 @@ func transposeUnits[U unit](s *cuda.Stream, dst, src cuda.Buffer[U], rows, cols 
 	p := tiling{
 		rows: rows, cols: cols, batch: newWalk(batch),
 		rowBits: uint8(bits - colBits), colBits: uint8(colBits),
+		dstStep: blockThreads >> (bits - colBits) * cols.dst, srcStep: blockThreads >> colBits * rows.x,
 		down: uint32(ceilDiv(rows.n, 1<<(bits-colBits))), across: uint32(ceilDiv(cols.n, 1<<colBits)),
 	}
 	grid := cuda.Grid{Blocks: cuda.Dim3{X: int(p.down) * int(p.across) * p.batch.n}, Threads: cuda.Dim3{X: 1}}
@@ -53,9 +55,9 @@ func transposeTiles[U unit](t kernel.Thread, dst, src []U, p tiling) {
 	tile := kernel.SharedSlice[U](t)
 	rowBits, colBits := p.rowBits%16, p.colBits%16
 	block := uint32(t.BlockIdx().X)
-	band := block / p.across
-	matrix := band / p.down
-	row0, col0 := int(band-matrix*p.down)<<rowBits, int(block-band*p.across)<<colBits
+	band := block / p.down // blocks that run together write neighbouring tiles, which matters more than reading them
+	matrix := band / p.across
+	row0, col0 := int(block-band*p.down)<<rowBits, int(band-matrix*p.across)<<colBits
 	corner := p.batch.at(int(matrix)).plus(row0, p.rows.offsets).plus(col0, p.cols.offsets)
 	height, width := min(p.rows.n-row0, 1<<rowBits), min(p.cols.n-col0, 1<<colBits)
 
@@ -75,16 +77,10 @@ func transposeTiles[U unit](t kernel.Thread, dst, src []U, p tiling) {
 	row, col, step := id>>colBits, id&(1<<colBits-1), blockThreads>>colBits
 	at, slot := corner.x+row*p.rows.x+col*p.cols.x, pad(id)
 	if whole {
-		var loaded [mostTileItems]U // all loads start before the first is waited for
-		for i := range tileItems[U]() {
-			loaded[i] = src[at+i*step*p.rows.x]
-		}
-		for i := range tileItems[U]() {
-			tile[slot+i*pad(blockThreads)] = loaded[i]
-		}
+		moveItems(tile[slot:], src[at:], int(uint16(pad(blockThreads))), p.srcStep)
 	} else if col < width {
 		for i := 0; row+i*step < height; i++ {
-			tile[slot+i*pad(blockThreads)] = src[at+i*step*p.rows.x]
+			tile[slot+i*pad(blockThreads)] = src[at+i*p.srcStep]
 		}
 	}
 	t.SyncBlock()
@@ -92,13 +88,22 @@ func transposeTiles[U unit](t kernel.Thread, dst, src []U, p tiling) {
 	row, col, step = id&(1<<rowBits-1), id>>rowBits, blockThreads>>rowBits
 	at, slot = corner.dst+row*p.rows.dst+col*p.cols.dst, pad(row<<colBits)+col
 	if whole {
-		for i := range tileItems[U]() {
-			dst[at+i*step*p.cols.dst] = tile[slot+i*step]
-		}
+		moveItems(dst[at:], tile[slot:], p.dstStep, int(uint16(step)))
 	} else if row < height {
 		for i := 0; col+i*step < width; i++ {
-			dst[at+i*step*p.cols.dst] = tile[slot+i*step]
+			dst[at+i*p.dstStep] = tile[slot+i*step]
 		}
+	}
+}
+
+// moveItems is copyRun for a thread's share of a whole tile. All loads start before the first is waited for.
+func moveItems[U unit](dst, src []U, dstStep, srcStep int) {
+	var items [mostTileItems]U
+	for i := range tileItems[U]() {
+		items[i] = src[i*srcStep]
+	}
+	for i := range tileItems[U]() {
+		dst[i*dstStep] = items[i]
 	}
 }
 

@@ -54,21 +54,10 @@ func temporary[T any](w *workspace, shape ...int) (Array[T], error) {
 }
 
 // toHost waits for the one value that compute leaves in a scalar.
-func toHost[T any](op string, s *cuda.Stream, compute func(w *workspace, dst Array[T]) error) (result T, err error) {
-	if err := (*device.Stream)(s).Immediate(op); err != nil {
-		return result, err
-	}
-	err = withWorkspace(op, s, func(w *workspace) error {
-		dst, err := temporary[T](w)
-		if err == nil {
-			err = compute(w, dst)
-		}
-		if err == nil {
-			result, err = dst.data.Get(s, 0)
-		}
-		return err
+func toHost[T Number](op string, s *cuda.Stream, compute func(w *workspace, dst Array[T]) error) (T, error) {
+	return device.Receive(op, (*device.Stream)(s), func(dst device.Buffer[T]) error {
+		return withWorkspace(op, s, func(w *workspace) error { return compute(w, Array[T]{cuda.Buffer[T](dst), layout{last: -1}}) })
 	})
-	return result, err
 }
 
 // checkUse is the whole of an operation on no elements: it refuses what any other would.

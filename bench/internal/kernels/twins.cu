@@ -170,6 +170,7 @@ __global__ void dotKernel(int n, float* __restrict__ total, const float* __restr
   using Reduce = cub::BlockReduce<float, blockSize>;
   __shared__ Reduce::TempStorage scratch;
   float sum = 0;
+#pragma unroll 4
   for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += gridDim.x * blockDim.x) sum += x[i] * y[i];
   sum = Reduce(scratch).Sum(sum);
   if (threadIdx.x == 0) atomicAdd(total, sum);
@@ -183,6 +184,7 @@ PEER(dot)
 __global__ void reduceKernel(int n, int* __restrict__ total, const int* __restrict__ x) {
   __shared__ int partial[blockSize];
   int sum = 0;
+#pragma unroll 4
   for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += gridDim.x * blockDim.x) sum += x[i];
   int id = threadIdx.x;
   partial[id] = sum;
@@ -204,6 +206,7 @@ __global__ void histogramKernel(int words, int* __restrict__ bins, const uchar4*
   __shared__ int local[256];
   local[threadIdx.x] = 0;
   __syncthreads();
+#pragma unroll 4
   for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < words; i += gridDim.x * blockDim.x) {
     uchar4 v = data[i];
     atomicAdd(&local[v.x], 1);
