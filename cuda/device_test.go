@@ -115,26 +115,25 @@ func TestWhatHasNoMeaningOnTheCPUIsUnsupported(t *testing.T) {
 	}
 }
 
-func TestCallsLeaveTheThreadsContextAlone(t *testing.T) {
+func TestWithContextLeavesTheThreadAsItWas(t *testing.T) {
 	dev := devtest.GPU(t)
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
-	current := func() (handle driver.Context) {
-		ok(t, driver.CtxGetCurrent(&handle))
-		return handle
-	}
-	before := current()
+	ok(t, driver.CtxSetCurrent(0))
 	ok(t, dev.WithContext(func() error {
-		if current() != dev.ContextHandle() {
-			t.Error("WithContext did not make the context current")
+		if currentContext(t) != dev.ContextHandle() {
+			t.Error("the context is not current")
 		}
 		return nil
 	}))
-	s := try(dev.NewStream()).must(t)
-	holds(t, s, try(cuda.Upload(s, count(1<<16))).must(t), count(1<<16))
-	if current() != before {
-		t.Error("the thread's context changed")
+	if currentContext(t) != 0 {
+		t.Error("the context stayed current")
 	}
+}
+
+func currentContext(t *testing.T) (handle driver.Context) {
+	ok(t, driver.CtxGetCurrent(&handle))
+	return handle
 }
 
 func TestLentAddressStaysValidForQueuedWork(t *testing.T) {

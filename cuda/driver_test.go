@@ -169,3 +169,22 @@ func TestPartlyPinnedSlicesAreStaged(t *testing.T) {
 		}
 	}
 }
+
+func TestAThreadKeepsItsOwnContextOrElseTheGPUs(t *testing.T) {
+	script, dev := openScripted(t, fakedriver.Config{GPUs: 2, StreamsNeedContext: true})
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	s := dev.Stream()
+	b := try(cuda.Make[int32](s, 1)).must(t)
+	var foreign driver.Context
+	ok(t, errors.Join(driver.DevicePrimaryCtxRetain(&foreign, 1), driver.CtxSetCurrent(foreign), b.Fill(s, 1)))
+	if holds(t, s, b, []int32{1}); currentContext(t) != foreign {
+		t.Error("the thread's context was replaced")
+	}
+	ok(t, errors.Join(driver.CtxSetCurrent(0), driver.DevicePrimaryCtxRelease(1), b.Fill(s, 0)))
+	script.Calls()
+	ok(t, b.Fill(s, 0))
+	if calls := script.Calls(); len(calls) != 1 {
+		t.Errorf("the second fill took %v", calls)
+	}
+}

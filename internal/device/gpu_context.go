@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"runtime"
 	"sync"
 	"sync/atomic"
 
@@ -47,6 +46,7 @@ func (g *gpuBackend) joinContext(ordinal int) error {
 			return err
 		}
 		contexts.byOrdinal[ordinal] = c
+		severalGPUs.Store(len(contexts.byOrdinal) > 1)
 	}
 	g.gpuContext = c
 	if err := c.bind(g.createPool); err != nil {
@@ -66,6 +66,7 @@ func (g *gpuBackend) leaveContext() error {
 		return err
 	}
 	delete(contexts.byOrdinal, c.info.Ordinal)
+	severalGPUs.Store(len(contexts.byOrdinal) > 1)
 	closed := c.bind(func() error {
 		return cmp.Or(c.kernels.close(), c.staging.close(), c.stations.close(), driver.StreamDestroy(c.service))
 	})
@@ -106,43 +107,6 @@ func retainContext(ordinal int) (*gpuContext, error) {
 
 func createStream(handle *driver.Stream, priority int) error {
 	return driver.StreamCreateWithPriority(handle, uint32(driver.CU_STREAM_NON_BLOCKING), int32(-priority))
-}
-
-// bind calls f with the context current, and leaves the thread as it found it.
-func (c *gpuContext) bind(f func() error) error {
-	driverCalls.enter()
-	defer driverCalls.leave()
-	runtime.LockOSThread()
-	defer runtime.UnlockOSThread()
-	if err := driver.CtxPushCurrent(c.handle); err != nil {
-		return err
-	}
-	defer func() {
-		var popped driver.Context
-		_ = driver.CtxPopCurrent(&popped) // f's work is done, and must not be reported as refused
-	}()
-	return f()
-}
-
-// quick is bind for one driver call that names a stream or an event. Drivers take the context from
-// those, which saves two calls; one that insists on a current context gets it on a second try.
-func (c *gpuContext) quick(call func() error) error {
-	driverCalls.enter()
-	err := call()
-	driverCalls.leave()
-	return c.retry(err, call)
-}
-
-// slow is quick for a call that waits for the GPU. The caller bounds the number of those.
-func (c *gpuContext) slow(call func() error) error { return c.retry(call(), call) }
-
-func (c *gpuContext) retry(err error, call func() error) error {
-	result, _ := err.(driver.Result) //nolint:errorlint // driver calls return their result bare
-	switch result {
-	case driver.CUDA_ERROR_INVALID_CONTEXT, driver.CUDA_ERROR_INVALID_HANDLE, driver.CUDA_ERROR_CONTEXT_IS_DESTROYED:
-		return c.bind(call)
-	}
-	return err
 }
 
 // describeGPU needs no context, so listing GPUs takes none of their memory.

@@ -4,8 +4,6 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
-
-	"github.com/gouda-gpu/gouda/driver"
 )
 
 // A turnstile lets only a few goroutines into the driver at once. Calls queue up behind the
@@ -44,9 +42,7 @@ func (t *turnstile) enter() {
 	if !t.waiting.Load() && t.tryEnter() {
 		return
 	}
-	// A goroutine with a current context has a thread to itself already, and may be inside.
-	var current driver.Context
-	if driver.CtxGetCurrent(&current) == nil && current != 0 {
+	if isBound() { // so it is inside already, on a thread of its own
 		t.inside.Add(1)
 		return
 	}

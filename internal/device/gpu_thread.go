@@ -1,0 +1,86 @@
+package device
+
+import (
+	"reflect"
+	"runtime"
+	"slices"
+	"sync/atomic"
+
+	"github.com/gouda-gpu/gouda/driver"
+)
+
+// The driver keeps a current context for each OS thread, and goroutines move between threads.
+
+// severalGPUs is set while more than one GPU is open, so that a thread may have the wrong context.
+var severalGPUs atomic.Bool
+
+// bind calls f with the context current, and leaves the thread as it found it.
+func (c *gpuContext) bind(f func() error) error {
+	driverCalls.enter()
+	defer driverCalls.leave()
+	return c.whileCurrent(f)
+}
+
+//go:noinline
+func (c *gpuContext) whileCurrent(f func() error) error {
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	if err := driver.CtxPushCurrent(c.handle); err != nil {
+		return err
+	}
+	defer func() {
+		var popped driver.Context
+		_ = driver.CtxPopCurrent(&popped) // f's work is done, and must not be reported as refused
+	}()
+	return f()
+}
+
+// isBound reports whether the caller is inside bind. Go has no goroutine-local state, so it looks at
+// the stack, which is slow.
+func isBound() bool {
+	var stack [64]uintptr
+	entry := reflect.ValueOf((*gpuContext).whileCurrent).Pointer()
+	return slices.ContainsFunc(stack[:runtime.Callers(2, stack[:])], func(pc uintptr) bool {
+		return runtime.FuncForPC(pc-1).Entry() == entry
+	})
+}
+
+// quick is bind for one driver call that names a stream or an event. Binding would add a fifth to
+// the time of a launch, so the call is first tried on whatever thread the goroutine is on.
+func (c *gpuContext) quick(call func() error) error {
+	driverCalls.enter()
+	defer driverCalls.leave()
+	return c.slow(call)
+}
+
+// slow is quick for a call that waits for the GPU. The caller bounds the number of those.
+func (c *gpuContext) slow(call func() error) error {
+	if severalGPUs.Load() {
+		return c.whileCurrent(call)
+	}
+	err := call()
+	result, _ := err.(driver.Result) //nolint:errorlint // driver calls return their result bare
+	switch result {
+	case driver.CUDA_ERROR_INVALID_CONTEXT, driver.CUDA_ERROR_INVALID_HANDLE, driver.CUDA_ERROR_CONTEXT_IS_DESTROYED:
+		return c.settle(call)
+	}
+	return err
+}
+
+// settle calls f with the context current. A thread that had no context keeps this one, as it would
+// under NVIDIA's runtime library, so that its next first try works.
+func (c *gpuContext) settle(f func() error) error {
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	var current driver.Context
+	if err := driver.CtxGetCurrent(&current); err != nil {
+		return err
+	}
+	if current != 0 {
+		return c.whileCurrent(f)
+	}
+	if err := driver.CtxSetCurrent(c.handle); err != nil {
+		return err
+	}
+	return f()
+}
