@@ -10,11 +10,6 @@ func FMA(x, y, z float32) float32 { panic(gpuOnly) }
 //gouda:ptx pure fma.rn.sat.f32 $0, $1, $2, $3;
 func SaturatedFMA(x, y, z float32) float32 { panic(gpuOnly) }
 
-// Abs returns |x|.
-//
-//gouda:ptx pure abs.f32 $0, $1;
-func Abs(x float32) float32 { panic(gpuOnly) }
-
 // Floor rounds x down to an integer.
 //
 //gouda:ptx pure cvt.rmi.f32.f32 $0, $1;

@@ -48,7 +48,7 @@ func Copysign(x, sign float32) float32 { return fromBits(bits(x)&^signBit | bits
 // Abs returns |x|.
 func Abs(x float32) float32 {
 	if kernel.OnGPU() {
-		return intrinsic.Abs(x)
+		return float32(math.Abs(float64(x))) // one instruction, which the optimiser understands
 	}
 	return fromBits(bits(x) &^ signBit)
 }

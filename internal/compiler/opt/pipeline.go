@@ -19,11 +19,13 @@ const (
 	General
 	// Fast assumes that indexes are in range and small, and that buffers do not overlap.
 	Fast
-	// Wide assumes alignment too, and gives a thread several elements at a time.
+	// Aligned assumes that buffers and rows start where vectors can.
+	Aligned
+	// Wide gives a thread several elements of a Range at a time.
 	Wide
 )
 
-func (l Level) String() string { return [...]string{"plain", "general", "fast", "wide"}[l] }
+func (l Level) String() string { return [...]string{"plain", "general", "fast", "aligned", "wide"}[l] }
 
 // Variant is a kernel being compiled at one level.
 type Variant struct {
@@ -33,12 +35,12 @@ type Variant struct {
 	Cover  []abi.Expr // see abi.Variant
 	Polls  bool       // a loop may wait on an atomic
 
-	traits           Traits
-	gains            bool // the Wide level has found something to do
-	longIterations   bool // a widened Range holds a loop
-	separate         bool // no slice that is written overlaps another
-	assumed          map[*ir.Value]interval
-	evaluatedExactly map[*ir.Value]bool // by the launcher, so without wrapping
+	traits                 Traits
+	widened, missedVectors bool
+	longIterations         bool // a widened Range holds a loop
+	separate               bool // no slice that is written overlaps another
+	assumed                map[*ir.Value]interval
+	evaluatedExactly       map[*ir.Value]bool // by the launcher, so without wrapping
 }
 
 type pass struct {
@@ -52,6 +54,7 @@ var passes = []pass{
 	{"unroll constant loops", General, unrollConstantLoops},
 	{"branches to selects", General, branchesToSelects},
 	{"mark read-only", General, markReadOnly},
+	{"forward loads", General, forwardLoads},
 	{"hoist invariants", General, hoistInvariants},
 	{"normalise loops", General, normaliseLoops},
 	{"poll", Plain, pollInWaits},

@@ -7,7 +7,11 @@ import (
 )
 
 // Traits is what a device must know to run a kernel. See abi.Kernel.
-type Traits struct{ Elastic, Cooperative, Prints bool }
+type Traits struct {
+	Elastic, Cooperative, Prints bool
+
+	hasRange bool
+}
 
 // TraitsOf examines a kernel that still has its Range loops.
 func TraitsOf(f *ir.Func) Traits {
@@ -18,6 +22,7 @@ func TraitsOf(f *ir.Func) Traits {
 			bodies = append(bodies, b.SplitEdge(b.Succs[0]))
 		}
 	}
+	t.hasRange = len(bodies) > 0
 	dom, origins := f.Dominators(), f.FindOrigins()
 	defer pruneBlocks(f)
 	for _, b := range dom.Order {

@@ -9,30 +9,32 @@ import (
 // Variants compiles f at each level that is worth its code, best first. The
 // last assumes nothing. With verify the IR is checked after every pass.
 func Variants(f *ir.Func, traits Traits, optimise, verify bool) ([]*Variant, error) {
-	levels := []Level{Plain}
-	if optimise {
-		levels = []Level{General, Fast, Wide}
+	if !optimise {
+		v, err := compile(f, traits, Plain, verify)
+		return []*Variant{v}, err
 	}
 	var variants []*Variant
-	for _, level := range levels {
+	var fast *Variant
+	for level := General; level <= Wide; level++ {
+		// With no buffers there is nothing to assume.
+		if level > General && len(f.Slices) == 0 || level == Aligned && !fast.missedVectors || level == Wide && !traits.hasRange {
+			continue
+		}
 		v, err := compile(f, traits, level, verify)
 		if err != nil {
 			return nil, err
 		}
-		if len(variants) == 0 || v.improvesOn(variants[0]) {
-			variants = slices.Insert(variants, 0, v)
+		if level == Fast {
+			fast = v
 		}
-		if len(f.Slices) == 0 {
-			break // with no buffers there is nothing to assume
+		if level == General || level == Fast && v.improvesOn(variants[0]) || level == Aligned || v.widened {
+			variants = slices.Insert(variants, 0, v)
 		}
 	}
 	return variants, nil
 }
 
 func (k *Variant) improvesOn(other *Variant) bool {
-	if k.Level == Wide {
-		return k.gains
-	}
 	values, checks, readOnly := k.census()
 	otherValues, otherChecks, otherReadOnly := other.census()
 	return k.Cover != nil || checks < otherChecks || readOnly > otherReadOnly || values < otherValues*9/10

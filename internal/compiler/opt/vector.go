@@ -31,7 +31,7 @@ type merger struct {
 }
 
 // mergeAccesses replaces adjacent loads, and adjacent stores, by vectors of up
-// to 16 bytes. A vector must be aligned; at the Wide level the launcher sees to that.
+// to 16 bytes. A vector must be aligned; from the Aligned level on the launcher sees to that.
 func mergeAccesses(k *Variant) {
 	m := &merger{analysis: analyse(k), origins: k.FindOrigins()}
 	for _, block := range k.Blocks {
@@ -175,12 +175,12 @@ func (m *merger) aligned(at address, bytes int64) bool {
 			promises = append(promises, promise{t.monomial[i], missing})
 		}
 	}
-	if len(promises) > 0 && m.Level < Wide {
+	if len(promises) > 0 && m.Level < Aligned {
+		m.missedVectors = true
 		return false
 	}
 	for _, p := range promises {
 		m.guardMultiple(argument(p.param.Type, p.param.Int), p.multiple)
-		m.gains = true
 	}
 	return true
 }

@@ -48,7 +48,7 @@ func widenRanges(k *Variant) {
 	for _, p := range plans {
 		p.widen(int(width))
 	}
-	k.gains = true
+	k.widened = true
 	k.Compact()
 	dropUnreachable(k.Func)
 	Simplify(k.Func)
@@ -70,10 +70,10 @@ func (p *lanePlan) bestWidth(origins ir.Origins) int64 {
 			continue
 		}
 		switch stride, constant := p.strideOf(v); {
-		case !constant:
-		case stride == 0:
+		case !constant && v.Args[0].Root().Object != nil:
+		case constant && stride == 0:
 			sharesLoads = sharesLoads || isLoad(v) && p.a.nest.LoopOf(v.Block) != p.Loop
-		case p.inRegion[v.Block] || stride < 0:
+		case !constant || p.inRegion[v.Block] || stride < 0:
 			return 1 // lanes apart would spoil the warp's coalescing
 		default:
 			largest = max(largest, stride)

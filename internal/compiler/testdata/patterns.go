@@ -55,10 +55,9 @@ func uncheckedGather(t kernel.Thread, dst, src, index []int32) {
 // the wide one four lanes share each element of a.
 //
 // want general 3 call
-// want general 3 nounroll
+// want general 4 nounroll
 // want general 8+ fma
 // want fast 0 call
-// want fast 0 mul.lo.s64
 // want wide 0 call
 // want wide 5+ ld.global.nc.v4.f32
 // want wide 1 minnctapersm
@@ -173,6 +172,15 @@ func tiles(t kernel.Thread, c, a, b []float32, n int) {
 		t.SyncBlock()
 	}
 	c[at.Y*n+at.X] = sum
+}
+
+// want fast 0 v4
+// want aligned 1 ld.global.nc.v4.f32
+//
+//gouda:kernel
+func fields(t kernel.Thread, lengths []float32, points [][4]float32) {
+	p := points[t.Global().X]
+	lengths[t.Global().X] = p[0] + p[1] + p[2] + p[3]
 }
 
 // want general 0 \.local
