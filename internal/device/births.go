@@ -10,12 +10,12 @@ import (
 // after it. A marker for each buffer would slow Make down, so one is placed only when other work
 // is about to follow a run of births, or when another stream asks.
 type births struct {
-	unsealed atomic.Bool // there are births with no marker behind them
+	count   atomic.Uint64 // births are numbered from 1
+	covered atomic.Uint64 // the last one with a marker behind it
 
 	mu     sync.Mutex
-	count  uint64 // births are numbered from 1
-	sealed []seal // in stream order; births before the first are known to be over
-	over   uint64
+	sealed []seal // in stream order
+	over   uint64 // the last birth known to be over
 }
 
 // A seal is a marker behind all births up to number last.
@@ -25,16 +25,10 @@ type seal struct {
 }
 
 // add numbers a birth whose work has been queued.
-func (b *births) add() uint64 {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	b.count++
-	b.unsealed.Store(true)
-	return b.count
-}
+func (b *births) add() uint64 { return b.count.Add(1) }
 
 func (b *births) seal(home *Stream) error {
-	if !b.unsealed.Load() {
+	if b.covered.Load() == b.count.Load() {
 		return nil
 	}
 	b.mu.Lock()
@@ -43,7 +37,8 @@ func (b *births) seal(home *Stream) error {
 }
 
 func (b *births) sealLocked(home *Stream) error {
-	if !b.unsealed.Load() {
+	last := b.count.Load()
+	if b.covered.Load() == last {
 		return nil
 	}
 	m, err := b.spareMarker(home)
@@ -54,8 +49,8 @@ func (b *births) sealLocked(home *Stream) error {
 		_ = m.close() // err says more
 		return err
 	}
-	b.sealed = append(b.sealed, seal{last: b.count, marker: m})
-	b.unsealed.Store(false)
+	b.sealed = append(b.sealed, seal{last: last, marker: m})
+	b.covered.Store(last)
 	return nil
 }
 

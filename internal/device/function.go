@@ -7,6 +7,7 @@ import (
 	"unsafe"
 
 	"github.com/gouda-gpu/gouda/driver"
+	"github.com/gouda-gpu/gouda/internal/abi"
 )
 
 // A Function is a kernel's machine code on a GPU: a foreign kernel, or one variant of a Go kernel.
@@ -121,8 +122,8 @@ func (f *Function) Launch(s *Stream, g Grid, args []any) error {
 	if err != nil {
 		return err
 	}
-	run, err := s.device.checkGrid(op, g, false, f.code.staticShared)
-	if err != nil {
+	var run abi.Grid
+	if err := s.device.checkGrid(op, &run, &g, false, f.code.staticShared); err != nil {
 		return err
 	}
 	if run.Blocks[0] == 0 {

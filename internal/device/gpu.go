@@ -146,7 +146,7 @@ func (q *gpuQueue) allocate(a *Allocation) error {
 			return err
 		})
 	default:
-		err = g.quick(func() error { return driver.MemAllocFromPoolAsync(&address, uint64(a.size), g.memoryPool, q.handle) })
+		err = q.quick(func() error { return driver.MemAllocFromPoolAsync(&address, uint64(a.size), g.memoryPool, q.handle) })
 	}
 	a.addr, a.life.pooled = uint64(address), address
 	return err
@@ -176,8 +176,9 @@ func (g *gpuBackend) queueFree(address driver.DevicePtr, uses []use) error {
 	if len(uses) == 1 {
 		// On its own stream, the memory can be used again at once.
 		s := uses[0].stream
-		open, err := s.queue.(*gpuQueue).whileOpen(func(handle driver.Stream) error {
-			return g.quick(func() error { return driver.MemFreeAsync(address, handle) })
+		q := s.queue.(*gpuQueue)
+		open, err := q.whileOpen(func(handle driver.Stream) error {
+			return q.quick(func() error { return driver.MemFreeAsync(address, handle) })
 		})
 		if open {
 			s.progress.freed.Store(s.progress.queued.Add(1))

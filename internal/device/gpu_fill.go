@@ -68,5 +68,5 @@ func (q *gpuQueue) setWide(address uint64, size int, pattern []byte) error {
 	words := size / 8
 	args := [...]uint64{2: address, uint64(words), binary.LittleEndian.Uint64(pattern), binary.LittleEndian.Uint64(pattern[len(pattern)-8:])}
 	blocks := min((words-1)/(threads*wordsPerThread)+1, q.gpu.info.MaxBlocks.X)
-	return q.launch(fillKernel, abi.Grid{Blocks: [3]int{blocks, 1, 1}, Threads: [3]int{threads, 1, 1}}, Bytes(args[:]))
+	return q.launch(fillKernel, &abi.Grid{Blocks: [3]int{blocks, 1, 1}, Threads: [3]int{threads, 1, 1}}, Bytes(args[:]))
 }

@@ -31,7 +31,7 @@ type loadedKernel struct {
 }
 
 // launch is called with the stream locked.
-func (q *gpuQueue) launch(k *abi.Kernel, g abi.Grid, args []byte) error {
+func (q *gpuQueue) launch(k *abi.Kernel, g *abi.Grid, args []byte) error {
 	if err := q.rearm(); err != nil {
 		return err
 	}
@@ -47,10 +47,10 @@ func (q *gpuQueue) launch(k *abi.Kernel, g abi.Grid, args []byte) error {
 	copy(block, args)
 	*(*abi.Header)(unsafe.Pointer(q.args)) = abi.Header{Status: q.station.status, Tag: loaded.tag}
 
-	variant, run := k.Plan(block, g, q.gpu.info.Multiprocessors)
+	variant, run := k.Plan(block, *g, q.gpu.info.Multiprocessors)
 	f := loaded.variants[variant]
 	if blockSize(&run) > f.maxThreads {
-		run = k.Clamp(g)
+		run = k.Clamp(*g)
 		var err error
 		if f, err = loaded.generalVariant(q.gpu.gpuContext, blockSize(&run)); err != nil {
 			return err

@@ -26,7 +26,7 @@ type gpuQueue struct {
 	args       *[abi.MaxArgBytes / 8]uint64
 	argList    [1]unsafe.Pointer
 
-	openMu sync.RWMutex // lets Free use the handle without the stream's lock
+	openMu sync.Mutex // lets Free use the handle without the stream's lock
 	closed bool
 
 	inboxMu sync.Mutex // for the station's inbox
@@ -51,21 +51,31 @@ func (g *gpuBackend) newQueue(s *Stream) (queue, error) {
 		}
 		return err
 	})
-	return q, err
+	if err != nil {
+		return nil, err
+	}
+	openQueues.Add(1)
+	return q, nil
 }
 
-// quick is gpuContext.quick, except in a recording, which a failed first try could spoil.
+// openQueues counts the process's GPU streams.
+var openQueues atomic.Int32
+
+// quick is gpuContext.quick, for callers that hold one of the stream's locks.
 func (q *gpuQueue) quick(call func() error) error {
-	if q.program != nil {
-		return q.gpu.bind(call)
+	switch {
+	case q.program != nil:
+		return q.gpu.bind(call) // a failed first try could spoil the recording
+	case openQueues.Load() <= turnstilePlaces:
+		return q.gpu.try(call) // the locks let few enough through
 	}
 	return q.gpu.quick(call)
 }
 
 // whileOpen calls f unless the queue has been closed.
 func (q *gpuQueue) whileOpen(f func(driver.Stream) error) (open bool, err error) {
-	q.openMu.RLock()
-	defer q.openMu.RUnlock()
+	q.openMu.Lock()
+	defer q.openMu.Unlock()
 	if q.closed {
 		return false, nil
 	}
@@ -76,6 +86,7 @@ func (q *gpuQueue) close() error {
 	q.openMu.Lock()
 	defer q.openMu.Unlock()
 	q.closed = true
+	openQueues.Add(-1)
 	q.callsMu.Lock()
 	for key := range q.calls {
 		driver.FreeHostFunc(key)
@@ -91,7 +102,7 @@ func (q *gpuQueue) close() error {
 
 func (q *gpuQueue) idle() (bool, error) {
 	_, result := q.whileOpen(func(handle driver.Stream) error {
-		return q.quick(func() error { return driver.StreamQuery(handle) })
+		return q.gpu.quick(func() error { return driver.StreamQuery(handle) })
 	})
 	return finished(result)
 }

@@ -124,7 +124,7 @@ func (s *slot) isFree(c *gpuContext) (bool, error) {
 
 // await spins in the driver: the wait is short, and maxSlots bounds the threads.
 func (s *slot) await(c *gpuContext) error {
-	err := c.slow(func() error { return driver.EventSynchronize(s.done) })
+	err := c.try(func() error { return driver.EventSynchronize(s.done) })
 	s.busy = err != nil
 	return err
 }

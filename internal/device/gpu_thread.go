@@ -50,11 +50,11 @@ func isBound() bool {
 func (c *gpuContext) quick(call func() error) error {
 	driverCalls.enter()
 	defer driverCalls.leave()
-	return c.slow(call)
+	return c.try(call)
 }
 
-// slow is quick for a call that waits for the GPU. The caller bounds the number of those.
-func (c *gpuContext) slow(call func() error) error {
+// try is quick without the turnstile, for callers that bound their own number, as those that wait do.
+func (c *gpuContext) try(call func() error) error {
 	if severalGPUs.Load() {
 		return c.whileCurrent(call)
 	}

@@ -86,7 +86,7 @@ func (q *gpuQueue) drain() (err error) {
 	mode := q.gpu.owner.WaitMode()
 	if mode == WaitSpin && enterDriverWait() {
 		defer leaveDriverWait()
-		return q.gpu.slow(func() error { return driver.StreamSynchronize(q.handle) })
+		return q.gpu.try(func() error { return driver.StreamSynchronize(q.handle) })
 	}
 	// Asking the stream itself might never succeed, while others keep adding to it.
 	end, flags := &q.waiter.polled, driver.CU_EVENT_DISABLE_TIMING
@@ -147,7 +147,7 @@ func (m *gpuMarker) wait() error {
 		return poll(time.Duration(math.MaxInt64), m.passed)
 	case (mode == WaitSpin || m.blocking) && enterDriverWait():
 		defer leaveDriverWait()
-		return m.gpu.slow(func() error { return driver.EventSynchronize(m.handle) })
+		return m.gpu.try(func() error { return driver.EventSynchronize(m.handle) })
 	}
 	return poll(0, m.passed)
 }

@@ -11,39 +11,45 @@ type Grid struct {
 	SharedBytes     int
 }
 
-func axes(d kernel.Dim3) [3]int { return [3]int{d.X, d.Y, d.Z} }
+func axes(d *kernel.Dim3) [3]int { return [3]int{d.X, d.Y, d.Z} }
 
-// checkGrid holds g against the device's limits, and returns it with each Y or Z of 0 made 1.
-// The grid is empty if Blocks[0] is 0.
-func (d *Device) checkGrid(op string, g Grid, elastic bool, staticShared int) (abi.Grid, error) {
-	info := &d.info
-	run := abi.Grid{Blocks: axes(g.Blocks), Threads: axes(g.Threads), SharedBytes: g.SharedBytes}
-	if min(g.Blocks.X, g.Blocks.Y, g.Blocks.Z, g.Threads.X, g.Threads.Y, g.Threads.Z, g.SharedBytes) < 0 {
-		return run, Errorf(ErrInvalid, op, "the grid has a negative size: %+v", g)
+// checkGrid holds g against the device's limits, and puts it in run with each Y or Z of 0 made 1.
+// The grid is empty if Blocks[0] is 0. Grids go by pointer because copies show in a launch's time.
+func (d *Device) checkGrid(op string, run *abi.Grid, g *Grid, elastic bool, staticShared int) error {
+	info, blocks, threads := &d.info, &g.Blocks, &g.Threads
+	if blocks.X|blocks.Y|blocks.Z|threads.X|threads.Y|threads.Z|g.SharedBytes < 0 {
+		return Errorf(ErrInvalid, op, "the grid has a negative size: %+v", *g)
 	}
-	if g.Blocks.X == 0 {
-		return run, nil
+	run.Blocks[0], run.Blocks[1], run.Blocks[2] = blocks.X, max(blocks.Y, 1), max(blocks.Z, 1)
+	run.Threads[0], run.Threads[1], run.Threads[2] = threads.X, max(threads.Y, 1), max(threads.Z, 1)
+	run.SharedBytes = g.SharedBytes
+	switch {
+	case blocks.X == 0:
+		return nil
+	case threads.X == 0:
+		return Errorf(ErrInvalid, op, "the grid's blocks have no threads: Threads.X is 0")
+	case exceeds(threads, &info.MaxThreads):
+		return tooLarge(op, "Threads", threads, &info.MaxThreads)
+	case exceeds(blocks, &info.MaxBlocks) && !elastic:
+		return tooLarge(op, "Blocks", blocks, &info.MaxBlocks)
+	case blockSize(run) > info.MaxThreadsPerBlock:
+		return Errorf(ErrInvalid, op, "a block has %d threads, and the limit is %d", blockSize(run), info.MaxThreadsPerBlock)
+	case g.SharedBytes > info.MaxSharedBytes-staticShared:
+		return tooMuchShared(op, g.SharedBytes, staticShared, info.MaxSharedBytes)
 	}
-	if g.Threads.X == 0 {
-		return run, Errorf(ErrInvalid, op, "the grid's blocks have no threads: Threads.X is 0")
+	return nil
+}
+
+func exceeds(size, limit *kernel.Dim3) bool {
+	return size.X > limit.X || size.Y > limit.Y || size.Z > limit.Z
+}
+
+func tooLarge(op, field string, size, limit *kernel.Dim3) error {
+	sizes, limits, axis := axes(size), axes(limit), 0
+	for sizes[axis] <= limits[axis] {
+		axis++
 	}
-	maxThreads, maxBlocks := axes(info.MaxThreads), axes(info.MaxBlocks)
-	for axis := range 3 {
-		run.Blocks[axis], run.Threads[axis] = max(run.Blocks[axis], 1), max(run.Threads[axis], 1)
-		if n, limit := run.Threads[axis], maxThreads[axis]; n > limit {
-			return run, Errorf(ErrInvalid, op, "Threads.%c is %d, and the limit is %d", "XYZ"[axis], n, limit)
-		}
-		if n, limit := run.Blocks[axis], maxBlocks[axis]; n > limit && !elastic {
-			return run, Errorf(ErrInvalid, op, "Blocks.%c is %d, and the limit is %d", "XYZ"[axis], n, limit)
-		}
-	}
-	if n := blockSize(&run); n > info.MaxThreadsPerBlock {
-		return run, Errorf(ErrInvalid, op, "a block has %d threads, and the limit is %d", n, info.MaxThreadsPerBlock)
-	}
-	if g.SharedBytes > info.MaxSharedBytes-staticShared {
-		return run, tooMuchShared(op, g.SharedBytes, staticShared, info.MaxSharedBytes)
-	}
-	return run, nil
+	return Errorf(ErrInvalid, op, "%s.%c is %d, and the limit is %d", field, "XYZ"[axis], sizes[axis], limits[axis])
 }
 
 func blockSize(g *abi.Grid) int { return g.Threads[0] * g.Threads[1] * g.Threads[2] }

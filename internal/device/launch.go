@@ -21,41 +21,41 @@ func (f *Fault) Error() string {
 	return fmt.Sprintf("kernel %s: %s:%d: %s", f.Kernel, f.File, f.Line, f.Message)
 }
 
-// checkLaunch returns the grid to run. If there is an error, there is nothing to run.
-func (s *Stream) checkLaunch(k *abi.Kernel, g Grid, uses []*Resource) (run abi.Grid, empty bool, err error) {
+// checkLaunch puts the grid to run in run. If there is an error, there is nothing to run.
+func (s *Stream) checkLaunch(k *abi.Kernel, run *abi.Grid, g *Grid, uses []*Resource) (empty bool, err error) {
 	if s.Device() == nil {
-		return run, true, s.usable(k.Name)
+		return true, s.usable(k.Name)
 	}
 	if k.ArgBytes > abi.MaxArgBytes {
-		return run, true, Errorf(ErrInvalid, k.Name, "the arguments take %d bytes, and the limit is %d", k.ArgBytes, abi.MaxArgBytes)
+		return true, Errorf(ErrInvalid, k.Name, "the arguments take %d bytes, and the limit is %d", k.ArgBytes, abi.MaxArgBytes)
 	}
-	if run, err = s.device.checkGrid(k.Name, g, k.Elastic, k.SharedBytes); err != nil {
-		return run, true, err
+	if err := s.device.checkGrid(k.Name, run, g, k.Elastic, k.SharedBytes); err != nil {
+		return true, err
 	}
 	if run.Blocks[0] == 0 {
-		return run, true, s.Check(k.Name, uses...)
+		return true, s.Check(k.Name, uses...)
 	}
-	return run, false, nil
+	return false, nil
 }
 
 // Launch queues a Go kernel on a GPU, and does not allocate. args is the whole argument block,
 // whose header is filled in on a copy. Errors start with the kernel's name.
 func (s *Stream) Launch(k *abi.Kernel, g Grid, args []byte, uses ...*Resource) error {
-	run, empty, err := s.checkLaunch(k, g, uses)
-	if empty {
+	var run abi.Grid
+	if empty, err := s.checkLaunch(k, &run, &g, uses); empty {
 		return err
 	}
 	q, ok := s.queue.(*gpuQueue)
 	if !ok {
 		return needsGPU(k.Name)
 	}
-	return s.locked(k.Name, uses, func() error { return q.launch(k, run, args) })
+	return s.locked(k.Name, uses, func() error { return q.launch(k, &run, args) })
 }
 
 // LaunchOnCPU queues a Go kernel on the CPU device.
 func (s *Stream) LaunchOnCPU(k *abi.Kernel, g Grid, run func(kernel.Thread), uses ...*Resource) error {
-	grid, empty, err := s.checkLaunch(k, g, uses)
-	if empty {
+	var grid abi.Grid
+	if empty, err := s.checkLaunch(k, &grid, &g, uses); empty {
 		return err
 	}
 	dim := func(d [3]int) cpu.Dim3 { return cpu.Dim3{X: d[0], Y: d[1], Z: d[2]} }

@@ -4,6 +4,7 @@ import (
 	"os"
 	"runtime"
 	"sync"
+	"sync/atomic"
 	"unsafe"
 
 	"github.com/gouda-gpu/gouda/driver"
@@ -74,6 +75,7 @@ func (e extent) overlaps(o extent) bool { return e.start < o.end && o.start < e.
 var registered = pinnedSlices{pinners: map[extent]*runtime.Pinner{}}
 
 type pinnedSlices struct {
+	count   atomic.Int64 // of pinners; it spares most copies the lock
 	mu      sync.Mutex
 	pinners map[extent]*runtime.Pinner // a Pinner that is collected while it pins ends the program
 }
@@ -92,6 +94,7 @@ func (all *pinnedSlices) claim(memory []byte) bool {
 		}
 	}
 	all.pinners[e] = pinner
+	all.count.Add(1)
 	return true
 }
 
@@ -100,11 +103,15 @@ func (all *pinnedSlices) drop(memory []byte) {
 	defer all.mu.Unlock()
 	all.pinners[extentOf(memory)].Unpin()
 	delete(all.pinners, extentOf(memory))
+	all.count.Add(-1)
 }
 
 // borders reports whether memory shares a page with a pinned slice and is not all inside it.
 // The driver may take it for pinned memory, and refuse a copy that runs past the pinned part.
 func (all *pinnedSlices) borders(memory []byte) bool {
+	if all.count.Load() == 0 {
+		return false
+	}
 	e, page := extentOf(memory), uintptr(os.Getpagesize())
 	all.mu.Lock()
 	defer all.mu.Unlock()

@@ -106,6 +106,11 @@ func (s *Stream) Name() string { return s.name }
 // Priority returns the priority given to NewStream.
 func (s *Stream) Priority() int { return s.priority }
 
+// takesWork is the part of usable that is cheap enough for every launch.
+func (s *Stream) takesWork() bool {
+	return !s.closed.Load() && !s.device.gate.isShut() && s.device.broken.Load() == nil
+}
+
 // usable reports why the stream takes no work, if so.
 func (s *Stream) usable(op string) error {
 	switch {

@@ -25,18 +25,29 @@ func (s *Stream) Check(op string, uses ...*Resource) error {
 
 // locked is the one way onto a stream. It calls f, which queues work that uses the resources, with
 // the stream locked and with the resources safe from Free until that work is done.
+//
+// It does not pass the device's gate: Close takes each stream's lock before it releases anything.
 func (s *Stream) locked(op string, uses []*Resource, f func() error) error {
-	return s.using(op, uses, func() error {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		if s.closed.Load() {
-			return s.usable(op)
-		}
-		if err := s.prepare(uses); err != nil {
-			return err
-		}
-		return f()
-	})
+	if s.Device() == nil {
+		return s.usable(op)
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if !s.takesWork() {
+		return s.usable(op)
+	}
+	if err := pinAll(op, s.device, uses); err != nil {
+		return err
+	}
+	defer s.finish(uses)
+	err := s.prepare(uses)
+	if err == nil {
+		err = f()
+	}
+	if err != nil {
+		return s.device.Check(op, err)
+	}
+	return nil
 }
 
 // using calls f with the resources pinned, and then counts what f queued as one piece of work.
