@@ -68,11 +68,22 @@ PEER(multiply)
 // The solver of examples/cg: the Jacobi preconditioner, scalars on the device, one graph for a
 // batch of iterations, and the residual's norm in each.
 struct Scalars {
-  double rz, rzNext, pq, alpha, minusAlpha, beta, one, rr;
+  double rz, rzNext, pq, alpha, minusAlpha, beta, rr;
 };
 
 __global__ void findAlpha(Scalars* v) { v->alpha = v->rz / v->pq, v->minusAlpha = -v->alpha; }
-__global__ void findBeta(Scalars* v) { v->beta = v->rzNext / v->rz, v->rz = v->rzNext, v->one = 1; }
+__global__ void findBeta(Scalars* v) { v->beta = v->rzNext / v->rz, v->rz = v->rzNext; }
+
+// cuBLAS has no vector routine for these two steps.
+__global__ void precondition(int n, double* __restrict__ z, const double* __restrict__ r, const double* __restrict__ invDiag) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < n) z[i] = r[i] * invDiag[i];
+}
+
+__global__ void turn(int n, double* __restrict__ p, const double* __restrict__ z, const Scalars* __restrict__ v) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < n) p[i] = z[i] + v->beta * p[i];
+}
 
 static cudaGraphExec_t iterations;
 
@@ -86,7 +97,8 @@ static void startCG(cudaStream_t s, int n, int entries, int* rowStart, int* col,
   product.call(cusparseSpMV_preprocess, product.workspace);
 #endif
   auto h = cublas(s, CUBLAS_POINTER_MODE_DEVICE);
-  check(cublasDdgmm(h, CUBLAS_SIDE_LEFT, n, 1, r, n, invDiag, 1, p, n));
+  const int threads = 256, blocks = (n + threads - 1) / threads;
+  precondition<<<blocks, threads, 0, s>>>(n, p, r, invDiag);
   check(cublasDdot(h, n, r, 1, p, 1, &v->rz));
 
   check(cudaStreamBeginCapture(s, cudaStreamCaptureModeRelaxed));
@@ -97,11 +109,10 @@ static void startCG(cudaStream_t s, int n, int entries, int* rowStart, int* col,
     check(cublasDaxpy(h, n, &v->alpha, p, 1, x, 1));
     check(cublasDaxpy(h, n, &v->minusAlpha, q, 1, r, 1));
     check(cublasDdot(h, n, r, 1, r, 1, &v->rr));
-    check(cublasDdgmm(h, CUBLAS_SIDE_LEFT, n, 1, r, n, invDiag, 1, z, n));
+    precondition<<<blocks, threads, 0, s>>>(n, z, r, invDiag);
     check(cublasDdot(h, n, r, 1, z, 1, &v->rzNext));
     findBeta<<<1, 1, 0, s>>>(v);
-    // One pass for p = z + beta·p, where scal and axpy would take two.
-    check(cublasDgeam(h, CUBLAS_OP_N, CUBLAS_OP_N, n, 1, &v->one, z, n, &v->beta, p, n, p, n));
+    turn<<<blocks, threads, 0, s>>>(n, p, z, v);
   }
   cudaGraph_t graph;
   check(cudaStreamEndCapture(s, &graph));
