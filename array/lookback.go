@@ -67,12 +67,7 @@ func scanTiles(t kernel.Thread, dst, src []uint32, status, started []uint64, exc
 	run := id * runLength
 	var sum uint32
 	for i := range runLength {
-		v := values[run+i]
-		if sum += v; exclusive {
-			values[run+i] = sum - v
-		} else {
-			values[run+i] = sum
-		}
+		sum += values[run+i]
 	}
 	before, total := kernel.BlockScanExclusive(t, sum, 0, add)
 	if id < kernel.WarpSize {
@@ -81,7 +76,11 @@ func scanTiles(t kernel.Thread, dst, src []uint32, status, started []uint64, exc
 		}
 	}
 	for i := range runLength {
-		values[run+i] += before
+		result := before
+		if before += values[run+i]; !exclusive {
+			result = before
+		}
+		values[run+i] = result
 	}
 	t.SyncBlock()
 

@@ -77,7 +77,7 @@ func transposeTiles[U unit](t kernel.Thread, dst, src []U, p tiling) {
 	row, col, step := id>>colBits, id&(1<<colBits-1), blockThreads>>colBits
 	at, slot := corner.x+row*p.rows.x+col*p.cols.x, pad(id)
 	if whole {
-		moveItems(tile[slot:], src[at:], int(uint16(pad(blockThreads))), p.srcStep)
+		moveItems(tile, src, offsets{dst: slot, x: at}, offsets{dst: int(uint16(pad(blockThreads))), x: p.srcStep})
 	} else if col < width {
 		for i := 0; row+i*step < height; i++ {
 			tile[slot+i*pad(blockThreads)] = src[at+i*p.srcStep]
@@ -88,7 +88,7 @@ func transposeTiles[U unit](t kernel.Thread, dst, src []U, p tiling) {
 	row, col, step = id&(1<<rowBits-1), id>>rowBits, blockThreads>>rowBits
 	at, slot = corner.dst+row*p.rows.dst+col*p.cols.dst, pad(row<<colBits)+col
 	if whole {
-		moveItems(dst[at:], tile[slot:], p.dstStep, int(uint16(step)))
+		moveItems(dst, tile, offsets{dst: at, x: slot}, offsets{dst: p.dstStep, x: int(uint16(step))})
 	} else if row < height {
 		for i := 0; col+i*step < width; i++ {
 			dst[at+i*p.dstStep] = tile[slot+i*step]
@@ -96,14 +96,14 @@ func transposeTiles[U unit](t kernel.Thread, dst, src []U, p tiling) {
 	}
 }
 
-// moveItems is copyRun for a thread's share of a whole tile. All loads start before the first is waited for.
-func moveItems[U unit](dst, src []U, dstStep, srcStep int) {
+// moveItems copies a thread's share of a whole tile. All loads start before the first is waited for.
+func moveItems[U unit](dst, src []U, at, step offsets) {
 	var items [mostTileItems]U
 	for i := range tileItems[U]() {
-		items[i] = src[i*srcStep]
+		items[i] = src[at.x+i*step.x]
 	}
 	for i := range tileItems[U]() {
-		dst[i*dstStep] = items[i]
+		dst[at.dst+i*step.dst] = items[i]
 	}
 }
 
