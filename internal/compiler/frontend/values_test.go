@@ -205,6 +205,8 @@ func standardLibrary(t kernel.Thread, traces []uint64) {
 		for i, x := range slices.Backward(xs) {
 			tr.add(i, cmp.Compare(x, 5))
 		}
+		at, _ := slices.BinarySearch(primes[:6], uint16(n))
+		tr.add(at, int(binary.BigEndian.Uint16(digits[n/2:])))
 		r, size := utf8.DecodeRune(raw[n:])
 		tr.add(slices.Max(xs), slices.Index(xs, 4), sort.Search(100, func(i int) bool { return i*i > n }), int(r), size)
 	}

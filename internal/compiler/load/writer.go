@@ -151,7 +151,7 @@ func (w *writeFinder) calleeMayWrite(d *decl, call *ast.CallExpr, arg int, t typ
 	}
 	id, ok := callee.(*ast.Ident)
 	if !ok || d.file.binding(id) != nil {
-		return true
+		return !d.file.onlyReads(callee, t)
 	}
 	target := w.source.decls[id.Name]
 	if target == nil {

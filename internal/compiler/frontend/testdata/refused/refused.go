@@ -89,10 +89,15 @@ var (
 	Exported = [2]int{1, 2}
 	written  = []int{1, 2}
 	computed = [2]int{1, len(written)}
+	sorted   = []int{2, 1}
 	fine     = [2]int{1, 2}
 )
 
-func host() { written[0]++ }
+func host() {
+	written[0]++
+	slices.Sort(sorted)
+	fmt.Println(fine[:])
+}
 
 //gouda:kernel
 func variables(t kernel.Thread, x []int) {
@@ -100,6 +105,7 @@ func variables(t kernel.Thread, x []int) {
 	x[1] = Exported[0] // want `exported`
 	x[2] = written[0]  // want `may be written at refused.go:\d+`
 	x[3] = computed[0] // want `not constant`
+	x[5] = sorted[0]   // want `may be written`
 	x[4] = fine[x[0]]
 }
 
