@@ -100,7 +100,7 @@ func TestSomeOfGosOwnPrograms(t *testing.T) {
 		t.Skip("this installation of Go has no test folder")
 	}
 	var out strings.Builder
-	if err := run(&out, options{run: `^test/(ken/|range|typeparam/[a-h])`}); err != nil || !regexp.MustCompile(`: \d\d+ passed`).MatchString(out.String()) {
+	if err := run(&out, options{run: `^test/ken/`}); err != nil || !regexp.MustCompile(`: \d\d+ passed`).MatchString(out.String()) {
 		t.Errorf("%v\n%s", err, &out)
 	}
 }

@@ -37,6 +37,7 @@ const fmtStandIn = `package fmt
 
 func Printf(format string, _ ...any)         { println(format) }
 func Println(...any)                         { println("Println") }
+func Sprintln(...any) string                 { return "Sprintln" }
 func Sprintf(format string, _ ...any) string { return format }
 `
 

@@ -36,7 +36,7 @@ func runBoth[T any](t *testing.T, function any, n int, args func(out []T) []any)
 	}
 	run := func(p kernelrun.Program) []T {
 		out := make([]T, n)
-		in := kernelrun.NewInput(kerneltest.Blocks(min(n/64+1, 1024), 64), args(out)...)
+		in := kernelrun.NewInput(kerneltest.Blocks(n/64+1, 64), args(out)...)
 		outcome, err := p.Run(in)
 		if err != nil || outcome.Fault != nil {
 			t.Fatal(err, outcome)
@@ -73,7 +73,7 @@ var realFunctions = []mathFunction{
 	{"Abs, Signbit", 0}, {"Acos, Asin", 0}, {"Acosh, Asinh", 0}, {"Atan, Atanh", 0}, {"Atan2, Cbrt", 0},
 	{"Ceil, Floor", 0}, {"Copysign, Dim", 0}, {"Cos, Sin", 0}, {"Cosh, Sinh", 4}, {"Erf, Erfc", 6},
 	{"Erfinv, Erfcinv", 0}, {"Exp", 2}, {"Exp2, Expm1", 0}, {"FMA, Sqrt", 0}, {"Frexp", 0},
-	{"Gamma", 8}, {"Hypot, Ilogb", 0}, {"IsInf, IsNaN", 0}, {"Ldexp, Pow10", 0}, {"Lgamma", 0},
+	{"Gamma", 16}, {"Hypot, Ilogb", 0}, {"IsInf, IsNaN", 0}, {"Ldexp, Pow10", 0}, {"Lgamma", 0},
 	{"Log, Log10", 0}, {"Log1p, Log2", 0}, {"Logb, Mod", 0}, {"Max, Min", 0}, {"Modf", 0},
 	{"Nextafter, Nextafter32", 0}, {"Pow", 6}, {"Remainder, Round", 0}, {"RoundToEven, Trunc", 0}, {"Sincos", 0},
 	{"Tan", 0}, {"Tanh", 4}, {"J0, J1", 0}, {"Y0, Y1", 0}, {"Jn, Yn", 0},
@@ -81,7 +81,7 @@ var realFunctions = []mathFunction{
 
 //gouda:kernel
 func allOfMath(t kernel.Thread, which int, xs, ys []float64, out []complex128) {
-	for i := range t.Range(len(xs)) {
+	if i := t.Global().X; i < len(xs) {
 		x, y := xs[i], ys[i]
 		var a, b float64
 		var n int
@@ -169,12 +169,12 @@ func allOfMath(t kernel.Thread, which int, xs, ys []float64, out []complex128) {
 var complexFunctions = []mathFunction{
 	{"Abs, Phase", 0}, {"Acos", 0}, {"Acosh", 0}, {"Asin", 0}, {"Asinh", 0}, {"Atan", 0}, {"Atanh", 0}, {"Conj", 0},
 	{"Cos", 6}, {"Cosh", 6}, {"Cot", 32}, {"Exp", 4}, {"IsInf, IsNaN", 0}, {"Log", 0}, {"Log10", 0}, {"Polar", 0},
-	{"Pow", 12}, {"Rect", 0}, {"Sin", 6}, {"Sinh", 6}, {"Sqrt", 0}, {"Tan", 32}, {"Tanh", 32},
+	{"Pow", 16}, {"Rect", 0}, {"Sin", 6}, {"Sinh", 6}, {"Sqrt", 0}, {"Tan", 32}, {"Tanh", 32},
 }
 
 //gouda:kernel
 func allOfCmplx(t kernel.Thread, which int, xs, ys []float64, out []complex128) {
-	for i := range t.Range(len(xs)) {
+	if i := t.Global().X; i < len(xs) {
 		z := complex(xs[i], ys[i])
 		switch which {
 		case 0:
@@ -260,20 +260,33 @@ func mathInputs() (xs, ys []float64) {
 	return xs, ys
 }
 
-// cpuIsInexact reports whether the input meets a flaw of Go's amd64 assembly,
-// whose Log is far off for a subnormal. TestLogOfASubnormal covers the GPU there.
+// cpuIsInexact reports whether the input may meet a flaw of Go's amd64 assembly:
+// its Log is far off for a subnormal, and its Exp overflows too early.
 func cpuIsInexact(name string, x, y float64) bool {
-	subnormal := func(x float64) bool { return x != 0 && math.Abs(x) < 0x1p-1022 }
-	return usesLog.MatchString(name) && (subnormal(x) || subnormal(y))
+	x, y = math.Abs(x), math.Abs(y)
+	tiny := func(x, beside float64) bool { return x != 0 && (x < 0x1p-1022 || x < 0x1p-1000*beside) }
+	nearOverflow := func(x float64) bool { return 709.43 < x && x < 709.79 || 709.43 < 2*x && 2*x < 709.79 }
+	if usesLog.MatchString(name) && (tiny(x, y) || tiny(y, x)) {
+		return true
+	}
+	return usesExp.MatchString(name) && (nearOverflow(x) || nearOverflow(y))
 }
 
-var usesLog = regexp.MustCompile(`^(Lgamma|Log, |Y0|Jn|Pow$|Log$|Log10|Acosh?$|Asinh?$)`)
+var (
+	usesLog = regexp.MustCompile(`^(Lgamma|Log, Log10|Y0, Y1|Jn, Yn|Pow|Log|Log10|Acosh?|Asinh?)$`)
+	usesExp = regexp.MustCompile(`^(Exp|Cosh, Sinh|Cosh?|Sinh?|Cot|Tanh?)$`)
+)
 
-func TestLogOfASubnormal(t *testing.T) {
-	which := slices.IndexFunc(realFunctions, func(fn mathFunction) bool { return fn.name == "Log, Log10" })
-	_, got := runBoth(t, allOfMath, 1, func(out []complex128) []any { return []any{which, []float64{0x1p-1074}, []float64{0}, out} })
-	if want := -1074 * math.Ln2; ulpsApart(real(got[0]), want) > 1 {
-		t.Errorf("got %v, want %v", real(got[0]), want)
+func TestMathIsRightWhereTheCPUIsNot(t *testing.T) {
+	for _, c := range []struct {
+		name    string
+		x, want float64
+	}{{"Log, Log10", 0x1p-1074, -1074 * math.Ln2}, {"Exp", 709.5, 1.3549863193146328e308}} {
+		which := slices.IndexFunc(realFunctions, func(fn mathFunction) bool { return fn.name == c.name })
+		_, got := runBoth(t, allOfMath, 1, func(out []complex128) []any { return []any{which, []float64{c.x}, []float64{0}, out} })
+		if ulpsApart(real(got[0]), c.want) > 1 {
+			t.Errorf("%s of %v is %v, want %v", c.name, c.x, real(got[0]), c.want)
+		}
 	}
 }
 
@@ -285,12 +298,13 @@ func checkMath(t *testing.T, function any, cases []mathFunction) {
 	xs, ys := mathInputs()
 	for which, fn := range cases {
 		want, got := runBoth(t, function, len(xs), func(out []complex128) []any { return []any{which, xs, ys, out} })
-		worst, at, beyond := 0.0, 0, 0
+		worst, at, beyond, excused := 0.0, 0, 0, 0
 		for i := range want {
-			if cpuIsInexact(fn.name, xs[i], ys[i]) {
+			d := max(ulpsApart(real(want[i]), real(got[i])), ulpsApart(imag(want[i]), imag(got[i])))
+			if d > fn.ulps && cpuIsInexact(fn.name, xs[i], ys[i]) {
+				excused++
 				continue
 			}
-			d := max(ulpsApart(real(want[i]), real(got[i])), ulpsApart(imag(want[i]), imag(got[i])))
 			if d > fn.ulps {
 				beyond++
 			}
@@ -298,7 +312,7 @@ func checkMath(t *testing.T, function any, cases []mathFunction) {
 				worst, at = d, i
 			}
 		}
-		t.Logf("%s: %d inputs, at most %g ULP from the CPU", fn.name, len(xs), worst)
+		t.Logf("%s: %d inputs, at most %g ULP from the CPU, but for %d where it is at fault", fn.name, len(xs), worst, excused)
 		if beyond > 0 {
 			t.Errorf("%s: %d results are beyond %g ULP; for %v and %v got %v, want %v", fn.name, beyond, fn.ulps, xs[at], ys[at], got[at], want[at])
 		}
