@@ -4,6 +4,7 @@ package gl_test
 
 import (
 	"runtime"
+	"slices"
 	"testing"
 	"unsafe"
 
@@ -99,10 +100,46 @@ func (e *egl) newTexture(width int, contents []byte) (uint32, func() []byte) {
 	}
 }
 
+const (
+	cubeMap      = 0x8513
+	firstFace    = 0x8515
+	array2D      = 0x8c1a
+	texture3D    = 0x806f
+	rectangle    = 0x84f5
+	renderbuffer = 0x8d41
+)
+
+func (e *egl) newImage(target uintptr, shape cuda.ArrayShape) (name uint32) {
+	switch w, h, depth := uintptr(shape.Width), uintptr(shape.Height), uintptr(shape.Depth+shape.Layers); {
+	case target == renderbuffer:
+		name = e.generate("Renderbuffer", target)
+		e.call("glRenderbufferStorage", target, rgba8, w, h)
+	case depth > 0:
+		name = e.generate("Texture", target)
+		e.call("glTexStorage3D", target, uintptr(shape.Levels), rgba8, w, h, depth)
+	default:
+		name = e.generate("Texture", target)
+		e.call("glTexStorage2D", target, uintptr(shape.Levels), rgba8, w, h)
+	}
+	return name
+}
+
+// readLevel reads n texels of the bound texture.
+func (e *egl) readLevel(target uintptr, level, n int) [][4]uint8 {
+	texels, parts := make([][4]uint8, n), 1
+	if target == cubeMap {
+		target, parts = firstFace, 6
+	}
+	for i := range parts {
+		e.call("glGetTexImage", target+uintptr(i), uintptr(level), rgba, unsignedByte, uintptr(unsafe.Pointer(&texels[i*n/parts])))
+	}
+	return texels
+}
+
 func TestEachTargetMapsWithItsShape(t *testing.T) {
-	const cubeMap, array2D, texture3D, rectangle, renderbuffer = 0x8513, 0x8c1a, 0x806f, 0x84f5, 0x8d41
 	dev, e := headless(t)
-	for target, want := range map[uintptr]cuda.ArrayShape{
+	s := dev.Stream()
+	for target, shape := range map[uintptr]cuda.ArrayShape{
 		texture2D:    {Width: 16, Height: 8, Levels: 3},
 		rectangle:    {Width: 5, Height: 3, Levels: 1},
 		cubeMap:      {Width: 8, Height: 8, Cube: true, Levels: 2},
@@ -110,33 +147,55 @@ func TestEachTargetMapsWithItsShape(t *testing.T) {
 		texture3D:    {Width: 8, Height: 4, Depth: 6, Levels: 2},
 		renderbuffer: {Width: 9, Height: 4, Levels: 1},
 	} {
-		var name uint32
-		switch w, h, depth := uintptr(want.Width), uintptr(want.Height), uintptr(want.Depth+want.Layers); {
-		case target == renderbuffer:
-			name = e.generate("Renderbuffer", target)
-			e.call("glRenderbufferStorage", target, rgba8, w, h)
-		case depth > 0:
-			name = e.generate("Texture", target)
-			e.call("glTexStorage3D", target, uintptr(want.Levels), rgba8, w, h, depth)
-		default:
-			name = e.generate("Texture", target)
-			e.call("glTexStorage2D", target, uintptr(want.Levels), rgba8, w, h)
+		image, err := gl.RegisterImage[[4]uint8](dev, uint32(target), e.newImage(target, shape), shape.Levels)
+		check(t, err)
+		var want [][4]uint8
+		check(t, image.Map(s, gl.ReadWrite, func(a cuda.Array[[4]uint8]) error {
+			if a.Shape() != shape {
+				t.Errorf("target %#x: got %+v, want %+v", target, a.Shape(), shape)
+			}
+			last, err := a.Levels(shape.Levels-1, shape.Levels)
+			check(t, err)
+			for i := range last.Size().X * last.Size().Y * last.Size().Z {
+				want = append(want, [4]uint8{uint8(i), 1, 2, 3})
+			}
+			check(t, last.CopyFrom(s, want))
+			if shape.Cube {
+				checkFaces(t, s, a, want)
+			}
+			if shape.Cube || shape.Layers > 0 {
+				surface, err := cuda.NewSurface(last, cuda.BoundaryFault)
+				check(t, err)
+				want[len(want)-1] = [4]uint8{9, 9, 9, 9}
+				return launchMarkLastTexel(s, cuda.Over(1), surface)
+			}
+			return nil
+		}))
+		check(t, image.Close())
+		if target == renderbuffer {
+			continue
 		}
-		image, err := gl.RegisterImage[[4]uint8](dev, uint32(target), name)
-		if err == nil {
-			err = image.Map(dev.Stream(), gl.ReadWrite, func(a cuda.Array[[4]uint8]) error {
-				if a.Shape() != want {
-					t.Errorf("target %#x: got %+v, want %+v", target, a.Shape(), want)
-				}
-				if _, err := cuda.NewTexture[[4]float32](a, cuda.Sampling{Normalized: true}); err != nil {
-					return err
-				}
-				return a.CopyFrom(dev.Stream(), make([][4]uint8, a.Size().X*a.Size().Y*a.Size().Z))
-			})
-			check(t, image.Close())
+		if got := e.readLevel(target, shape.Levels-1, len(want)); !slices.Equal(got, want) {
+			t.Errorf("target %#x: OpenGL reads %v", target, got)
 		}
-		if err != nil {
-			t.Errorf("target %#x: %v", target, err)
+	}
+}
+
+// checkFaces samples the first texel of each face of a cube's level 1.
+func checkFaces(t *testing.T, s *cuda.Stream, cube cuda.Array[[4]uint8], texels [][4]uint8) {
+	texture, err := cuda.NewTexture[[4]uint32](cube, cuda.Sampling{})
+	check(t, err)
+	const near = 0.9
+	directions, err := cuda.Upload(s, [][3]float32{{1, near, near}, {-1, near, -near}, {-near, 1, -near}, {-near, -1, near}, {-near, near, 1}, {near, near, -1}})
+	check(t, err)
+	reds, err := cuda.Make[uint32](s, directions.Len())
+	check(t, err)
+	check(t, launchSampleCube(s, cuda.Over(reds.Len()), reds, texture, directions))
+	got, err := cuda.Download(s, reds)
+	check(t, err)
+	for face, red := range got {
+		if want := texels[face*len(texels)/len(got)][0]; red != uint32(want) {
+			t.Errorf("face %d: got %d, want %d", face, red, want)
 		}
 	}
 }

@@ -93,6 +93,22 @@ func tripleImage(t kernel.Thread, image kernel.Surface[[4]uint8]) {
 	}
 }
 
+//gouda:kernel
+func markLastTexel(t kernel.Thread, image kernel.Surface[[4]uint8]) {
+	for range t.Range(1) {
+		size := image.Size()
+		image.Store2DLayer(size.X-1, size.Y-1, size.Z-1, [4]uint8{9, 9, 9, 9})
+	}
+}
+
+//gouda:kernel
+func sampleCube(t kernel.Thread, reds []uint32, cube kernel.Texture[[4]uint32], directions [][3]float32) {
+	for i := range t.Range(len(reds)) {
+		d := directions[i]
+		reds[i] = cube.AtLevel(1).SampleCube(d[0], d[1], d[2])[0]
+	}
+}
+
 func TestOpenGLReadsWhatAKernelWroteToItsBuffer(t *testing.T) {
 	eachContext(t, func(t *testing.T, dev *cuda.Device, context openGL) {
 		name, read := context.newBuffer(ramp(4000, 1))
@@ -126,7 +142,7 @@ func TestOpenGLReadsWhatAKernelWroteToItsTexture(t *testing.T) {
 		const width, height = 20, 7
 		s := dev.Stream()
 		name, read := context.newTexture(width, ramp(4*width*height, 1))
-		image, err := gl.RegisterImage[[4]uint8](dev, texture2D, name)
+		image, err := gl.RegisterImage[[4]uint8](dev, texture2D, name, 1)
 		check(t, err)
 		var surface *cuda.Surface[[4]uint8]
 		check(t, image.Map(s, gl.ReadWrite, func(a cuda.Array[[4]uint8]) (err error) {
@@ -147,7 +163,7 @@ func TestOpenGLReadsWhatAKernelWroteToItsTexture(t *testing.T) {
 		}), cuda.ErrInvalid, "reading only")
 		check(t, image.Close())
 
-		floats, err := gl.RegisterImage[float32](dev, texture2D, name)
+		floats, err := gl.RegisterImage[float32](dev, texture2D, name, 1)
 		check(t, err)
 		refused(t, floats.Map(s, gl.ReadOnly, nil), cuda.ErrInvalid, "texels are [4]uint8, not float32")
 		check(t, floats.Close())
@@ -185,6 +201,6 @@ func TestTheCPUDeviceHasNoOpenGL(t *testing.T) {
 	dev, err := cuda.Open("cpu")
 	check(t, err)
 	defer dev.Close()
-	_, err = gl.RegisterImage[float32](dev, texture2D, 1)
+	_, err = gl.RegisterImage[float32](dev, texture2D, 1, 1)
 	refused(t, err, errors.ErrUnsupported, "needs a GPU")
 }

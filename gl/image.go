@@ -6,20 +6,34 @@ import (
 	"github.com/gouda-gpu/gouda/cuda"
 	"github.com/gouda-gpu/gouda/driver"
 	"github.com/gouda-gpu/gouda/internal/device"
+	"github.com/gouda-gpu/gouda/internal/texel"
 	"github.com/gouda-gpu/gouda/kernel"
 )
 
 // An Image is an OpenGL texture or renderbuffer whose texels are of type T: [4]uint8 for GL_RGBA8,
 // float32 for GL_R32F, and so on. No format of three channels, depth or stencil has such a type.
-type Image[T kernel.Texel] struct{ object registration }
+type Image[T kernel.Texel] struct {
+	object registration
+	levels int
+	cube   bool
+}
+
+const textureCubeMap = 0x8513
 
 // RegisterImage makes the texture or renderbuffer of that name available to a device. It must have
 // its storage already, and keep it until Close. The target is GL_TEXTURE_2D, GL_TEXTURE_RECTANGLE,
 // GL_TEXTURE_CUBE_MAP, GL_TEXTURE_3D, GL_TEXTURE_2D_ARRAY or GL_RENDERBUFFER.
-func RegisterImage[T kernel.Texel](dev *cuda.Device, target, name uint32) (*Image[T], error) {
-	m := new(Image[T])
+//
+// levels is how many levels to map, 1 unless a mipmap's are wanted. They must all have storage,
+// which the driver cannot check.
+func RegisterImage[T kernel.Texel](dev *cuda.Device, target, name uint32, levels int) (*Image[T], error) {
+	const op = "gl.RegisterImage"
+	if levels < 1 {
+		return nil, device.Errorf(cuda.ErrInvalid, op, "%d levels are too few", levels)
+	}
+	m := &Image[T]{levels: levels, cube: target == textureCubeMap}
 	what := fmt.Sprintf("image %d, which must exist with target %#x and have storage", name, target)
-	err := m.object.register("gl.RegisterImage", dev, what, func(h *driver.GraphicsResource) error {
+	err := m.object.register(op, dev, what, func(h *driver.GraphicsResource) error {
 		return driver.GraphicsGLRegisterImage(h, name, target, uint32(driver.CU_GRAPHICS_REGISTER_FLAGS_SURFACE_LDST))
 	})
 	if err != nil {
@@ -28,7 +42,7 @@ func RegisterImage[T kernel.Texel](dev *cuda.Device, target, name uint32) (*Imag
 	return m, nil
 }
 
-// Map lends f the image with all its layers and levels, as [Buffer.Map] lends a buffer. Textures
+// Map lends f the image with all its layers, as [Buffer.Map] lends a buffer. Textures
 // and surfaces over it last only until f returns. If T does not match the image's format, the error
 // names the type that does.
 func (m *Image[T]) Map(s *cuda.Stream, access Access, f func(cuda.Array[T]) error) error {
@@ -39,34 +53,45 @@ func (m *Image[T]) Map(s *cuda.Stream, access Access, f func(cuda.Array[T]) erro
 	}
 	var mapped device.Array
 	adopt := func() (*device.Resource, error) {
-		mipmap, levels, err := mappedLevels(m.object.handle)
+		loan, err := m.loan(op)
 		if err != nil {
 			return nil, err
 		}
-		mapped, err = m.object.resource.Device().AdoptArray(op, format, mipmap, levels, access != ReadOnly)
+		loan.Writable = access != ReadOnly
+		mapped, err = m.object.resource.Device().AdoptArray(op, format, loan)
 		return mapped.Resource(), err
 	}
 	return m.object.use(op, s, access, adopt, func() error { return f(cuda.Array[T](mapped)) })
 }
 
-// mappedLevels returns the image's levels, and their mipmap if it has one. No call counts
-// them, and the mipmap itself claims levels that OpenGL never allocated.
-func mappedLevels(h driver.GraphicsResource) (mipmap driver.MipmappedArray, levels []driver.Array, err error) {
-	const maxLevels = 32
-	var level driver.Array
-	if driver.GraphicsResourceGetMappedMipmappedArray(&mipmap, h) == nil {
-		for n := uint32(0); n < maxLevels; n++ {
-			if driver.GraphicsSubResourceGetMappedArray(&level, h, 0, n) != nil || driver.MipmappedArrayGetLevel(&level, mipmap, n) != nil {
-				break
-			}
-			levels = append(levels, level)
+// loan collects the arrays of the mapped image.
+func (m *Image[T]) loan(op string) (loan device.Loan, err error) {
+	h := m.object.handle
+	if err := driver.GraphicsResourceGetMappedMipmappedArray(&loan.Mipmap, h); err != nil {
+		if m.levels > 1 {
+			return loan, err
 		}
+		loan.Levels = make([]driver.Array, 1)
+		return loan, driver.GraphicsSubResourceGetMappedArray(&loan.Levels[0], h, 0, 0)
 	}
-	if len(levels) > 0 {
-		return mipmap, levels, nil
+	for level := range m.levels {
+		var whole driver.Array
+		if driver.MipmappedArrayGetLevel(&whole, loan.Mipmap, uint32(level)) != nil {
+			return loan, device.Errorf(cuda.ErrInvalid, op, "the image was registered with %d levels, and has %d", m.levels, level)
+		}
+		loan.Levels = append(loan.Levels, whole)
+		if !m.cube {
+			continue
+		}
+		faces := make([]driver.Array, texel.Faces)
+		for face := range faces {
+			if err := driver.GraphicsSubResourceGetMappedArray(&faces[face], h, uint32(face), uint32(level)); err != nil {
+				return loan, err
+			}
+		}
+		loan.Faces = append(loan.Faces, faces)
 	}
-	err = driver.GraphicsSubResourceGetMappedArray(&level, h, 0, 0)
-	return 0, []driver.Array{level}, err
+	return loan, nil
 }
 
 // Handle returns the driver's graphics resource, or 0 after Close.

@@ -81,7 +81,7 @@ func agreeOn[T kernel.Texel](t *testing.T, gpu, cpu *cuda.Device, tolerance floa
 					inexact, worst = inexact+1, max(worst, difference)
 				}
 				if !(difference <= tolerance) {
-					if wrong++; wrong <= 12 {
+					if wrong++; wrong <= 3 {
 						t.Errorf("%+v, %+v at %+v: the GPU gives %v and the CPU %v", shape, sampling, p, got[j], want[j])
 					}
 					break
@@ -151,7 +151,7 @@ func TestBordersAreRoundedAlike(t *testing.T) {
 }
 
 func TestNormalizedCoordinatesAreRoundedAlike(t *testing.T) {
-	widths := []int{5000, 8191, 8193, 12001, 16383, 16385, 32767, 32769, 50001, 65535, 65537, 131071}
+	widths := []int{5000, 8191, 8192, 8193, 20001, 65535, 65536, 65537, 131072}
 	compareDevices(t, rectangle, len(widths), func(s *cuda.Stream, i int) (cuda.TextureSource, cuda.Sampling, []probe) {
 		random, probes := rand.New(rand.NewPCG(9, 10)), make([]probe, 64)
 		for i := range probes {

@@ -112,10 +112,9 @@ func reduceLanes[T any](living uint32, v T, f func(a, b T) T) T {
 	if living != fullWarp {
 		return shuffle(scanSparseLanes(living, v, f), uint32(lastLane(living)))
 	}
-	lane := intrinsic.Lane()
 	for step := range uint32(5) {
 		other := intrinsic.MapWords(v, func(w uint32) uint32 { return intrinsic.ShuffleXor(w, 1<<step) })
-		if lane&(1<<step) == 0 {
+		if intrinsic.Lane()&(1<<step) == 0 {
 			v = f(v, other)
 		} else {
 			v = f(other, v)

@@ -67,3 +67,9 @@ func BenchmarkMeeting(b *testing.B) {
 		})
 	}
 }
+
+func BenchmarkLaunchWithABarrier(b *testing.B) {
+	for b.Loop() {
+		mustRun(b, cooperative(runtime.GOMAXPROCS(0), 256), func(t kernel.Thread) { t.SyncBlock() })
+	}
+}

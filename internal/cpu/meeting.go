@@ -120,8 +120,7 @@ func (t *thread) enter(scope Scope) (m *team, g *group, seat int) {
 	return m, g, seat
 }
 
-// arrive counts t as waiting for g, and unlocks the team. The caller parks t
-// itself: each return after a switch is mispredicted, so the fewer the better.
+// arrive counts t as waiting for g, and unlocks the team. The caller then parks t.
 func (m *team) arrive(t *thread, g *group) {
 	g.waiting = append(g.waiting, t)
 	m.running--
@@ -190,14 +189,6 @@ func (m *team) breakUp() {
 	for i := range m.warps {
 		m.release(&m.warps[i], leave)
 	}
-}
-
-// Sync waits until each living thread in scope has called it from the same place.
-func (t Thread) Sync(scope Scope) {
-	m, g, _ := t.state.enter(scope)
-	m.arrive(t.state, g)
-	m.park(&t.state.waiter)
-	t.state.obey(g)
 }
 
 // A Meeting is what the threads of a warp or block brought together. It is

@@ -72,19 +72,38 @@ func (s *scheduler) pick() *waiter {
 	return &s.ready[s.next-1].waiter
 }
 
-// park stops w's goroutine, which is the caller, and resumes the next.
-func (s *scheduler) park(w *waiter) {
+// moor returns the berth at which w trades places with whoever runs next, or
+// nil if that is w.
+func (s *scheduler) moor(w *waiter) *berth {
 	next := s.pick()
 	if next == w {
-		return
+		return nil
 	}
-	b := next.berth
-	w.berth = b
-	if b.pulled = !b.pulled; b.pulled {
+	w.berth = next.berth
+	w.berth.pulled = !w.berth.pulled
+	return w.berth
+}
+
+// park stops w's goroutine, which is the caller, and resumes the next.
+func (s *scheduler) park(w *waiter) {
+	if b := s.moor(w); b != nil && b.pulled {
 		b.next()
-	} else {
+	} else if b != nil {
 		b.yield(struct{}{})
 	}
+}
+
+// Sync waits until each living thread in scope has called it from the same place.
+func (t Thread) Sync(scope Scope) {
+	m, g, _ := t.state.enter(scope)
+	m.arrive(t.state, g)
+	// This is park, written out: each return after a switch is mispredicted.
+	if b := m.moor(&t.state.waiter); b != nil && b.pulled {
+		b.next()
+	} else if b != nil {
+		b.yield(struct{}{})
+	}
+	t.state.obey(g)
 }
 
 func (s *scheduler) wake(t *thread) { s.woken = append(s.woken, t) }

@@ -35,3 +35,11 @@ func (s *scheduler) wake(t *thread) { t.woken <- struct{}{} }
 func (s *scheduler) lock()          { s.mutex.Lock() }
 func (s *scheduler) unlock()        { s.mutex.Unlock() }
 func (s *scheduler) close()         {}
+
+// Sync waits until each living thread in scope has called it from the same place.
+func (t Thread) Sync(scope Scope) {
+	m, g, _ := t.state.enter(scope)
+	m.arrive(t.state, g)
+	m.park(&t.state.waiter)
+	t.state.obey(g)
+}

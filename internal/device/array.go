@@ -28,6 +28,7 @@ type arrayStore struct {
 
 	mipmap  driver.MipmappedArray // 0 if there is one level
 	handles []driver.Array        // of each level, on a GPU
+	faces   [][]driver.Array      // of each level, for a cube that can only be copied face by face
 	regions []Region              // of each level, on the CPU
 }
 
@@ -123,11 +124,19 @@ func (st *arrayStore) destroy() error {
 	return driver.ArrayDestroy(st.handles[0])
 }
 
-// AdoptArray views someone else's array, given by its levels, which must hold the given format.
-// Call it inside Do. The loan ends with Revoke.
-func (d *Device) AdoptArray(op string, format texel.Format, mipmap driver.MipmappedArray, levels []driver.Array, writable bool) (Array, error) {
+// A Loan is someone else's array.
+type Loan struct {
+	Mipmap   driver.MipmappedArray // may be 0 if there is one level
+	Levels   []driver.Array
+	Faces    [][]driver.Array // of each level, if it is a cube
+	Writable bool
+}
+
+// AdoptArray views a loan, which must hold the given format. Call it inside Do, and end the loan
+// with Revoke.
+func (d *Device) AdoptArray(op string, format texel.Format, loan Loan) (Array, error) {
 	var description driver.CUDA_ARRAY3D_DESCRIPTOR
-	if err := driver.Array3DGetDescriptor(&description, levels[0]); err != nil {
+	if err := driver.Array3DGetDescriptor(&description, loan.Levels[0]); err != nil {
 		return Array{}, err
 	}
 	shape, found, known := describedArray(&description)
@@ -137,8 +146,8 @@ func (d *Device) AdoptArray(op string, format texel.Format, mipmap driver.Mipmap
 	if found != format {
 		return Array{}, Errorf(ErrInvalid, op, "the image's texels are %s, not %s", formatName(found), formatName(format))
 	}
-	shape.Levels = len(levels)
-	st := &arrayStore{shape: shape, format: format, writable: writable, mipmap: mipmap, handles: levels}
+	shape.Levels = len(loan.Levels)
+	st := &arrayStore{shape: shape, format: format, writable: loan.Writable, mipmap: loan.Mipmap, handles: loan.Levels, faces: loan.Faces}
 	r, err := d.NewResource(ResourceSpec{Kind: kindArray})
 	return st.view(r), err
 }

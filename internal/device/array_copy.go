@@ -26,10 +26,11 @@ type copyEnd struct {
 }
 
 func (a Array) end() copyEnd {
-	return copyEnd{
-		kind: driver.CU_MEMORYTYPE_ARRAY, array: a.store.handles[a.level],
-		x: uint64(a.origin.X * a.format.Bytes()), y: uint64(a.origin.Y), z: uint64(a.origin.Z),
+	array, z := a.store.handles[a.level], a.origin.Z
+	if a.store.faces != nil {
+		array, z = a.store.faces[a.level][z], 0
 	}
+	return copyEnd{kind: driver.CU_MEMORYTYPE_ARRAY, array: array, x: uint64(a.origin.X * a.format.Bytes()), y: uint64(a.origin.Y), z: uint64(z)}
 }
 
 func (r Region) end() copyEnd {
@@ -77,7 +78,7 @@ func (s *Stream) CopyArrayRegion(op string, a Array, way Direction, r Region, si
 	rows, layers := r.Rows, r.Layers
 	if r.RowPitch > maxPitch {
 		rows, layers = 1, 1
-	} else if r.LayerPitch%r.RowPitch != 0 {
+	} else if r.LayerPitch%r.RowPitch != 0 || a.store.faces != nil {
 		layers = 1
 	}
 	return s.Do(op, func(h driver.Stream) (err error) {
@@ -112,7 +113,16 @@ func (s *Stream) CopyArray(op string, dst, src Array) error {
 	case !s.IsGPU():
 		return s.CopyRegion(op, dst.region(), src.region())
 	}
-	return s.Do(op, func(h driver.Stream) error { return copyEnds(h, dst.end(), src.end(), dst.bytes()) }, dst.resource, src.resource)
+	b := block{rows: dst.size.Y, layers: dst.size.Z}
+	if dst.store.faces != nil || src.store.faces != nil {
+		b.layers = 1
+	}
+	return s.Do(op, func(h driver.Stream) (err error) {
+		for ; b.layer < dst.size.Z && err == nil; b.layer += b.layers {
+			err = copyEnds(h, dst.part(b).end(), src.part(b).end(), dst.part(b).bytes())
+		}
+		return err
+	}, dst.resource, src.resource)
 }
 
 // CopyArrayHost copies between an array and a slice of its texels. A download waits.

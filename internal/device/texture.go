@@ -249,8 +249,7 @@ func (src TextureSource) describeView() *driver.CUDA_RESOURCE_VIEW_DESC {
 	whole := describeArray(shape, a.format)
 	view.Width, view.Height, view.Depth = whole.Width, whole.Height, whole.Depth
 	if shape.Layers > 0 {
-		planes := shape.PlanesPerLayer()
-		view.FirstLayer, view.LastLayer = uint32(a.origin.Z/planes), uint32((a.origin.Z+a.size.Z)/planes-1)
+		view.FirstLayer, view.LastLayer = uint32(a.origin.Z), uint32(a.origin.Z+a.size.Z-1) // faces, for cubes
 	}
 	return view
 }

@@ -30,7 +30,9 @@ func (d *Driver) overArrays(handles ...driver.Array) *imageObject {
 
 func (d *Driver) overMemory(address driver.DevicePtr, f texel.Format, g texel.Geometry, width, height, pitch uint64) *imageObject {
 	a := d.memory.holding(uint64(address), (height-1)*pitch+width*uint64(f.Bytes()))
-	valid(a != nil && pitch%32 == 0 && address%512 == 0)
+	if a == nil || pitch%32 != 0 || address%512 != 0 {
+		panic(driver.CUDA_ERROR_INVALID_VALUE)
+	}
 	image := texel.Image{Data: a.bytes[uint64(address)-a.base:], Width: int(width), Height: int(height), Planes: 1, TexelBytes: f.Bytes(), RowBytes: int(pitch)}
 	return &imageObject{texel.Sampler{Sampling: texel.Sampling{Format: f}, Geometry: g, Levels: []texel.Image{image}}, uint64(address)}
 }
@@ -63,8 +65,8 @@ func (o *imageObject) narrow(view *driver.CUDA_RESOURCE_VIEW_DESC) {
 	for i := range o.Levels {
 		level := &o.Levels[i]
 		valid(level.TexelBytes == o.Format.Bytes() && int(view.LastLayer) < level.Planes)
-		if planes := map[texel.Geometry]int{texel.Rows: 1, texel.Rectangles: 1, texel.Cubes: texel.Faces}[o.Geometry]; planes > 0 {
-			level.Data, level.Planes = level.From(0, 0, planes*int(view.FirstLayer)), planes*int(view.LastLayer-view.FirstLayer+1)
+		if o.Geometry == texel.Rows || o.Geometry == texel.Rectangles || o.Geometry == texel.Cubes {
+			level.Data, level.Planes = level.From(0, 0, int(view.FirstLayer)), int(view.LastLayer-view.FirstLayer+1)
 		}
 	}
 }

@@ -167,9 +167,9 @@ func (s *Sampler) span(at float32, size int, mode Address) span {
 // normalizedBits returns how many bits of a normalized coordinate's fraction are kept.
 func normalizedBits(size int) int {
 	switch {
-	case size <= 1<<14:
+	case size <= 1<<13:
 		return 21
-	case size <= 1<<15:
+	case size <= 1<<16:
 		return 22
 	}
 	return 23
@@ -205,14 +205,9 @@ func (s *Sampler) gather(b *blend, m *Image, p point, total int) {
 	for axis, size := range []int{m.Width, m.Height, m.Planes}[:p.axes] {
 		spans[axis] = s.span(p.at[axis], size, s.Address[axis])
 	}
-	for k, plane := range split(total, spans[2].weight) {
-		for i, column := range split(plane, spans[0].weight) {
-			rows := split(column, spans[1].weight)
-			if i == 0 { // here a tie goes to the first row
-				rows = split(column, one-spans[1].weight)
-				rows[0], rows[1] = rows[1], rows[0]
-			}
-			for j, weight := range rows {
+	for k, plane := range split(total, spans[2].weight, 0) {
+		for i, column := range split(plane, spans[0].weight, 1) {
+			for j, weight := range split(column, spans[1].weight, i) {
 				if weight == 0 {
 					continue
 				}
@@ -226,9 +221,9 @@ func (s *Sampler) gather(b *blend, m *Image, p point, total int) {
 	}
 }
 
-// split divides a weight between two texels.
-func split(total, second int) [2]int {
-	share := (total*second + one/2) / one
+// split divides a weight between two texels, and rounds a tie up for the favoured one.
+func split(total, second, favoured int) [2]int {
+	share := (total*second + one/2 - 1 + favoured) / one
 	return [2]int{total - share, share}
 }
 
