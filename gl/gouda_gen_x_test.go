@@ -32,3 +32,29 @@ func launchTripleImage(s *cuda.Stream, g cuda.Grid, image *cuda.Surface[[4]uint8
 		return func(t kernel.Thread) { tripleImage(t, p.image) }
 	})
 }
+
+// launchMarkLastTexel queues the kernel markLastTexel on the stream.
+func launchMarkLastTexel(s *cuda.Stream, g cuda.Grid, image *cuda.Surface[[4]uint8]) error {
+	type args struct{ image *cuda.Surface[[4]uint8] }
+	type params struct{ image kernel.Surface[[4]uint8] }
+	return goudaLaunch.Run(&goudaXTestCode, "markLastTexel", s, g, &args{image}, func(p *params) func(kernel.Thread) {
+		return func(t kernel.Thread) { markLastTexel(t, p.image) }
+	})
+}
+
+// launchSampleCube queues the kernel sampleCube on the stream.
+func launchSampleCube(s *cuda.Stream, g cuda.Grid, reds cuda.Buffer[uint32], cube *cuda.Texture[[4]uint32], directions cuda.Buffer[[3]float32]) error {
+	type args struct {
+		reds       cuda.Buffer[uint32]
+		cube       *cuda.Texture[[4]uint32]
+		directions cuda.Buffer[[3]float32]
+	}
+	type params struct {
+		reds       []uint32
+		cube       kernel.Texture[[4]uint32]
+		directions [][3]float32
+	}
+	return goudaLaunch.Run(&goudaXTestCode, "sampleCube", s, g, &args{reds, cube, directions}, func(p *params) func(kernel.Thread) {
+		return func(t kernel.Thread) { sampleCube(t, p.reds, p.cube, p.directions) }
+	})
+}
