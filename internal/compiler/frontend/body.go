@@ -46,6 +46,9 @@ func (l *lowerer) body(fr *frame, args, captured []value) value {
 	for i, free := range fn.FreeVars {
 		b.define(free, captured[i])
 	}
+	if fr.caller.frame == nil {
+		b.adoptParams()
+	}
 	b.reserveCarried()
 	b.blocks[0].arrivals = []arrival{{from: l.b}}
 	// With goto, the only live edge into a block may come from a later one.

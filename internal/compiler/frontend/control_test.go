@@ -91,7 +91,7 @@ func assignments(t kernel.Thread, traces []uint64) {
 		}
 		small, i := [4]int{n, 1, 2, 3}, n%3
 		i, small[i] = 3, 100
-		small[0], small[i] = small[i], small[0]
+		small[0], small[i] = small[i], small[0]+i
 		for j, v := range small { // over a copy
 			small[3-j] += v
 		}
@@ -297,7 +297,7 @@ func readsAmongCalls(t kernel.Thread, traces []uint64) {
 			s = stack{[8]int{n, 1, 2, 3, 4, 5, 6, 7}, 6}
 		}
 		reset()
-		s.items[s.top] = s.pop() - s.pop()
+		s.items[s.top] = s.pop() - 2*s.pop()
 		tr.add(s.top*10+s.pop(), s.items[0], len(s.items[:s.top]), s.pop())
 		reset()
 		tr.add(topAndPop(&s))

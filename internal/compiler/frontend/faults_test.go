@@ -168,3 +168,19 @@ func TestFaultsHaveGosLineAndMessage(t *testing.T) {
 		}
 	}
 }
+
+//gouda:kernel unchecked
+func unchecked(_ kernel.Thread, n int, x []int) {
+	x[n] = 12 / n << n
+	insist(n < 2, "n is too large")
+}
+
+func TestUncheckedKeepsOnlyPanics(t *testing.T) {
+	kerneltest.Check(t, unchecked, one, 1, make([]int, 4))
+	if kerneltest.Check(t, unchecked, one, 2, make([]int, 4)).Fault == nil {
+		t.Error("no fault")
+	}
+	if sites := kerneltest.Compiled(t, unchecked).Optimised.Sites; len(sites) != 1 {
+		t.Errorf("the sites are %v, want only the panic", sites)
+	}
+}

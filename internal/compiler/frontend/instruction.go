@@ -41,7 +41,7 @@ func (b *body) instruction(instr ssa.Instruction) {
 func (b *body) expression(v ssa.Value) value {
 	switch v := v.(type) {
 	case *ssa.Alloc:
-		if made, ok := b.values[v]; ok { // by takeCarried
+		if made, ok := b.values[v]; ok { // by takeCarried or adoptParams
 			return made
 		}
 		return value{b.variable(v.Comment, elemOf(v.Type()))}

@@ -87,7 +87,7 @@ func allOfMath(t kernel.Thread, which int, xs, ys []float64, out []complex128) {
 		var n int
 		switch which {
 		case 0:
-			a, b = math.Abs(x), truth(x == x && math.Signbit(x)) //nolint:staticcheck // a NaN's sign is not specified
+			a, b = math.Abs(x), truth(x == x && math.Signbit(x)) // a NaN's sign is not specified
 		case 1:
 			a, b = math.Acos(x), math.Asin(x)
 		case 2:

@@ -86,6 +86,9 @@ func (l *lowerer) store(p *ir.Value, t types.Type, v value) {
 		}
 		return
 	}
+	if p == v[0] {
+		return
+	}
 	// Arrays made from slices can overlap in part.
 	if array, ok := t.Underlying().(*types.Array); ok {
 		l.move(p, v[0], l.int(array.Len()), array.Elem())

@@ -120,9 +120,9 @@ func skipWhereGoFuses(t *testing.T) {
 type meters float32
 
 func round32(x float32) float32    { return float32(x) }
-func roundAs[T ~float32](x T) T    { return T(x) }
+func roundAs[T ~float32](x T) T    { return T(x) } //nolint:unconvert // it rounds
 func times(a, b float32) float32   { return a * b }
-func realOf(c complex64) float32   { return real(complex64(c)) } //nolint:unconvert // it rounds
+func realOf(c complex64) float32   { return real(complex64(c)) }
 func lessOne(x float32) (y meters) { return meters(x) - 1 }
 
 //gouda:kernel

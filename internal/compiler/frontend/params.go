@@ -5,6 +5,8 @@ import (
 	"go/token"
 	"go/types"
 
+	"golang.org/x/tools/go/ssa"
+
 	"github.com/gouda-gpu/gouda/internal/abi"
 	"github.com/gouda-gpu/gouda/internal/compiler/ir"
 )
@@ -50,6 +52,19 @@ func (l *lowerer) param(t types.Type, start int64) value {
 	p := l.alloca("parameter", t)
 	l.readParam(t, start, func(x *ir.Value, offset int64) { l.emit(ir.OpStore, ir.Void, l.offset(p, offset-start), x) })
 	return value{p}
+}
+
+// adoptParams lets the copy that param made of a big parameter serve as its variable too.
+func (b *body) adoptParams() {
+	for _, param := range b.root.Params {
+		uses := users(param)
+		if !b.layoutOf(param.Type()).big || len(uses) != 1 {
+			continue
+		}
+		if spill, ok := uses[0].(*ssa.Store); ok && spill.Block().Index == 0 && spill.Addr.Pos() == param.Pos() {
+			b.values[spill.Addr] = b.values[param]
+		}
+	}
 }
 
 func staysOnHost(t types.Type) bool {
