@@ -4,9 +4,12 @@ import (
 	"bytes"
 	"encoding/gob"
 	"encoding/json"
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
+	"sync"
 	"testing"
 
 	"github.com/gouda-gpu/gouda/internal/abi"
@@ -16,51 +19,98 @@ import (
 	"github.com/gouda-gpu/gouda/internal/testenv"
 )
 
-// A trial is a compiled kernel, and what Go says that it must do.
+// A trial is a kernel, and what Go says that it must do.
 type trial struct {
 	Seed  uint64
-	Forms [2]*abi.Kernel // unoptimised and optimised
 	Cases []randkernel.Case
+
+	source *load.Package
+	kernel *load.Kernel
+	forms  [2]*abi.Kernel // unoptimised and optimised
 }
 
-// buildTrials compiles n kernels both with Go and with gouda.
-func buildTrials(t *testing.T, first uint64, n int) []*trial {
-	kernels := make([]*randkernel.Kernel, n)
+// askGo has Go compile n kernels, and choose and run their cases.
+func askGo(t *testing.T, first uint64, n int) []*trial {
+	kernels, trials := make([]*randkernel.Kernel, n), make([]*trial, n)
 	for i := range kernels {
 		kernels[i] = randkernel.Generate(first + uint64(i))
 	}
-	cases := runCases(t, kernels)
-	pkg, err := kerneltest.LoadFiles(t, randkernel.Files(kernels))
-	if err != nil || len(pkg.Errors) > 0 {
-		t.Fatal(err, pkg)
-	}
-	loaded := map[string]*load.Kernel{}
-	for _, k := range pkg.Kernels {
-		loaded[k.Name] = k
-	}
-	var trials []*trial
+	files := randkernel.Files(kernels)
+	files["main.go"] = randkernel.Main(kernels)
+	in := gob.NewDecoder(bytes.NewReader(runProgram(t, files)))
 	for i, k := range kernels {
-		compiled, err := kerneltest.Compile(pkg, loaded[k.Name], loaded[k.Name].Instances[0])
-		if err != nil {
-			t.Errorf("seed %d: %.2000v", k.Seed, err)
-			continue
+		trials[i] = &trial{Seed: k.Seed}
+		if err := in.Decode(&trials[i].Cases); err != nil {
+			t.Fatal(err)
 		}
-		trials = append(trials, &trial{k.Seed, [2]*abi.Kernel{compiled.Plain, compiled.Optimised}, cases[i]})
 	}
 	return trials
 }
 
-// runCases has Go choose and run each kernel's cases.
-func runCases(t *testing.T, kernels []*randkernel.Kernel) [][]randkernel.Case {
-	in := gob.NewDecoder(bytes.NewReader(runProgram(t, randkernel.Files(kernels))))
-	cases := make([][]randkernel.Case, len(kernels))
-	for i := range cases {
-		if err := in.Decode(&cases[i]); err != nil {
-			t.Fatal(err)
-		}
+// loadSource loads the trials' kernels for gouda's compiler, as one package.
+func loadSource(t *testing.T, trials []*trial) {
+	var kernels []*randkernel.Kernel
+	byName := map[string]*trial{}
+	for _, tr := range trials {
+		k := randkernel.Generate(tr.Seed)
+		kernels, byName[k.Name] = append(kernels, k), tr
 	}
-	return cases
+	pkg, err := kerneltest.LoadFiles(t, randkernel.Files(kernels))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if len(pkg.Kernels) != len(trials) {
+		t.Fatal(pkg.Errors)
+	}
+	for _, k := range pkg.Kernels {
+		byName[k.Name].source, byName[k.Name].kernel = pkg, k
+	}
 }
+
+func (tr *trial) compile(t *testing.T) bool {
+	k, err := kerneltest.Compile(tr.source, tr.kernel, tr.kernel.Instances[0])
+	if err != nil {
+		t.Errorf("seed %d: %.2000v", tr.Seed, err)
+		return false
+	}
+	tr.forms = [2]*abi.Kernel{k.Plain, k.Optimised}
+	return true
+}
+
+func forms(trials []*trial, form int) (kernels []*abi.Kernel) {
+	for _, tr := range trials {
+		kernels = append(kernels, tr.forms[form])
+	}
+	return kernels
+}
+
+// modules joins the trials' PTX into a module for each form.
+func modules(t *testing.T, trials []*trial) []string {
+	plain, plainErr := abi.Encode(forms(trials, 0))
+	optimised, optimisedErr := abi.Encode(forms(trials, 1))
+	if err := errors.Join(plainErr, optimisedErr); err != nil {
+		t.Fatal(err)
+	}
+	return []string{string(plain), string(optimised)}
+}
+
+// workers runs functions on all cores.
+type workers struct {
+	busy    chan struct{}
+	running sync.WaitGroup
+}
+
+func startWorkers() *workers { return &workers{busy: make(chan struct{}, runtime.GOMAXPROCS(0))} }
+
+func (w *workers) do(f func()) {
+	w.busy <- struct{}{}
+	w.running.Go(func() {
+		defer func() { <-w.busy }()
+		f()
+	})
+}
+
+func (w *workers) wait() { w.running.Wait() }
 
 // runProgram builds and runs the files' program, and returns its output.
 func runProgram(t *testing.T, files map[string]string) []byte {

@@ -7,7 +7,7 @@ func (g *generator) body() {
 	if g.chance(25) {
 		g.terms = append(g.terms, term{"int(u)", 0, maxSmall, true})
 	}
-	g.item, g.trips = termQ, 1
+	g.item, g.trips, g.flags = termQ, 1, []string{"on"}
 	g.values = []value{{"k1", g.scalars[1]}, {"k0", g.scalars[0]}}
 	g.slices = []slice{g.parameter(sliceA, false), g.parameter(sliceB, false)}
 	switch g.shape {

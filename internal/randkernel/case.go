@@ -91,6 +91,9 @@ func (k *Kernel) Cases(function any) ([]Case, error) {
 		g.ordinaryCase(), g.ordinaryCase(), tight, g.misaligned(pick(g, tight, g.ordinaryCase())), g.overlapping(g.ordinaryCase()),
 		g.extreme(g.ordinaryCase()), g.extreme(pick(g, tight, g.overlapping(g.ordinaryCase()))), g.degenerate(pick(g, tight, g.ordinaryCase())),
 	}
+	if k.shape == serial {
+		cases = append(cases, g.overlapping(g.ordinaryCase()), g.overlapping(g.ordinaryCase()))
+	}
 	for i, v := range tight.Slices {
 		if short := tight; v.Len > 0 && !k.sizesWork[i] && g.chance(70) {
 			short.Slices[i].Len--
@@ -206,7 +209,7 @@ func (g *generator) overlapping(c Case) Case {
 	}
 	c.Slices[sliceO0].Offset = pick(g, 0, 1, 4)
 	for _, i := range []int{sliceA, sliceB, sliceC, sliceO1} {
-		share(i, pick(g, sliceO0, sliceO0, sliceO0, sliceA), pick(g, 0, 0, 1, 2, 4, 8))
+		share(i, pick(g, sliceO0, sliceO0, sliceO0, sliceA), pick(g, 0, 0, 1, 1, 2, 3, 4, 8))
 	}
 	return c
 }

@@ -22,6 +22,8 @@ func (g *generator) expression(t numeric, depth int) string {
 	switch kind := g.rng.IntN(20); {
 	case kind == 0:
 		return fmt.Sprintf("%s(%s, %s)", pick(g, "min", "max"), x, y())
+	case kind == 3 && t.float():
+		return fmt.Sprintf("%s(%s)", pick(g, "root", "abs", "floor"), x)
 	case kind == 1:
 		return fmt.Sprintf("(-%s)", x)
 	case kind == 2:
@@ -111,6 +113,9 @@ var relations = []string{"<", "<=", ">", ">=", "==", "!="}
 
 func (g *generator) condition() string {
 	switch kind := g.rng.IntN(10); {
+	case len(g.flags) > 1 && g.chance(40):
+		flag := recent(g, g.flags)
+		return pick(g, flag, "!"+flag, flag+" == "+pick(g, g.flags...), flag+" != "+pick(g, g.flags...))
 	case kind < 4:
 		return fmt.Sprintf("%s %s %s", g.affine().text, pick(g, relations...), pick(g, recent(g, g.terms), g.smallConstant()).text)
 	case kind < 5 && g.chance(30):

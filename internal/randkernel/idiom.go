@@ -61,6 +61,9 @@ func (g *generator) stencil() {
 	if s.array {
 		limit = "min(n, len(" + s.name + "))"
 	}
+	if g.chance(50) {
+		g.store()
+	}
 	test := pick(g, "if %[1]s >= %[2]s && %[1]s < %[3]s-%[2]s", "if %[1]s-%[2]s >= 0 && %[1]s+%[2]s < %[3]s", "if %[1]s != 0 && %[1]s >= %[2]s && %[1]s+%[2]s < %[3]s")
 	g.block(fmt.Sprintf(test, i, reach, limit), func() {
 		for _, index := range []string{i + "-" + reach, i, i + "+" + reach} {
@@ -73,6 +76,71 @@ func (g *generator) stencil() {
 	if g.chance(40) {
 		g.otherwise(g.store)
 	}
+}
+
+// clampedTerm chooses between two indexes with an if, and uses the choice.
+func (g *generator) clampedTerm() {
+	x, y := pick(g, g.affine(), g.smallConstant()), pick(g, g.affine(), g.smallConstant(), termN.minus(constantTerm(1)))
+	j := term{g.let("j", "%s", x.text), min(x.lo, y.lo), max(x.hi, y.hi), x.wild || y.wild}
+	test := pick(g, g.condition(), fmt.Sprintf("%s %s %s", j.text, pick(g, relations...), y.text))
+	g.block("if "+test, func() { g.line("%s = %s", j.text, y.text) })
+	g.terms = append(g.terms, j, j)
+	s := pick(g, g.slices...)
+	g.mix(g.read(s, g.confine(j, s)))
+}
+
+func (g *generator) declareFlag() {
+	flag := g.let("b", "%s", pick(g, "true", "false", g.condition(), g.condition()))
+	next := pick(g, "true", "false", g.condition(), "!"+flag)
+	g.block("if "+g.condition(), func() { g.line("%s = %s", flag, next) })
+	g.flags = append(g.flags, flag)
+	g.branch()
+}
+
+// openLoop has its test in its body, at the start or at the end.
+func (g *generator) openLoop() {
+	if g.trips*maxSmall > maxTrips {
+		return
+	}
+	hi, t, step := g.bound(), pick(g, "int", "int", "int32"), g.between(1, 2)
+	counter := g.let("j", "%s(0)", t)
+	j := term{"int(" + counter + ")", 0, max(hi.hi, 0) + step, false}
+	test := pick(g, "if %[1]s >= %[2]s(%[3]s)", "if %[2]s(%[3]s) < %[1]s", "if !(%[1]s < %[2]s(%[3]s))")
+	stop := func() { g.block(fmt.Sprintf(test, counter, t, hi.text), func() { g.line("break") }) }
+	atStart := g.chance(50)
+	// The loop is not in scope for a continue, which would skip the step.
+	g.block("for", func() {
+		g.trips *= j.hi
+		if atStart {
+			stop()
+		}
+		g.count(j)
+		g.some()
+		g.line("%s += %d", counter, step)
+		if !atStart {
+			stop()
+		}
+	})
+}
+
+// wrappingLoop counts past the end of its type.
+func (g *generator) wrappingLoop() {
+	if g.trips*maxSmall > maxTrips {
+		return
+	}
+	t, j, fuel := pick(g, intType, int32Type, pick(g, integers...)), g.newName("j"), g.let("f", "0")
+	edge := fmt.Sprintf("%s(1<<%d - 1)", t, t.Bits())
+	if t.signed() {
+		edge = fmt.Sprintf("%s(1<<%d - 1)", t, t.Bits()-1)
+	}
+	head := pick(g, "%s := %s - %s(m); %[1]s <= %[2]s - %[3]s(q&1); %[1]s++", "%s := %s - %s(m); %[1]s < %[2]s - %[3]s(q&1); %[1]s += 3",
+		"%s := ^%s + %s(m); %[1]s > ^%[2]s + %[3]s(q&1); %[1]s -= 3")
+	g.repeat(fmt.Sprintf(head, j, edge, t), maxSmall, false, func() {
+		g.block(fmt.Sprintf("if %s++; %[1]s > 10", fuel), func() { g.line("break") })
+		g.mix(value{j, t})
+		g.terms = append(g.terms, term{"int(" + j + ")", -far, far, true})
+		g.some()
+	})
 }
 
 // dotProduct is the inner loop of a matrix product.

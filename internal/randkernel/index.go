@@ -46,6 +46,10 @@ func (g *generator) affine() term {
 	if g.chance(35) {
 		x = x.times(pick(g, termM, termP, termQ, termS, constantTerm(g.between(2, 4))))
 	}
+	if g.chance(3) {
+		shifted := pick(g, termM, termP, termQ)
+		x = x.plus(term{"(" + shifted.text + " << 1)", 2 * shifted.lo, 2 * shifted.hi, shifted.wild})
+	}
 	for g.chance(50) {
 		y := pick(g, recent(g, g.terms), g.smallConstant())
 		switch kind := g.rng.IntN(10); {
@@ -73,7 +77,7 @@ func (g *generator) anyTerm() term {
 		}
 		return term{fmt.Sprintf(format, args...), 0, x.hi, true}
 	}
-	switch g.rng.IntN(11) {
+	switch g.rng.IntN(12) {
 	case 0, 1:
 		return g.loadedTerm(x)
 	case 2:
@@ -97,6 +101,8 @@ func (g *generator) anyTerm() term {
 		row, column := x, term{g.let("d", "%s %% %s", x.text, by.text), min(x.lo, 0), by.hi, true}
 		row.text, row.lo = g.let("d", "%s / %s", x.text, by.text), min(x.lo, 0)
 		return pick(g, row.times(by).plus(column), column.times(termP).plus(row))
+	case 10:
+		return term{fmt.Sprintf("%s(%s)", pick(g, "width", "ones"), x.text), 0, 64, false}
 	case 9:
 		return within("(%s &^ %d)", x.text, pick(g, 1, 3, 7))
 	case 7:

@@ -15,6 +15,17 @@ import (
 // helpers is a file of the package that holds the kernels.
 const helpers = `package main
 
+import (
+	"math"
+	"math/bits"
+)
+
+func root[T float32 | float64](x T) T  { return T(math.Sqrt(float64(x))) }
+func abs[T float32 | float64](x T) T   { return T(math.Abs(float64(x))) }
+func floor[T float32 | float64](x T) T { return T(math.Floor(float64(x))) }
+func width(x int) int                  { return bits.Len(uint(x)) }
+func ones(x int) int                   { return bits.OnesCount32(uint32(x)) }
+
 type number interface {
 	int8 | int16 | int32 | int64 | int | uint8 | uint16 | uint32 | uint64 | uint | float32 | float64
 }
@@ -140,8 +151,11 @@ func (g *generator) chooseStyle() {
 	if g.chance(30) {
 		g.types[0] = pick(g, float32Type, int32Type, float64Type)
 	}
+	alike := g.shape == serial && g.chance(70) // only then can slices overlap
 	for i := range g.elements {
-		g.elements[i] = g.anyType()
+		if g.elements[i] = g.anyType(); alike {
+			g.elements[i] = g.types[0]
+		}
 	}
 	g.elements[sliceC] = g.elements[sliceO0]
 	g.elements[sliceIdx] = pick(g, int32Type, int32Type, intType, pick(g, integers...))
@@ -207,7 +221,8 @@ type scope struct {
 	values    []value // to read
 	variables []value // to read and assign
 	terms     []term
-	item      term // the innermost work item or loop counter
+	flags     []string // bools
+	item      term     // the innermost work item or loop counter
 	slices    []slice
 	cells     []cell
 	sums      []sum

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"flag"
 	"io"
+	"iter"
 	"os"
 	"slices"
 	"testing"
@@ -15,77 +16,93 @@ import (
 var (
 	first   = flag.Uint64("first", 0, "the first seed")
 	kernels = flag.Int("kernels", quickKernels, "how many seeds to try")
-	save    = flag.String("save", "", "write the compiled kernels and Go's answers to this `file`, and run nothing")
-	replay  = flag.String("replay", "", "run the kernels that -save wrote to this `file` on the GPU")
+	save    = flag.String("save", "", "write Go's answers to this `file`, and do no more")
+	replay  = flag.String("replay", "", "take Go's answers from this `file`, which -save wrote, in place of -first")
+	gpuOnly = flag.Bool("gpuonly", false, "do not use the interpreter")
 )
 
 const (
-	quickKernels = 60
-	batchKernels = 500
+	quickKernels = 40
+	batchKernels = 500 // are built together
+	groupKernels = 20  // run together
 )
 
 func TestRandomKernelsAgreeWithGo(t *testing.T) {
-	var out *gob.Encoder
 	if *save != "" {
-		file, err := os.Create(*save)
+		saveAnswers(t)
+		return
+	}
+	gpu := kerneltest.GPU(t)
+	if gpu == nil && *gpuOnly {
+		t.Fatal("there is no GPU")
+	}
+	var simulated, onGPU tally
+	var last []*trial
+	workers := startWorkers()
+	defer workers.wait()
+	for batch := range batches(t) {
+		loadSource(t, batch)
+		for group := range slices.Chunk(batch, groupKernels) {
+			workers.do(func() {
+				group := slices.DeleteFunc(slices.Clone(group), func(tr *trial) bool { return !tr.compile(t) })
+				if !*gpuOnly {
+					simulated.checkSimulated(t, group)
+				}
+				if gpu != nil && len(group) > 0 {
+					onGPU.checkOnGPU(t, gpu, group)
+				}
+			})
+		}
+		last = batch
+	}
+	workers.wait()
+	t.Logf("interpreter: %v", &simulated)
+	t.Logf("GPU: %v", &onGPU)
+	all, faulting := simulated.launches+onGPU.launches, simulated.faulting+onGPU.faulting
+	if all == 0 || *kernels >= quickKernels && (faulting < all/8 || faulting > all/2) {
+		t.Error("about a third of the launches should fault")
+	}
+	if *kernels <= quickKernels && !t.Failed() {
+		t.Run("ptxas", func(t *testing.T) { kerneltest.Assemble(t, modules(t, last)...) })
+	}
+}
+
+// batches yields the trials that the flags ask for, with Go's answers.
+func batches(t *testing.T) iter.Seq[[]*trial] {
+	next := func(done, n int) []*trial { return askGo(t, *first+uint64(done), n) }
+	if *replay != "" {
+		file, err := os.Open(*replay)
 		if err != nil {
 			t.Fatal(err)
 		}
-		defer file.Close()
-		out = gob.NewEncoder(file)
-	}
-	var simulated, onGPU tally
-	var modules []string
-	for done := 0; done < *kernels; done += batchKernels {
-		trials := buildTrials(t, *first+uint64(done), min(batchKernels, *kernels-done))
-		if gpu := kerneltest.GPU(t); gpu != nil && out == nil {
-			onGPU.checkOnGPU(t, gpu, slices.Values(trials))
-		}
-		for _, tr := range trials {
-			if out != nil {
-				if err := out.Encode(tr); err != nil {
-					t.Fatal(err)
-				}
-				continue
+		t.Cleanup(func() { _ = file.Close() }) // it was only read
+		in := gob.NewDecoder(file)
+		next = func(done, n int) (batch []*trial) {
+			if err := in.Decode(&batch); errors.Is(err, io.EOF) {
+				t.Fatalf("%s holds only %d kernels", *replay, done)
+			} else if err != nil {
+				t.Fatal(err)
 			}
-			simulated.checkSimulated(t, tr)
-			if *kernels <= quickKernels {
-				modules = append(modules, tr.Forms[0].PTX, tr.Forms[1].PTX)
-			}
+			return batch[:min(n, len(batch))]
 		}
 	}
-	if out != nil {
-		return
+	return func(yield func([]*trial) bool) {
+		for done := 0; done < *kernels && yield(next(done, min(batchKernels, *kernels-done))); {
+			done += batchKernels
+		}
 	}
-	t.Logf("interpreter: %v", &simulated)
-	t.Logf("GPU: %v", &onGPU)
-	if *kernels >= quickKernels && (simulated.faulting < simulated.launches/8 || simulated.faulting > simulated.launches/2) {
-		t.Error("about a third of the launches should fault")
-	}
-	t.Run("ptxas", func(t *testing.T) { kerneltest.Assemble(t, modules...) })
 }
 
-func TestSavedKernelsAgreeOnTheGPU(t *testing.T) {
-	if *replay == "" {
-		t.Skip("needs -replay")
+func saveAnswers(t *testing.T) {
+	file, err := os.Create(*save)
+	if err != nil {
+		t.Fatal(err)
 	}
-	gpu := kerneltest.GPU(t)
-	file, err := os.Open(*replay)
-	if err != nil || gpu == nil {
-		t.Fatal("-replay needs a file and a GPU: ", err)
+	out := gob.NewEncoder(file)
+	for batch := range batches(t) {
+		err = errors.Join(err, out.Encode(batch))
 	}
-	defer file.Close()
-	var all tally
-	all.checkOnGPU(t, gpu, func(yield func(*trial) bool) {
-		for in := gob.NewDecoder(file); ; {
-			tr := &trial{}
-			if err = in.Decode(tr); err != nil || !yield(tr) {
-				return
-			}
-		}
-	})
-	if !errors.Is(err, io.EOF) || len(all.wrong) == 0 {
-		t.Errorf("after %d kernels: %v", len(all.wrong), err)
+	if err := errors.Join(err, file.Close()); err != nil {
+		t.Fatal(err)
 	}
-	t.Logf("GPU: %v", &all)
 }

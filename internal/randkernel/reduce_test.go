@@ -26,7 +26,7 @@ func TestReduce(t *testing.T) {
 		t.Skip("needs -reduce")
 	}
 	k := randkernel.Generate(uint64(*reduce))
-	r := reducer{t: t, kernel: k, cases: runCases(t, []*randkernel.Kernel{k})[0]}
+	r := reducer{t: t, kernel: k, cases: askGo(t, k.Seed, 1)[0].Cases}
 	lines := strings.SplitAfter(k.Source, "\n")
 	if !r.wrong(lines) {
 		t.Fatalf("the optimiser does not change what this kernel does:\n%s\n%+v", k.Source, r.cases)
@@ -82,7 +82,6 @@ func (r *reducer) wrong(lines []string) bool {
 	})
 	files := randkernel.Files(nil)
 	files[r.kernel.Name+".go"] = source
-	delete(files, "main.go")
 	pkg, err := kerneltest.LoadFiles(r.t, files)
 	if err != nil || len(pkg.Kernels) == 0 {
 		return false

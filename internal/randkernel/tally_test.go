@@ -3,15 +3,12 @@ package randkernel_test
 import (
 	"errors"
 	"fmt"
-	"iter"
 	"maps"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
 	"testing"
 
-	"github.com/gouda-gpu/gouda/internal/abi"
 	"github.com/gouda-gpu/gouda/internal/kernelrun"
 	"github.com/gouda-gpu/gouda/internal/randkernel"
 )
@@ -63,7 +60,7 @@ func (y *tally) judge(t *testing.T, l launch, got *kernelrun.Outcome, err error)
 		want.Fault = &c.Faults[0]
 	}
 	if err == nil {
-		entry := l.Forms[l.form].Variants[got.Variant].Entry
+		entry := l.forms[l.form].Variants[got.Variant].Entry
 		variant = entry[strings.LastIndexAny(entry, "_$")+1:]
 		if err = want.CompareFault(got); err == nil && want.Fault == nil && l.input.Digest(got) != c.Digest {
 			err = errors.New("wrong results")
@@ -84,57 +81,28 @@ func (y *tally) judge(t *testing.T, l launch, got *kernelrun.Outcome, err error)
 	}
 }
 
-func (y *tally) checkSimulated(t *testing.T, tr *trial) {
-	plain, plainErr := kernelrun.Simulate(tr.Forms[0])
-	optimised, optimisedErr := kernelrun.Simulate(tr.Forms[1])
-	if err := errors.Join(plainErr, optimisedErr); err != nil {
-		t.Errorf("seed %d: %v", tr.Seed, err)
-		return
-	}
-	for _, l := range tr.launches() {
-		got, err := [2]kernelrun.Program{plain, optimised}[l.form].Run(l.input)
-		y.judge(t, l, got, err)
-	}
-}
-
-// checkOnGPU takes trials in groups, on all cores. Most of its time goes to the driver's compiler.
-func (y *tally) checkOnGPU(t *testing.T, gpu *kernelrun.GPU, trials iter.Seq[*trial]) {
-	const groupSize = 20
-	groups := make(chan []*trial)
-	var workers sync.WaitGroup
-	for range runtime.GOMAXPROCS(0) {
-		workers.Go(func() {
-			for group := range groups {
-				if err := y.checkGroup(t, gpu, group); err != nil {
-					t.Errorf("seeds from %d: %v", group[0].Seed, err)
-				}
-			}
-		})
-	}
-	var group []*trial
-	for tr := range trials {
-		if group = append(group, tr); len(group) == groupSize {
-			groups <- group
-			group = nil
+func (y *tally) checkSimulated(t *testing.T, group []*trial) {
+	for _, tr := range group {
+		plain, plainErr := kernelrun.Simulate(tr.forms[0])
+		optimised, optimisedErr := kernelrun.Simulate(tr.forms[1])
+		if err := errors.Join(plainErr, optimisedErr); err != nil {
+			t.Errorf("seed %d: %v", tr.Seed, err)
+			continue
+		}
+		for _, l := range tr.launches() {
+			got, err := [2]kernelrun.Program{plain, optimised}[l.form].Run(l.input)
+			y.judge(t, l, got, err)
 		}
 	}
-	if len(group) > 0 {
-		groups <- group
-	}
-	close(groups)
-	workers.Wait()
 }
 
-func (y *tally) checkGroup(t *testing.T, gpu *kernelrun.GPU, group []*trial) error {
+func (y *tally) checkOnGPU(t *testing.T, gpu *kernelrun.GPU, group []*trial) {
 	var programs [2][]*kernelrun.GPUProgram
 	for form := range programs {
-		var kernels []*abi.Kernel
-		for _, tr := range group {
-			kernels = append(kernels, tr.Forms[form])
-		}
 		var err error
-		if programs[form], err = gpu.LoadAll(kernels); err != nil {
-			return err
+		if programs[form], err = gpu.LoadAll(forms(group, form)); err != nil {
+			t.Error(err)
+			return
 		}
 		defer programs[form][0].Close()
 	}
@@ -146,8 +114,11 @@ func (y *tally) checkGroup(t *testing.T, gpu *kernelrun.GPU, group []*trial) err
 		}
 	}
 	outcomes, err := gpu.RunAll(jobs)
-	for i := 0; i < len(launches) && err == nil; i++ {
-		y.judge(t, launches[i], outcomes[i], nil)
+	if err != nil {
+		t.Errorf("seeds from %d: %v", group[0].Seed, err)
+		return
 	}
-	return err
+	for i, l := range launches {
+		y.judge(t, l, outcomes[i], nil)
+	}
 }

@@ -8,19 +8,25 @@ import (
 	"strings"
 )
 
-// Files returns a main package, by base name, that holds the kernels. When run, it writes each
-// one's Cases to standard output, in order, as a gob stream.
+// Files returns the files, by base name, of a main package that holds the kernels.
 func Files(kernels []*Kernel) map[string]string {
 	files := map[string]string{"helpers.go": helpers}
+	for _, k := range kernels {
+		files[k.Name+".go"] = k.Source
+	}
+	return files
+}
+
+// Main returns the file that makes that package a program. It writes each kernel's Cases to
+// standard output, in order, as a gob stream.
+func Main(kernels []*Kernel) string {
 	var main strings.Builder
 	main.WriteString("package main\n\nimport \"github.com/gouda-gpu/gouda/internal/randkernel\"\n\n")
 	main.WriteString("func main() {\n\trandkernel.WriteCases([]randkernel.Twin{\n")
 	for _, k := range kernels {
-		files[k.Name+".go"] = k.Source
 		fmt.Fprintf(&main, "\t\t{Seed: %d, Func: %s},\n", k.Seed, k.Name)
 	}
-	files["main.go"] = main.String() + "\t})\n}\n"
-	return files
+	return main.String() + "\t})\n}\n"
 }
 
 // Twin is a kernel as Go compiled it.
@@ -29,7 +35,7 @@ type Twin struct {
 	Func any
 }
 
-// WriteCases is the main function of the program that Files returns.
+// WriteCases is the main function that Main writes.
 func WriteCases(twins []Twin) {
 	out := gob.NewEncoder(os.Stdout)
 	for _, twin := range twins {
