@@ -10,6 +10,9 @@ import (
 // preheader and a latch, in that order, and each of those only jumps to it.
 type loop struct{ *ir.Loop }
 
+// maxCopiedLoops bounds the loops that one pass copies. Each copy takes a walk over the whole kernel.
+const maxCopiedLoops = 64
+
 // The places of a header phi's arguments.
 const (
 	fromEntry = iota

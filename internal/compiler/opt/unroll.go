@@ -17,6 +17,8 @@ const (
 
 // unrollConstantLoops replaces each short loop of constant length by its iterations.
 func unrollConstantLoops(k *Variant) {
+	// A loop that is copied whole is paid for by going, so this pass may take more of them.
+	left := 4 * maxCopiedLoops
 	for changed := true; changed; {
 		changed = false
 		nest := shapeLoops(k.Func)
@@ -25,11 +27,11 @@ func unrollConstantLoops(k *Variant) {
 			l := loop{inner}
 			if !stale[inner] {
 				trips, free := constantTrips(nest, l)
-				if trips == 0 || trips*(l.size()-free) > unrollingBudget(l) {
+				if left == 0 || trips == 0 || trips*(l.size()-free) > unrollingBudget(l) {
 					continue
 				}
 				l.peel(trips)
-				changed = true
+				changed, left = true, left-1
 			}
 			stale[l.Parent] = true
 		}
@@ -121,7 +123,7 @@ func unrollCountedLoops(k *Variant) {
 		if c == nil || c.test.down || l.Header.Rolled || len(l.Children) > 0 || a.intervalOf(c.step).hi > maxSmall {
 			continue
 		}
-		if times := a.unrollFactor(l, c); times > 1 {
+		if times := a.unrollFactor(l, c); times > 1 && len(plans) < maxCopiedLoops {
 			plans = append(plans, plan{l, times})
 			// The limit goes in a holder, since unrolling an earlier loop may mend it.
 			l.preheader().Emit(ir.OpCopy, ir.I64, a.earlierLimit(l, c, times))

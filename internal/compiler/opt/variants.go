@@ -6,6 +6,10 @@ import (
 	"github.com/gouda-gpu/gouda/internal/compiler/ir"
 )
 
+// maxSpecialisedValues bounds the kernels that get several variants. The driver
+// compiles them all at the first launch, which for a huge kernel takes seconds each.
+const maxSpecialisedValues = 5000
+
 // Variants compiles f at each level that is worth its code, best first. The
 // last assumes nothing. With verify the IR is checked after every pass.
 func Variants(f *ir.Func, traits Traits, optimise, verify bool) ([]*Variant, error) {
@@ -15,9 +19,12 @@ func Variants(f *ir.Func, traits Traits, optimise, verify bool) ([]*Variant, err
 	}
 	var variants []*Variant
 	var fast *Variant
-	for level := General; level <= Wide; level++ {
-		// With no buffers there is nothing to assume.
-		if level > General && len(f.Slices) == 0 || level == Aligned && !fast.missedVectors || level == Wide && !traits.hasRange {
+	last := Wide
+	if len(f.Slices) == 0 || f.NumValues() > maxSpecialisedValues {
+		last = General // with no buffers there is nothing to assume
+	}
+	for level := General; level <= last; level++ {
+		if level == Aligned && !fast.missedVectors || level == Wide && !traits.hasRange {
 			continue
 		}
 		v, err := compile(f, traits, level, verify)

@@ -43,6 +43,7 @@ func versionLoops(k *Variant) {
 		conditions[ver], ver.checks = c, append(ver.checks, v)
 	})
 	versions = slices.DeleteFunc(versions, func(ver *version) bool { return len(ver.checks) == 0 })
+	versions = versions[:min(len(versions), maxCopiedLoops)]
 	for _, ver := range versions {
 		ver.safe = p.test(atEnd(ver.preheader()), conditions[ver])
 		ver.preheader().Emit(ir.OpCopy, ir.Bool, ver.safe)
