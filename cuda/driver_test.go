@@ -188,3 +188,17 @@ func TestAThreadKeepsItsOwnContextOrElseTheGPUs(t *testing.T) {
 		t.Errorf("the second fill took %v", calls)
 	}
 }
+
+func TestNoCallFailsUnderASanitizer(t *testing.T) {
+	t.Setenv("NV_SANITIZER_INJECTION_PORT_BASE", "1")
+	script, dev := openScripted(t, fakedriver.Config{StreamsNeedContext: true})
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	b := try(cuda.Make[int32](dev.Stream(), 1)).must(t)
+	ok(t, errors.Join(b.Fill(dev.Stream(), 0), driver.CtxSetCurrent(0)))
+	script.Calls()
+	ok(t, b.Fill(dev.Stream(), 0))
+	if got, want := script.Calls(), []string{"CtxGetCurrent", "CtxSetCurrent", "MemsetD8Async"}; !slices.Equal(got, want) {
+		t.Errorf("the driver got %v, want %v", got, want)
+	}
+}

@@ -2,6 +2,7 @@ package cuda_test
 
 import (
 	"errors"
+	"flag"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -119,6 +120,22 @@ func TestForgottenBuffersDoNotPileUp(t *testing.T) {
 	if peak > max(memory/2, 8<<30) {
 		t.Error("that is too much")
 	}
+}
+
+var big = flag.Bool("big", false, "also run out of memory, which takes all that the GPU has")
+
+func TestRunningOutOfGPUMemory(t *testing.T) {
+	if !*big {
+		t.Skip("needs -big")
+	}
+	dev := devtest.RealGPU(t)
+	s, size := dev.Stream(), try(dev.FreeMemory()).must(t)/10*6
+	for range 3 {
+		try(cuda.Make[byte](s, size)).must(t) // there is room only if the last one is collected
+	}
+	kept := try(cuda.Make[byte](s, size)).must(t)
+	refused(t, try(cuda.Make[byte](s, size)).err, cuda.ErrOutOfMemory)
+	holds(t, s, kept.Slice(size-1, size), []byte{0})
 }
 
 func TestUsageCountsWhatIsHeld(t *testing.T) {

@@ -21,6 +21,7 @@ type gpuContext struct {
 	priorities int           // how many there are above the default
 	// readsOrdinaryMemory says that copies need no pinning, as on Grace Hopper, so the driver stages none.
 	readsOrdinaryMemory bool
+	watched             bool // by a tool
 	broken              atomic.Pointer[Error]
 
 	stations stations
@@ -74,7 +75,7 @@ func (g *gpuBackend) leaveContext() error {
 }
 
 func retainContext(ordinal int) (*gpuContext, error) {
-	c := &gpuContext{users: map[*gpuBackend]bool{}}
+	c := &gpuContext{watched: toolAttached(), users: map[*gpuBackend]bool{}}
 	var err error
 	if c.device, c.info, err = describeGPU(ordinal); err != nil {
 		return nil, err

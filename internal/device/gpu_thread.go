@@ -1,9 +1,11 @@
 package device
 
 import (
+	"os"
 	"reflect"
 	"runtime"
 	"slices"
+	"strings"
 	"sync/atomic"
 
 	"github.com/gouda-gpu/gouda/driver"
@@ -13,6 +15,14 @@ import (
 
 // severalGPUs is set while more than one GPU is open, so that a thread may have the wrong context.
 var severalGPUs atomic.Bool
+
+// toolAttached reports whether the process runs under a tool, such as compute-sanitizer, that would
+// report a failed first try as the program's error.
+func toolAttached() bool {
+	return slices.ContainsFunc(os.Environ(), func(variable string) bool {
+		return strings.HasPrefix(variable, "NV_SANITIZER_") || strings.HasPrefix(variable, "CUDA_INJECTION64_PATH=")
+	})
+}
 
 // bind calls f with the context current, and leaves the thread as it found it.
 func (c *gpuContext) bind(f func() error) error {
@@ -55,8 +65,8 @@ func (c *gpuContext) quick(call func() error) error {
 
 // try is quick without the turnstile, for callers that bound their own number, as those that wait do.
 func (c *gpuContext) try(call func() error) error {
-	if severalGPUs.Load() {
-		return c.whileCurrent(call)
+	if c.watched || severalGPUs.Load() {
+		return c.settle(call)
 	}
 	err := call()
 	result, _ := err.(driver.Result) //nolint:errorlint // driver calls return their result bare
@@ -76,11 +86,14 @@ func (c *gpuContext) settle(f func() error) error {
 	if err := driver.CtxGetCurrent(&current); err != nil {
 		return err
 	}
-	if current != 0 {
+	switch current {
+	case c.handle:
+	case 0:
+		if err := driver.CtxSetCurrent(c.handle); err != nil {
+			return err
+		}
+	default:
 		return c.whileCurrent(f)
-	}
-	if err := driver.CtxSetCurrent(c.handle); err != nil {
-		return err
 	}
 	return f()
 }
