@@ -37,6 +37,10 @@ func (w *writer) integer(v *ir.Value) string {
 		if x, y := w.halfOf(v.Args[0]), w.halfOf(v.Args[1]); c == bits64 && x != "" && y != "" {
 			return w.compute(c, "mul.wide.s32", x, y)
 		}
+	case ir.OpSMin, ir.OpSMax:
+		if c == bits32 && mayNegate(v) {
+			return w.extremeBySelection(v)
+		}
 	case ir.OpShl, ir.OpSShr, ir.OpUShr:
 		return w.compute(c, name, read(v.Args[0]), w.shiftCount(v.Args[1]))
 	case ir.OpReverseBits:

@@ -1,0 +1,30 @@
+package ptx_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/gouda-gpu/gouda/internal/kerneltest"
+	"github.com/gouda-gpu/gouda/kernel"
+)
+
+//gouda:kernel
+func negatedExtremes(t kernel.Thread, out, x []int32) {
+	a, b, c := x[0], x[1], x[2]
+	out[0] = max(b, -a, c)
+	out[1] = min(-c, a*-1, int32(-int64(b)))
+	out[2] = max(max(a, -a), max(c, -c))
+}
+
+func TestNegatedOperandsOfMinAndMaxKeepTheirSign(t *testing.T) {
+	for _, x := range [][]int32{{9, 1, 2}, {-9, 1, 2}, {1, 9, -20}} {
+		kerneltest.Check(t, negatedExtremes, kerneltest.Blocks(1, 1), make([]int32, 3), x)
+	}
+	// Only a GPU shows the mistake, so look for its cause too: each pair here has a negation.
+	k := kerneltest.Compiled(t, negatedExtremes)
+	for _, text := range []string{k.Plain.PTX, k.Optimised.PTX} {
+		if entries := strings.Count(text, ".entry"); strings.Count(text, "selp.b32") < 6*entries {
+			t.Errorf("a negation reaches min.s32 or max.s32:\n%s", text)
+		}
+	}
+}
