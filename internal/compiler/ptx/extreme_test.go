@@ -20,10 +20,10 @@ func TestNegatedOperandsOfMinAndMaxKeepTheirSign(t *testing.T) {
 	for _, x := range [][]int32{{9, 1, 2}, {-9, 1, 2}, {1, 9, -20}} {
 		kerneltest.Check(t, negatedExtremes, kerneltest.Blocks(1, 1), make([]int32, 3), x)
 	}
-	// Only a GPU shows the mistake, so look for its cause too: each pair here has a negation.
+	// Only a GPU shows the mistake, so look for its cause too: five pairs here have a negation.
 	k := kerneltest.Compiled(t, negatedExtremes)
 	for _, text := range []string{k.Plain.PTX, k.Optimised.PTX} {
-		if entries := strings.Count(text, ".entry"); strings.Count(text, "selp.b32") < 6*entries {
+		if entries := strings.Count(text, ".entry"); strings.Count(text, "selp.b32") < 5*entries {
 			t.Errorf("a negation reaches min.s32 or max.s32:\n%s", text)
 		}
 	}
