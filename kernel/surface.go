@@ -124,17 +124,18 @@ func (s Surface[T]) store(geometry texel.Geometry, x, y, z int, v T) {
 		*s.onHost(at) = v
 		return
 	}
+	w := pack(v)
 	size, h := unsafe.Sizeof(v), s.surface.Handle
 	switch x, y, z := int32(at.X)*int32(size), int32(at.Y), int32(at.Z); geometry {
 	case texel.Row:
-		intrinsic.Store1D(size, h, x, y, z, pack(v))
+		intrinsic.Store1D(size, h, x, y, z, w)
 	case texel.Rectangle:
-		intrinsic.Store2D(size, h, x, y, z, pack(v))
+		intrinsic.Store2D(size, h, x, y, z, w)
 	case texel.Volume:
-		intrinsic.Store3D(size, h, x, y, z, pack(v))
+		intrinsic.Store3D(size, h, x, y, z, w)
 	case texel.Rows:
-		intrinsic.Store1DLayer(size, h, x, y, z, pack(v))
+		intrinsic.Store1DLayer(size, h, x, y, z, w)
 	default:
-		intrinsic.Store2DLayer(size, h, x, y, z, pack(v))
+		intrinsic.Store2DLayer(size, h, x, y, z, w)
 	}
 }
