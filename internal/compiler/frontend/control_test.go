@@ -90,6 +90,7 @@ func assignments(t kernel.Thread, traces []uint64) {
 			a, b, c = b, c, a+b
 		}
 		small, i := [4]int{n, 1, 2, 3}, n%3
+		small[i]++
 		i, small[i] = 3, 100
 		small[0], small[i] = small[i], small[0]+i
 		for j, v := range small { // over a copy
