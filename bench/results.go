@@ -6,7 +6,9 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 
+	"github.com/gouda-gpu/gouda/bench/internal/harness"
 	"github.com/gouda-gpu/gouda/bench/internal/kernels"
 	"github.com/gouda-gpu/gouda/bench/internal/report"
 )
@@ -36,6 +38,10 @@ func loadResults(files []string, out io.Writer) (report.Report, error) {
 		}
 		results.Merge(saved)
 	}
+	place := func(t report.Table) int {
+		return slices.IndexFunc(suites, func(s harness.Suite) bool { return s.Name == t.Name })
+	}
+	slices.SortStableFunc(results.Tables, func(a, b report.Table) int { return place(a) - place(b) })
 	for _, table := range results.Tables {
 		fmt.Fprintln(out, table.Markdown())
 	}

@@ -52,7 +52,7 @@ func (e *Env) Peer(name string, args ...Arg) func() error {
 	stream := uintptr(e.Stream.Handle())
 	return func() error {
 		if failure := call(stream, &args[0], count); failure != "" {
-			return fmt.Errorf("C++ %s: %s", name, failure)
+			return fmt.Errorf("peer %s: %s", name, failure)
 		}
 		return nil
 	}

@@ -166,26 +166,32 @@ static void mandelbrot(cudaStream_t s, int* steps, int w, int h, int limit, floa
 }
 PEER(mandelbrot)
 
-__global__ void dotKernel(int n, float* __restrict__ total, const float* __restrict__ x, const float* __restrict__ y) {
+// A grid-stride loop has too few loads in flight unless they are wide, so this twin and the next two take vectors.
+__global__ void dotKernel(int n, float* __restrict__ total, const float4* __restrict__ x,
+                          const float4* __restrict__ y) {
   using Reduce = cub::BlockReduce<float, blockSize>;
   __shared__ Reduce::TempStorage scratch;
   float sum = 0;
-#pragma unroll 4
-  for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += gridDim.x * blockDim.x) sum += x[i] * y[i];
+  for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += gridDim.x * blockDim.x) {
+    float4 a = x[i], b = y[i];
+    sum += a.x * b.x + a.y * b.y + a.z * b.z + a.w * b.w;
+  }
   sum = Reduce(scratch).Sum(sum);
   if (threadIdx.x == 0) atomicAdd(total, sum);
 }
 
-static void dot(cudaStream_t s, int grid, int n, float* total, const float* x, const float* y) {
-  dotKernel<<<grid, blockSize, 0, s>>>(n, total, x, y);
+static void dot(cudaStream_t s, int grid, int n, float* total, const float4* x, const float4* y) {
+  dotKernel<<<grid, blockSize, 0, s>>>(n / 4, total, x, y);
 }
 PEER(dot)
 
-__global__ void reduceKernel(int n, int* __restrict__ total, const int* __restrict__ x) {
+__global__ void reduceKernel(int n, int* __restrict__ total, const int4* __restrict__ x) {
   __shared__ int partial[blockSize];
   int sum = 0;
-#pragma unroll 4
-  for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += gridDim.x * blockDim.x) sum += x[i];
+  for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += gridDim.x * blockDim.x) {
+    int4 v = x[i];
+    sum += v.x + v.y + v.z + v.w;
+  }
   int id = threadIdx.x;
   partial[id] = sum;
 #pragma unroll
@@ -196,17 +202,15 @@ __global__ void reduceKernel(int n, int* __restrict__ total, const int* __restri
   if (id == 0) atomicAdd(total, partial[0]);
 }
 
-static void reduce(cudaStream_t s, int grid, int n, int* total, const int* x) {
-  reduceKernel<<<grid, blockSize, 0, s>>>(n, total, x);
+static void reduce(cudaStream_t s, int grid, int n, int* total, const int4* x) {
+  reduceKernel<<<grid, blockSize, 0, s>>>(n / 4, total, x);
 }
 PEER(reduce)
 
-// Nobody who cares for speed loads single bytes, so this twin takes four at a time.
 __global__ void histogramKernel(int words, int* __restrict__ bins, const uchar4* __restrict__ data) {
   __shared__ int local[256];
   local[threadIdx.x] = 0;
   __syncthreads();
-#pragma unroll 4
   for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < words; i += gridDim.x * blockDim.x) {
     uchar4 v = data[i];
     atomicAdd(&local[v.x], 1);
