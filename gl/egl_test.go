@@ -161,9 +161,9 @@ func TestEachTargetMapsWithItsShape(t *testing.T) {
 			}
 			check(t, last.CopyFrom(s, want))
 			if shape.Cube {
-				checkFaces(t, s, a, want)
+				tripleLastFace(t, s, last, want[len(want)*5/6:])
 			}
-			if shape.Cube || shape.Layers > 0 {
+			if shape.Layers > 0 {
 				surface, err := cuda.NewSurface(last, cuda.BoundaryFault)
 				check(t, err)
 				want[len(want)-1] = [4]uint8{9, 9, 9, 9}
@@ -181,21 +181,25 @@ func TestEachTargetMapsWithItsShape(t *testing.T) {
 	}
 }
 
-// checkFaces samples the first texel of each face of a cube's level 1.
-func checkFaces(t *testing.T, s *cuda.Stream, cube cuda.Array[[4]uint8], texels [][4]uint8) {
-	texture, err := cuda.NewTexture[[4]uint32](cube, cuda.Sampling{})
+// tripleLastFace checks that kernels reach one face of a cube, whose texels it updates too.
+func tripleLastFace(t *testing.T, s *cuda.Stream, cube cuda.Array[[4]uint8], texels [][4]uint8) {
+	_, err := cuda.NewTexture[[4]uint32](cube, cuda.Sampling{})
+	refused(t, err, cuda.ErrInvalid, "one face at a time")
+	side := cube.Size().X
+	face, err := cube.Region(cuda.Dim3{Z: 5}, cuda.Dim3{X: side, Y: side})
 	check(t, err)
-	const near = 0.9
-	directions, err := cuda.Upload(s, [][3]float32{{1, near, near}, {-1, near, -near}, {-near, 1, -near}, {-near, -1, near}, {-near, near, 1}, {near, near, -1}})
+	texture, err := cuda.NewTexture[[4]uint32](face, cuda.Sampling{})
 	check(t, err)
-	reds, err := cuda.Make[uint32](s, directions.Len())
+	red, err := cuda.Make[uint32](s, 1)
 	check(t, err)
-	check(t, launchSampleCube(s, cuda.Over(reds.Len()), reds, texture, directions))
-	got, err := cuda.Download(s, reds)
+	check(t, launchFirstRed(s, cuda.Over(1), red, texture))
+	if got, err := red.Get(s, 0); err != nil || got != uint32(texels[0][0]) {
+		t.Errorf("sampled %d, %v; want %d", got, err, texels[0][0])
+	}
+	surface, err := cuda.NewSurface(face, cuda.BoundaryFault)
 	check(t, err)
-	for face, red := range got {
-		if want := texels[face*len(texels)/len(got)][0]; red != uint32(want) {
-			t.Errorf("face %d: got %d, want %d", face, red, want)
-		}
+	check(t, launchTripleImage(s, cuda.Over2D(side, side), surface))
+	for i, p := range texels {
+		texels[i] = [4]uint8{3 * p[0], 3 * p[1], 3 * p[2], 3 * p[3]}
 	}
 }

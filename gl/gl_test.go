@@ -102,10 +102,9 @@ func markLastTexel(t kernel.Thread, image kernel.Surface[[4]uint8]) {
 }
 
 //gouda:kernel
-func sampleCube(t kernel.Thread, reds []uint32, cube kernel.Texture[[4]uint32], directions [][3]float32) {
-	for i := range t.Range(len(reds)) {
-		d := directions[i]
-		reds[i] = cube.AtLevel(1).SampleCube(d[0], d[1], d[2])[0]
+func firstRed(t kernel.Thread, red []uint32, image kernel.Texture[[4]uint32]) {
+	for i := range t.Range(1) {
+		red[i] = image.Sample2D(0, 0)[0]
 	}
 }
 

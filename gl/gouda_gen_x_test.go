@@ -42,19 +42,17 @@ func launchMarkLastTexel(s *cuda.Stream, g cuda.Grid, image *cuda.Surface[[4]uin
 	})
 }
 
-// launchSampleCube queues the kernel sampleCube on the stream.
-func launchSampleCube(s *cuda.Stream, g cuda.Grid, reds cuda.Buffer[uint32], cube *cuda.Texture[[4]uint32], directions cuda.Buffer[[3]float32]) error {
+// launchFirstRed queues the kernel firstRed on the stream.
+func launchFirstRed(s *cuda.Stream, g cuda.Grid, red cuda.Buffer[uint32], image *cuda.Texture[[4]uint32]) error {
 	type args struct {
-		reds       cuda.Buffer[uint32]
-		cube       *cuda.Texture[[4]uint32]
-		directions cuda.Buffer[[3]float32]
+		red   cuda.Buffer[uint32]
+		image *cuda.Texture[[4]uint32]
 	}
 	type params struct {
-		reds       []uint32
-		cube       kernel.Texture[[4]uint32]
-		directions [][3]float32
+		red   []uint32
+		image kernel.Texture[[4]uint32]
 	}
-	return goudaLaunch.Run(&goudaXTestCode, "sampleCube", s, g, &args{reds, cube, directions}, func(p *params) func(kernel.Thread) {
-		return func(t kernel.Thread) { sampleCube(t, p.reds, p.cube, p.directions) }
+	return goudaLaunch.Run(&goudaXTestCode, "firstRed", s, g, &args{red, image}, func(p *params) func(kernel.Thread) {
+		return func(t kernel.Thread) { firstRed(t, p.red, p.image) }
 	})
 }

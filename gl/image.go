@@ -45,6 +45,8 @@ func RegisterImage[T kernel.Texel](dev *cuda.Device, target, name uint32, levels
 // Map lends f the image with all its layers, as [Buffer.Map] lends a buffer. Textures
 // and surfaces over it last only until f returns. If T does not match the image's format, the error
 // names the type that does.
+//
+// A cube map can be copied whole, but a texture or surface takes a Region of one face, as a 2-D array.
 func (m *Image[T]) Map(s *cuda.Stream, access Access, f func(cuda.Array[T]) error) error {
 	const op = "gl.Image.Map"
 	format, err := device.FormatOf[T](op)

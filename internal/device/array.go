@@ -28,7 +28,7 @@ type arrayStore struct {
 
 	mipmap  driver.MipmappedArray // 0 if there is one level
 	handles []driver.Array        // of each level, on a GPU
-	faces   [][]driver.Array      // of each level, for a cube that can only be copied face by face
+	faces   [][]driver.Array      // of each level, for a cube that can only be used face by face
 	regions []Region              // of each level, on the CPU
 }
 
@@ -228,6 +228,23 @@ func (a Array) As(op string, format texel.Format) (Array, error) {
 	}
 	a.format = format
 	return a, nil
+}
+
+// forKernels returns the array that a texture or surface is made over. The driver accepts a lent
+// cube whole, but kernels then reach none of its texels, so that is one face, as a 2-D array.
+func (a Array) forKernels(op string) (Array, error) {
+	if err := a.check(op); err != nil || a.store.faces == nil {
+		return a, err
+	}
+	side := a.store.shape.From(a.level).Width
+	if a.size != (kernel.Dim3{X: side, Y: side, Z: 1}) {
+		return a, Errorf(ErrInvalid, op, "a kernel uses an OpenGL cube map one face at a time: take a Region of one face, which is a 2-D array")
+	}
+	face := &arrayStore{
+		shape: texel.Shape{Width: side, Height: side, Levels: 1}, format: a.store.format, writable: a.store.writable,
+		handles: []driver.Array{a.store.faces[a.level][a.origin.Z]},
+	}
+	return face.view(a.resource).As(op, a.format)
 }
 
 // Handles returns the driver's array for the view's first level, and its mipmap if it has one.

@@ -9,9 +9,10 @@ import (
 
 // NewSurface makes a surface over the first level of a.
 func NewSurface(op string, a Array, boundary texel.Boundary) (*Object, error) {
+	a, err := a.forKernels(op)
 	switch {
-	case a.store == nil:
-		return nil, a.check(op)
+	case err != nil:
+		return nil, err
 	case boundary > texel.BoundaryZero:
 		return nil, Errorf(ErrInvalid, op, "unknown boundary mode %d", int32(boundary))
 	case !a.isWhole():

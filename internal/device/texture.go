@@ -31,7 +31,8 @@ const (
 
 // TextureSource returns the array as a texture reads it.
 func (a Array) TextureSource(op string) (TextureSource, error) {
-	if err := a.check(op); err != nil {
+	a, err := a.forKernels(op)
+	if err != nil {
 		return TextureSource{}, err
 	}
 	if !a.isLayers() {
