@@ -85,8 +85,13 @@ func (a *Allocation) Kind() Kind { return a.kind }
 // Whole returns all of the memory.
 func (a *Allocation) Whole() Span { return Span{Allocation: a, Size: a.size} }
 
-// allocate takes memory from the pool. If fill is not nil it queues the first contents.
-func (s *Stream) allocate(op string, size int, internal bool, fill func(*Allocation) error) (*Allocation, error) {
+// allocate takes memory from the pool. Its contents are unspecified.
+func (s *Stream) allocate(op string, size int, internal bool) (*Allocation, error) {
+	return s.newAllocation(op, size, internal, false)
+}
+
+// newAllocation is allocate, but can also zero the memory, except in a recording.
+func (s *Stream) newAllocation(op string, size int, internal, zero bool) (*Allocation, error) {
 	if err := s.usable(op); err != nil {
 		return nil, err
 	}
@@ -97,61 +102,68 @@ func (s *Stream) allocate(op string, size int, internal bool, fill func(*Allocat
 	if size > d.info.Memory {
 		return nil, Errorf(ErrOutOfMemory, op, "out of memory: %d bytes are more than the device has, %d", size, d.info.Memory)
 	}
-	if err := d.enter(op); err != nil {
-		return nil, err
+	a, err := s.reserve(op, size, internal, zero)
+	if err != nil {
+		err = d.reclaimAndRetry(op, err, func() (err error) {
+			a, err = s.reserve(op, size, internal, zero)
+			return err
+		})
 	}
-	defer d.gate.leave()
+	return a, err
+}
 
-	a := &Allocation{size: size}
-	a.life = &life{device: d, kind: kindBuffer, bytes: size, internal: internal}
-	if err := d.Reclaiming(op, func() error { return s.reserve(op, a) }); err != nil {
-		return nil, err
+// reserve takes the stream's lock itself, in order to leave earlier births unsealed.
+func (s *Stream) reserve(op string, size int, internal, zero bool) (*Allocation, error) {
+	d := s.device
+	l := &life{device: d, kind: kindBuffer, bytes: size, internal: internal}
+	a := &Allocation{Resource: Resource{life: l}, size: size}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if !s.takesWork() {
+		return nil, s.refusal(op)
 	}
-	d.registry.add(&a.Resource)
-	if size == 0 {
-		return a, nil
-	}
-	if fill != nil {
-		if err := fill(a); err != nil {
-			_ = a.Free(op) // err says more
-			return nil, err
+	var err error
+	if size > 0 {
+		if err := s.queue.allocate(a); err != nil {
+			return nil, d.Check(op, err)
 		}
 	}
-	if s.IsGPU() && s.recording == nil {
-		a.life.home, a.life.birth = s, s.births.add()
+	if size > 0 && s.recording == nil {
+		if zero {
+			err = s.queue.clear(a)
+		}
+		l.note(use{stream: s, position: s.progress.queued.Add(1)})
+		s.noteBirth(a)
+	}
+	d.registry.add(&a.Resource)
+	if err != nil {
+		_ = a.Free(op) // err says more
+		return nil, d.Check(op, err)
 	}
 	return a, nil
 }
 
-// reserve gives a its memory.
-func (s *Stream) reserve(op string, a *Allocation) error {
-	if a.size == 0 {
-		return nil
+// noteBirth makes other streams that use a wait for what s holds now. The CPU has no need: there,
+// first contents are written at once.
+func (s *Stream) noteBirth(a *Allocation) {
+	if s.IsGPU() {
+		a.life.home, a.life.birth = s, s.births.add()
 	}
-	return s.lockedForBirth(op, a, func() error { return s.queue.allocate(a) })
-}
-
-// lockedForBirth is locked for work on an allocation that nobody else has yet.
-// It leaves earlier births unsealed.
-func (s *Stream) lockedForBirth(op string, a *Allocation, f func() error) error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.closed.Load() {
-		return s.usable(op)
-	}
-	err := f()
-	if s.recording == nil {
-		a.life.note(use{stream: s, position: s.progress.queued.Add(1)})
-	}
-	return s.device.Check(op, err)
 }
 
 // Reclaiming calls allocate, and if that runs out of memory, collects and calls it once more.
 func (d *Device) Reclaiming(op string, allocate func() error) error {
-	err := d.Check(op, allocate())
-	if !errors.Is(err, ErrOutOfMemory) {
+	return d.reclaimAndRetry(op, d.Check(op, allocate()), allocate)
+}
+
+func (d *Device) reclaimAndRetry(op string, failure error, allocate func() error) error {
+	if !errors.Is(failure, ErrOutOfMemory) {
+		return failure
+	}
+	if err := d.enter(op); err != nil {
 		return err
 	}
+	defer d.gate.leave()
 	d.collect()
 	if err := d.awaitFrees(op); err != nil {
 		return err

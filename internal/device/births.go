@@ -27,8 +27,10 @@ type seal struct {
 // add numbers a birth whose work has been queued.
 func (b *births) add() uint64 { return b.count.Add(1) }
 
+func (b *births) allSealed() bool { return b.covered.Load() == b.count.Load() }
+
 func (b *births) seal(home *Stream) error {
-	if b.covered.Load() == b.count.Load() {
+	if b.allSealed() {
 		return nil
 	}
 	b.mu.Lock()

@@ -84,14 +84,15 @@ func Make[T any](op string, s *Stream, n int) (Buffer[T], error) {
 	if err != nil {
 		return Buffer[T]{}, err
 	}
-	a, err := s.allocate(op, size, false, func(a *Allocation) error {
-		if s.recording != nil {
-			return s.Fill(op, a.Whole(), []byte{0})
-		}
-		return s.lockedForBirth(op, a, func() error { return s.queue.clear(a) })
-	})
+	a, err := s.newAllocation(op, size, false, true)
 	if err != nil {
 		return Buffer[T]{}, err
+	}
+	if s.recording != nil {
+		if err := s.Fill(op, a.Whole(), []byte{0}); err != nil {
+			_ = a.Free(op) // err says more
+			return Buffer[T]{}, err
+		}
 	}
 	return BufferOf[T](a, 0, n), nil
 }
@@ -105,16 +106,17 @@ func Upload[T any](op string, s *Stream, src []T) (Buffer[T], error) {
 	if err != nil {
 		return Buffer[T]{}, err
 	}
-	a, err := s.allocate(op, size, false, func(a *Allocation) error {
-		if fresh := a.Whole().Host(); fresh != nil {
-			copy(fresh, Bytes(src)) // no work can be using it yet
-			return nil
-		}
-		return s.Upload(op, a.Whole(), Bytes(src))
-	})
+	a, err := s.allocate(op, size, false)
 	if err != nil {
 		return Buffer[T]{}, err
 	}
+	if fresh := a.Whole().Host(); fresh != nil {
+		copy(fresh, Bytes(src)) // no work can be using it yet
+	} else if err := s.Upload(op, a.Whole(), Bytes(src)); err != nil {
+		_ = a.Free(op) // err says more
+		return Buffer[T]{}, err
+	}
+	s.noteBirth(a)
 	return BufferOf[T](a, 0, len(src)), nil
 }
 

@@ -90,6 +90,10 @@ func (d *Device) Check(op string, err error) error {
 	if err == nil {
 		return nil
 	}
+	return d.failed(op, err)
+}
+
+func (d *Device) failed(op string, err error) error {
 	described := describe(op, err)
 	var failure *Error
 	if errors.As(described, &failure) && breaksContext(driver.Result(failure.Code)) {

@@ -175,13 +175,7 @@ func (g *gpuBackend) freeAfter(op string, address driver.DevicePtr, uses []use) 
 func (g *gpuBackend) queueFree(address driver.DevicePtr, uses []use) error {
 	if len(uses) == 1 {
 		// On its own stream, the memory can be used again at once.
-		s := uses[0].stream
-		q := s.queue.(*gpuQueue)
-		open, err := q.whileOpen(func(handle driver.Stream) error {
-			return q.quick(func() error { return driver.MemFreeAsync(address, handle) })
-		})
-		if open {
-			s.progress.freed.Store(s.progress.queued.Add(1))
+		if open, err := uses[0].stream.queue.(*gpuQueue).free(address); open {
 			return err
 		}
 	}
@@ -195,6 +189,19 @@ func (g *gpuBackend) queueFree(address driver.DevicePtr, uses []use) error {
 		}
 		return driver.MemFreeAsync(address, g.reaper)
 	})
+}
+
+// free queues a free, unless the queue has been closed.
+func (q *gpuQueue) free(address driver.DevicePtr) (open bool, err error) {
+	q.openMu.Lock()
+	defer q.openMu.Unlock()
+	if q.closed {
+		return false, nil
+	}
+	err = q.quick(func() error { return driver.MemFreeAsync(address, q.handle) })
+	p := &q.stream.progress
+	p.freed.Store(p.queued.Add(1))
+	return true, err
 }
 
 func (g *gpuBackend) reapAfter(q *gpuQueue) error {

@@ -81,8 +81,10 @@ func (q *gpuQueue) launchPrinting(op string, f *gpuFunction, g *abi.Grid) error 
 
 // start launches a Go or foreign function on a grid that the device's limits allow.
 func (q *gpuQueue) start(op string, f *gpuFunction, g *abi.Grid, args *unsafe.Pointer) error {
-	if err := f.allowShared(op, q.gpu.gpuContext, g.SharedBytes); err != nil {
-		return err
+	if g.SharedBytes > 0 {
+		if err := f.allowShared(op, q.gpu.gpuContext, g.SharedBytes); err != nil {
+			return err
+		}
 	}
 	return q.quick(func() error {
 		return driver.LaunchKernel(f.handle,

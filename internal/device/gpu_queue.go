@@ -63,13 +63,18 @@ var openQueues atomic.Int32
 
 // quick is gpuContext.quick, for callers that hold one of the stream's locks.
 func (q *gpuQueue) quick(call func() error) error {
+	c := q.gpu.gpuContext
 	switch {
 	case q.program != nil:
-		return q.gpu.bind(call) // a failed first try could spoil the recording
-	case openQueues.Load() <= turnstilePlaces:
-		return q.gpu.try(call) // the locks let few enough through
+		return c.bind(call) // a failed first try could spoil the recording
+	case openQueues.Load() > turnstilePlaces || c.mustNotGuess():
+		return c.quick(call)
 	}
-	return q.gpu.quick(call)
+	// The streams' locks let few enough goroutines through, so this skips the turnstile.
+	if err := call(); err != nil {
+		return c.retry(err, call)
+	}
+	return nil
 }
 
 // whileOpen calls f unless the queue has been closed.
@@ -165,10 +170,14 @@ func (q *gpuQueue) forgetFault() {
 
 // rearm comes before each Go kernel, and frees the claim word if a fault has been forgotten.
 func (q *gpuQueue) rearm() error {
-	forgotten := q.forgotten.Load()
-	if forgotten == q.rearmed {
+	if q.forgotten.Load() == q.rearmed {
 		return nil
 	}
+	return q.freeClaim()
+}
+
+func (q *gpuQueue) freeClaim() error {
+	forgotten := q.forgotten.Load()
 	err := q.set(q.station.status+uint64(unsafe.Offsetof(abi.Status{}.Claimed)), 4, []byte{0})
 	if err == nil {
 		q.rearmed = forgotten

@@ -55,8 +55,8 @@ func isBound() bool {
 	})
 }
 
-// quick is bind for one driver call that names a stream or an event. Binding would add a fifth to
-// the time of a launch, so the call is first tried on whatever thread the goroutine is on.
+// quick is bind for one driver call that names a stream or an event. Binding would show in the
+// time of a launch, so the call is first tried on whatever thread the goroutine is on.
 func (c *gpuContext) quick(call func() error) error {
 	driverCalls.enter()
 	defer driverCalls.leave()
@@ -65,10 +65,16 @@ func (c *gpuContext) quick(call func() error) error {
 
 // try is quick without the turnstile, for callers that bound their own number, as those that wait do.
 func (c *gpuContext) try(call func() error) error {
-	if c.watched || severalGPUs.Load() {
+	if c.mustNotGuess() {
 		return c.settle(call)
 	}
-	err := call()
+	return c.retry(call(), call)
+}
+
+func (c *gpuContext) mustNotGuess() bool { return c.watched || severalGPUs.Load() }
+
+// retry makes a call again if it failed, with err, for want of the context.
+func (c *gpuContext) retry(err error, call func() error) error {
 	result, _ := err.(driver.Result) //nolint:errorlint // driver calls return their result bare
 	switch result {
 	case driver.CUDA_ERROR_INVALID_CONTEXT, driver.CUDA_ERROR_INVALID_HANDLE, driver.CUDA_ERROR_CONTEXT_IS_DESTROYED:

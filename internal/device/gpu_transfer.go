@@ -18,7 +18,7 @@ const (
 	// patientUpload is the most that an upload sets aside in order not to wait for its stream.
 	patientUpload = 16 << 20
 	// smallestChunk is about where a goroutine of its own starts to pay.
-	smallestChunk = 1 << 20
+	smallestChunk = 512 << 10
 	maxCopiers    = 16
 )
 
@@ -54,7 +54,11 @@ func (q *gpuQueue) upload(op string, dst Span, src []byte) error {
 }
 
 func (q *gpuQueue) uploadStaged(op string, dst Span, src []byte) error {
-	if len(src) <= patientUpload {
+	idle, err := q.idle()
+	if err != nil {
+		return q.stream.device.Check(op, err)
+	}
+	if !idle && len(src) <= patientUpload {
 		sent, err := q.park(op, dst, src)
 		if err != nil || sent == len(src) {
 			return err
@@ -109,7 +113,7 @@ func (q *gpuQueue) park(op string, dst Span, src []byte) (sent int, err error) {
 
 func copyInParallel(dst, src []byte) {
 	var helpers sync.WaitGroup
-	chunk := chunkSize(len(src))
+	const chunk = smallestChunk
 	for offset := chunk; offset < len(src); offset += chunk {
 		helpers.Go(func() { copy(dst[offset:], src[offset:min(offset+chunk, len(src))]) })
 	}
@@ -120,9 +124,11 @@ func copyInParallel(dst, src []byte) {
 // copiers is how many goroutines share a transfer, since one core cannot copy as fast as the bus.
 func copiers() int { return min(runtime.GOMAXPROCS(0), maxCopiers) }
 
-func chunkSize(total int) int {
-	const page = 4096
-	return min(max((total/copiers()+page-1)&^(page-1), smallestChunk), slotBytes)
+// chunkAt returns the size of the chunk at an offset. Chunks are small at both ends of a transfer,
+// since the bus idles while the first is copied in, or the last copied out.
+func chunkAt(offset, total, workers int) int {
+	size := min(offset/4, (total-offset)/workers) &^ (smallestChunk - 1)
+	return min(max(size, smallestChunk), slotBytes, total-offset)
 }
 
 // send queues the upload of what a slot holds.
@@ -208,15 +214,21 @@ func (q *gpuQueue) knownToDriver(memory []byte) (bool, error) {
 
 // inChunks cuts a transfer into chunks, and has the workers call move for each with a staging slot.
 func (q *gpuQueue) inChunks(op string, span Span, workers int, move func(slot *slot, offset, size int) error) error {
-	chunk := chunkSize(span.Size)
-	chunks := (span.Size + chunk - 1) / chunk
-	var next atomic.Int64
+	var claimed atomic.Int64
 	var failure atomic.Pointer[error]
 	work := func() {
-		for i := int(next.Add(1)) - 1; i < chunks && failure.Load() == nil; i = int(next.Add(1)) - 1 {
+		for failure.Load() == nil {
+			offset := int(claimed.Load())
+			size := chunkAt(offset, span.Size, workers)
+			if size == 0 {
+				return
+			}
+			if !claimed.CompareAndSwap(int64(offset), int64(offset+size)) {
+				continue
+			}
 			slot, err := q.gpu.staging.take(q.gpu.gpuContext)
 			if err == nil {
-				err = move(slot, i*chunk, min(chunk, span.Size-i*chunk))
+				err = move(slot, offset, size)
 				q.gpu.staging.put(slot)
 			}
 			if err != nil {
@@ -226,7 +238,7 @@ func (q *gpuQueue) inChunks(op string, span Span, workers int, move func(slot *s
 	}
 	return q.stream.using(op, []*Resource{span.Resource()}, func() error {
 		var helpers sync.WaitGroup
-		for range min(workers, chunks) - 1 {
+		for range min(workers, span.Size/smallestChunk) - 1 {
 			helpers.Go(work)
 		}
 		work()

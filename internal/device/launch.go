@@ -49,7 +49,14 @@ func (s *Stream) Launch(k *abi.Kernel, g Grid, args []byte, uses ...*Resource) e
 	if !ok {
 		return needsGPU(k.Name)
 	}
-	return s.locked(k.Name, uses, func() error { return q.launch(k, &run, args) })
+	// A call into the driver leaves the processor's caches and predictors cold, so that each frame
+	// above it costs. That is why this spells out locked.
+	if err := s.lock(k.Name, uses); err != nil {
+		return err
+	}
+	err := q.launch(k, &run, args)
+	s.unlock(uses)
+	return s.device.Check(k.Name, err)
 }
 
 // LaunchOnCPU queues a Go kernel on the CPU device.

@@ -39,7 +39,7 @@ func (r *relay) onHost(sh Shape) ([]byte, Shape) {
 
 func (r *relay) onDevice(sh Shape) (_ Region, err error) {
 	if r.device == nil {
-		if r.device, err = r.stream.allocate(r.op, sh.volume(), true, nil); err != nil {
+		if r.device, err = r.stream.allocate(r.op, sh.volume(), true); err != nil {
 			return Region{}, err
 		}
 	}

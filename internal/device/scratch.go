@@ -23,7 +23,7 @@ func (s *Stream) Scratch(op string, size int, f func(Buffer[byte]) error) error 
 	if a == nil || size > a.size || size < 0 {
 		s.scratch.drop(op)
 		var err error
-		if a, err = s.allocate(op, size, true, nil); err != nil {
+		if a, err = s.allocate(op, size, true); err != nil {
 			return err
 		}
 		s.scratch.memory.Store(a)
@@ -44,7 +44,7 @@ func MakeInternal[T any](op string, s *Stream, n int) (Buffer[T], error) {
 	if err != nil {
 		return Buffer[T]{}, err
 	}
-	a, err := s.allocate(op, size, true, nil)
+	a, err := s.allocate(op, size, true)
 	if err != nil {
 		return Buffer[T]{}, err
 	}

@@ -106,13 +106,19 @@ func (s *Stream) Name() string { return s.name }
 // Priority returns the priority given to NewStream.
 func (s *Stream) Priority() int { return s.priority }
 
-// takesWork is the part of usable that is cheap enough for every launch.
 func (s *Stream) takesWork() bool {
 	return !s.closed.Load() && !s.device.gate.isShut() && s.device.broken.Load() == nil
 }
 
 // usable reports why the stream takes no work, if so.
 func (s *Stream) usable(op string) error {
+	if s.Device() != nil && s.takesWork() {
+		return nil
+	}
+	return s.refusal(op)
+}
+
+func (s *Stream) refusal(op string) error {
 	switch {
 	case s.Device() == nil:
 		return Errorf(ErrInvalid, op, "the stream is nil or was not made by a Device")

@@ -25,29 +25,42 @@ func (s *Stream) Check(op string, uses ...*Resource) error {
 
 // locked is the one way onto a stream. It calls f, which queues work that uses the resources, with
 // the stream locked and with the resources safe from Free until that work is done.
-//
-// It does not pass the device's gate: Close takes each stream's lock before it releases anything.
 func (s *Stream) locked(op string, uses []*Resource, f func() error) error {
+	if err := s.lock(op, uses); err != nil {
+		return err
+	}
+	defer s.unlock(uses)
+	return s.device.Check(op, f())
+}
+
+// lock and unlock are the two halves of locked. They do not pass the device's gate: Close takes
+// each stream's lock before it releases anything.
+func (s *Stream) lock(op string, uses []*Resource) error {
 	if s.Device() == nil {
 		return s.usable(op)
 	}
 	s.mu.Lock()
-	defer s.mu.Unlock()
 	if !s.takesWork() {
+		s.mu.Unlock()
 		return s.usable(op)
 	}
+	if len(uses) == 0 && s.births.allSealed() {
+		return nil
+	}
 	if err := pinAll(op, s.device, uses); err != nil {
+		s.mu.Unlock()
 		return err
 	}
-	defer s.finish(uses)
-	err := s.prepare(uses)
-	if err == nil {
-		err = f()
-	}
-	if err != nil {
+	if err := s.prepare(uses); err != nil {
+		s.unlock(uses)
 		return s.device.Check(op, err)
 	}
 	return nil
+}
+
+func (s *Stream) unlock(uses []*Resource) {
+	s.finish(uses)
+	s.mu.Unlock()
 }
 
 // using calls f with the resources pinned, and then counts what f queued as one piece of work.
