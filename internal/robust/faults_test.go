@@ -51,8 +51,22 @@ func TestAnEarlierFaultDoesNotEndALaterPoll(t *testing.T) {
 	devtest.Each(t, func(t *testing.T, dev *cuda.Device) {
 		s := dev.Stream()
 		state := must(cuda.Make[int32](s, 2))
-		check(t, launchPoke(s, oneThread, state, 2), launchRelay(s, grid(20, 1), state, -1))
-		check(t, isPokeFault(s.Sync(), 2, 2), holds(s, state, []int32{20, 20}))
+		fault := func(s *cuda.Stream) error { return launchPoke(s, oneThread, state, 2) }
+		poll := func(s *cuda.Stream) error { return launchRelay(s, grid(20, 1), state, -1) }
+		both := func(s *cuda.Stream) error { return errors.Join(fault(s), poll(s)) }
+		for name, queue := range map[string][]func(*cuda.Stream) error{
+			"launches":   {both},
+			"one graph":  {must(dev.Record(both)).Launch},
+			"two graphs": {must(dev.Record(fault)).Launch, must(dev.Record(poll)).Launch},
+		} {
+			err := state.Fill(s, 0)
+			for _, q := range queue {
+				err = errors.Join(err, q(s))
+			}
+			if err := errors.Join(err, isPokeFault(s.Sync(), 2, 2), holds(s, state, []int32{20, 20})); err != nil {
+				t.Errorf("%s: %v", name, err)
+			}
+		}
 	})
 }
 
