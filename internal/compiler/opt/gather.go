@@ -137,7 +137,9 @@ func sinkIntoExits(f *ir.Func) {
 		exit := b.Succs[1]
 		for _, v := range slices.Backward(b.Values) {
 			if v.Floats() && v.Type != ir.Tuple && !branches[v] && !slices.ContainsFunc(users[v.ID], func(u *ir.Value) bool { return u.Block != exit }) {
-				v.Block, exit.Values = exit, slices.Insert(exit.Values, 0, v)
+				// As late as can be, or the dead end would decide how many registers the kernel takes.
+				firstUse := slices.IndexFunc(exit.Values, func(u *ir.Value) bool { return slices.Contains(u.Args, v) })
+				v.Block, exit.Values = exit, slices.Insert(exit.Values, max(firstUse, 0), v)
 			}
 		}
 		b.Values = slices.DeleteFunc(b.Values, func(v *ir.Value) bool { return v.Block != b })
