@@ -31,7 +31,13 @@ func convertView[D, S Number](op string, s *cuda.Stream, dst Array[D], src Array
 	if to == from || to.isInteger() && from.isInteger() && to.size == from.size {
 		return copyView(op, s, dst, cast[D](src))
 	}
-	inner, outer := takeFirst(simplify(axesOf(dst.layout, src.layout, layout{}), byDst))
+	// The kernel converts real numbers, of which a complex one is two.
+	axes := axesOf(dst.layout, src.layout, layout{})
+	for i := range axes {
+		axes[i].dst *= to.parts
+		axes[i].x *= from.parts
+	}
+	inner, outer := takeFirst(simplify(append(axes, axis{from.parts, offsets{dst: 1, x: 1}}), byDst))
 	rows := newWalk(outer)
 	return launchConvertRows(s, rowGrid(inner.n, rows.n), numbersOf(dst.data), numbersOf(src.data), inner, rows)
 }
@@ -90,12 +96,9 @@ func (n *numbers) store(i int, bits uint64) {
 func convertRows(t kernel.Thread, dst, src numbers, inner axis, rows walk) {
 	for i, row := range t.Range2D(inner.n, rows.n) {
 		at := rows.at(row).plus(i, inner.offsets)
-		for part := range dst.format.parts {
-			var bits uint64
-			if part < src.format.parts {
-				bits = recode(src.load(at.x*src.format.parts+part), src.format, dst.format)
-			}
-			dst.store(at.dst*dst.format.parts+part, bits)
+		dst.store(at.dst, recode(src.load(at.x), src.format, dst.format))
+		if dst.format.parts > src.format.parts {
+			dst.store(at.dst+1, 0)
 		}
 	}
 }

@@ -109,7 +109,7 @@ func copyUnits[U unit](s *cuda.Stream, to, from cuda.Buffer[byte], axes []axis) 
 		return transposeUnits(s, dst, src, inner, cols, slices.Delete(outer, across, across+1))
 	}
 	rows := newWalk(outer)
-	return launchCopyRows(s, rowGrid(inner.n, rows.n), dst, src, inner, rows)
+	return launchCopyRows(s, rowGrid(ceilDiv(inner.n, copyItems), rows.n), dst, src, inner, rows)
 }
 
 // rowGrid covers rows of n elements with blocks that are no wider than a row needs.
@@ -118,10 +118,22 @@ func rowGrid(n, rows int) cuda.Grid {
 	return cuda.Cover(cuda.Dim3{X: n, Y: rows}, cuda.Dim3{X: width, Y: blockThreads / width})
 }
 
+// copyItems is how many units a thread of copyRows loads before it waits for one.
+const copyItems = 4
+
 //gouda:kernel
 func copyRows[U unit](t kernel.Thread, dst, src []U, inner axis, rows walk) {
-	for i, row := range t.Range2D(inner.n, rows.n) {
-		at := rows.at(row).plus(i, inner.offsets)
-		dst[at.dst] = src[at.x]
+	apart := ceilDiv(inner.n, copyItems)
+	for first, row := range t.Range2D(apart, rows.n) {
+		at := rows.at(row)
+		var items [copyItems]U
+		for k := range items {
+			items[k] = src[at.x+min(first+k*apart, inner.n-1)*inner.x]
+		}
+		for k := range items {
+			if i := first + k*apart; i < inner.n {
+				dst[at.dst+i*inner.dst] = items[k]
+			}
+		}
 	}
 }

@@ -42,12 +42,12 @@ func formatAll[T Element](values []T) []string {
 func formatScalar[T Element](v T) string {
 	f := formatOf[T]()
 	bits := bitsOf([]T{v}, 0)
-	switch {
-	case f.class == boolean:
+	switch f.class {
+	case boolean:
 		return []string{"False", "True"}[min(bits, 1)]
-	case f.class == unsigned:
+	case unsigned:
 		return strconv.FormatUint(bits, 10)
-	case f.class == signed:
+	case signed:
 		return strconv.FormatInt(int64(recode(bits, f, format{class: signed})), 10)
 	}
 	part := func(x float64, plus string) string {

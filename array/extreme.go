@@ -168,11 +168,11 @@ func searchChunks[W word](t kernel.Thread, dst []candidate, x []W, p sweep, orde
 			return noCandidate()
 		}
 		best, where := ^W(0), int32(0)
-		for i := range n {
-			if rank := rankOf(x[at.x+i*step.x], order); rank < best {
+		eachBatch(n, func(i int) W { return x[at.x+i*step.x] }, func(i int, bits W) {
+			if rank := rankOf(bits, order); rank < best {
 				best, where = rank, int32(i)
 			}
-		}
+		}, func() {})
 		return candidate{uint64(reflectNegative(best^W(order.flip), order)), at.y + int(where)*step.y, uint64(best)}
 	}, better)
 }

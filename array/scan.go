@@ -133,17 +133,31 @@ func scanRuns[A addend](t kernel.Thread, p *sweep, slots *[blockThreads]A, carri
 			if !mine {
 				n = 0
 			}
-			var sum A
-			for i := range n {
-				sum += load(at.x + i*p.along.x)
-			}
-			before, total := scanLanes(t, s, slots, sum)
-			for i := range n { // the cache still has the run
-				result := before
-				if before += load(at.x + i*p.along.x); !exclusive {
-					result = before
+			var run [scanRun]A
+			if n == scanRun { // a path with no tests between the loads
+				for i := range run {
+					run[i] = load(at.x + i*p.along.x)
 				}
-				store(at.dst+i*p.along.dst, carry+result)
+			} else {
+				for i := range scanRun - 1 {
+					if i < n {
+						run[i] = load(at.x + i*p.along.x)
+					}
+				}
+			}
+			for i := range scanRun - 1 {
+				run[i+1] += run[i]
+			}
+			before, total := scanLanes(t, s, slots, run[scanRun-1])
+			var previous A
+			for i := range run {
+				result := run[i]
+				if exclusive {
+					result, previous = previous, result
+				}
+				if i < n {
+					store(at.dst+i*p.along.dst, carry+(before+result))
+				}
 			}
 			carry += total
 		}

@@ -104,37 +104,43 @@ func sumChunks[A addend](t kernel.Thread, dst, x []A, p sweep) {
 	reduceChunks(t, &p, slots, dst, func(at, step offsets, n int) A { return sumShare(x, at.x, step.x, n) }, add)
 }
 
-// sumShare is addTerms written out, since on the CPU a call for each element would cost more than the load.
+// sumShare adds each leaf in the iteration after the one that loads it, for the reason given at
+// eachBatch. It takes no function, since on the CPU a call for each element would cost more than the load.
 func sumShare[A addend](x []A, at, step, n int) (sum A) {
+	for range n % leafSize {
+		sum += x[at]
+		at += step
+	}
+	var v [leafSize]A
 	for range n / leafSize {
-		four := func(i int) A { return (x[at+i*step] + x[at+(i+1)*step]) + (x[at+(i+2)*step] + x[at+(i+3)*step]) }
-		sum += (four(0) + four(4)) + (four(8) + four(12))
+		sum += sumLeaf(&v)
+		for i := range v {
+			v[i] = x[at+i*step]
+		}
 		at += leafSize * step
 	}
-	var rest A
-	for i := range n % leafSize {
-		rest += x[at+i*step]
-	}
-	return sum + rest
+	return sum + sumLeaf(&v)
 }
 
-// addTerms adds n terms, a leaf at a time.
-func addTerms[A addend](n int, term func(i int) A) (sum A) {
-	for first := 0; first < n; first += leafSize {
-		var leaf A
-		for i := range min(n-first, leafSize) {
-			leaf += term(first + i)
-		}
-		sum += leaf
-	}
-	return sum
+func sumLeaf[A addend](v *[leafSize]A) A {
+	return (((v[0] + v[1]) + (v[2] + v[3])) + ((v[4] + v[5]) + (v[6] + v[7]))) +
+		(((v[8] + v[9]) + (v[10] + v[11])) + ((v[12] + v[13]) + (v[14] + v[15])))
+}
+
+// addTerms adds the terms made from n loads, in sums of a batch each.
+func addTerms[A addend, T any](n int, load func(i int) T, term func(T) A) A {
+	var sum, partial A
+	eachBatch(n, load, func(_ int, v T) { partial += term(v) }, func() { sum, partial = sum+partial, 0 })
+	return sum + partial
 }
 
 //gouda:kernel
 func dotChunks[A addend](t kernel.Thread, dst, x, y []A, p sweep) {
 	slots := kernel.Shared[[blockThreads]A](t)
 	reduceChunks(t, &p, slots, dst, func(at, step offsets, n int) A {
-		return addTerms(n, func(i int) A { return x[at.x+i*step.x] * y[at.y+i*step.y] })
+		return addTerms(n,
+			func(i int) [2]A { return [2]A{x[at.x+i*step.x], y[at.y+i*step.y]} },
+			func(v [2]A) A { return v[0] * v[1] })
 	}, add)
 }
 
@@ -143,8 +149,10 @@ func sumHalfChunks(t kernel.Thread, dst []float32, x, y []uint16, p sweep, isBra
 	slots := kernel.Shared[[blockThreads]float32](t)
 	reduceChunks(t, &p, slots, dst, func(at, step offsets, n int) float32 {
 		if products {
-			return addTerms(n, func(i int) float32 { return widen(x[at.x+i*step.x], isBrain) * widen(y[at.y+i*step.y], isBrain) })
+			return addTerms(n,
+				func(i int) [2]uint16 { return [2]uint16{x[at.x+i*step.x], y[at.y+i*step.y]} },
+				func(v [2]uint16) float32 { return widen(v[0], isBrain) * widen(v[1], isBrain) })
 		}
-		return addTerms(n, func(i int) float32 { return widen(x[at.x+i*step.x], isBrain) })
+		return addTerms(n, func(i int) uint16 { return x[at.x+i*step.x] }, func(v uint16) float32 { return widen(v, isBrain) })
 	}, add)
 }

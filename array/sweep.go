@@ -15,9 +15,9 @@ const (
 	mostLeaves = 16
 
 	// With fewer leaves, a thread spends its time on finding them.
-	leastLeaves = 2
+	leastLeaves = 4
 	// So many blocks keep a GPU busy to the end, and leave a total each for one block to add.
-	wantedTasks = 8192
+	wantedTasks = 4096
 	// Below so many elements a GPU has threads to spare, and only latency counts.
 	smallInput = 1 << 21
 )
@@ -32,7 +32,7 @@ type sweep struct {
 	step       offsets // from one of a thread's elements to its next
 	chunks     int     // in a line
 	groups     int     // tasks for each chunk
-	blockTasks int     // more than 1 only where a block is one thread
+	blockTasks int     // 1 on a GPU
 	laneBits   uint8   // of the lanes on one line
 	lineBits   uint8   // of the lines in a task
 	lanesFirst bool    // neighbouring threads share a line, since its elements are neighbours
@@ -104,14 +104,20 @@ func (p *sweep) eachSeat(t kernel.Thread, f func(seat)) {
 		s.laneStep = 1 << lineBits
 		s.lane, line = s.id>>lineBits, s.id&(s.laneStep-1)
 	}
-	first := t.BlockIdx().X * p.blockTasks
-	for task := first; task < min(first+p.blockTasks, p.groups*p.chunks); task++ {
+	first := t.BlockIdx().X
+	if !kernel.OnGPU() {
+		first *= p.blockTasks
+	}
+	for task := first; ; task++ {
 		s.chunk = int(uint(task) / uint(p.groups))
 		s.line = (task-s.chunk*p.groups)<<lineBits + int(line)
 		s.start = p.kept.at(s.line)
 		s.first = s.chunk * p.chunk
 		s.end = min(s.first+p.chunk, p.along.n)
 		f(s)
+		if kernel.OnGPU() || task+1 == min(first+p.blockTasks, p.groups*p.chunks) {
+			return
+		}
 	}
 }
 
@@ -142,4 +148,30 @@ func reduceChunks[A any](t kernel.Thread, p *sweep, slots *[blockThreads]A, dst 
 			dst[s.start.dst+s.chunk*p.along.dst] = total
 		}
 	})
+}
+
+// eachBatch passes n loads to use, in order, and calls done after each whole batch of them.
+// A batch is loaded in one iteration and used in the next. Otherwise the GPU's assembler saves
+// registers by using each value as it arrives, and too few loads are in flight.
+func eachBatch[T any](n int, load func(i int) T, use func(i int, v T), done func()) {
+	const size = 8
+	var batch [size]T
+	first := 0
+	for ; ; first += size {
+		if first > 0 {
+			for i := range batch {
+				use(first-size+i, batch[i])
+			}
+			done()
+		}
+		if first+size > n {
+			break
+		}
+		for i := range batch {
+			batch[i] = load(first + i)
+		}
+	}
+	for i := first; i < n; i++ {
+		use(i, load(i))
+	}
 }
