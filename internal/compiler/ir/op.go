@@ -86,6 +86,7 @@ const (
 
 	OpLoadVector  // (Ptr): a Tuple of Len adjacent values of Type(Int), aligned as a whole
 	OpStoreVector // (Ptr, values...)
+	OpLoadParam   // (I64): the scalar at that offset in the argument block
 	OpExtract     // (Tuple): result number Int
 
 	// Atomics work on 4 or 8 bytes in any space, and return the old value. Int is an Order.
@@ -132,7 +133,7 @@ var opNames = [opCount]string{
 	"fadd", "fsub", "fmul", "fdiv", "fmin", "fmax", "copysign", "fma", "fneg", "fabs", "sqrt",
 	"floor", "ceil", "trunc", "roundeven", "rounded",
 	"sext", "zext", "narrow", "stof", "utof", "ftos", "ftou", "fconv", "bitcast",
-	"offset", "elem", "load", "store", "loadvector", "storevector", "extract",
+	"offset", "elem", "load", "store", "loadvector", "storevector", "loadparam", "extract",
 	"atomicload", "atomicstore", "atomicadd", "atomicmin", "atomicmax", "atomicumin", "atomicumax",
 	"atomicand", "atomicor", "atomicxor", "atomicswap", "atomiccas",
 	"barrier", "asm", "check", "print", "poll", "rangebegin", "rangenext", "rangeindex", "call", "refuse",

@@ -79,7 +79,7 @@ func (v *Value) Float() float64 {
 // Effect says what v does besides giving its result. A check counts as a write.
 func (v *Value) Effect() Effect {
 	switch v.Op {
-	case OpLoad, OpLoadVector, OpRangeIndex:
+	case OpLoad, OpLoadVector, OpLoadParam, OpRangeIndex:
 		return Reads
 	case OpBarrier:
 		return Syncs

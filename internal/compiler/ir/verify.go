@@ -130,6 +130,8 @@ func wellTyped(v *Value) bool {
 		return t == Ptr && (takes(Ptr, I64) || takes(Ptr, I32))
 	case OpLoad, OpAtomicLoad:
 		return t.Size() > 0 && takes(Ptr)
+	case OpLoadParam:
+		return t.Size() > 0 && takes(I64)
 	case OpLoadVector:
 		return t == Tuple && takes(Ptr)
 	case OpStore, OpAtomicStore:

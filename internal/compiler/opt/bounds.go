@@ -2,9 +2,6 @@ package opt
 
 import "github.com/gouda-gpu/gouda/internal/compiler/ir"
 
-// maxGuardTerms bounds the work that the launcher does for one variant's checks.
-const maxGuardTerms = 600
-
 // removeChecks drops the checks that cannot fail and, from the Fast level on,
 // those that the launcher can make for the whole grid at once. It also tells
 // divisions that their operands are not negative.
@@ -14,33 +11,21 @@ func removeChecks(k *Variant) {
 	if k.Level >= Fast {
 		testable = p.onHost
 	}
-	guards := met
+	promises := promises{p, met}
 	var needless, natural []*ir.Value
 	p.eachValue(func(v *ir.Value) {
 		switch v.Op {
 		case ir.OpCheck:
-			c := p.implied(v.Args[0], testable)
-			if c == nil {
-				return
+			if promises.add(p.implied(v.Args[0], testable)) {
+				needless = append(needless, v)
 			}
-			if more := p.simplest(both(guards, c)); c != met {
-				if e := p.conditionExpr(more); len(e) > maxGuardTerms || !e.Valid() {
-					return
-				}
-				guards = more
-			}
-			needless = append(needless, v)
 		case ir.OpSDiv, ir.OpSRem:
 			if p.intervalOf(v.Args[0]).lo >= 0 && p.intervalOf(v.Args[1]).lo >= 0 {
 				natural = append(natural, v)
 			}
 		}
 	})
-	if guards != met {
-		for _, c := range guards.split(true) {
-			k.guard(p.conditionExpr(c))
-		}
-	}
+	promises.commit()
 	for _, v := range needless {
 		v.Remove()
 	}
@@ -48,4 +33,34 @@ func removeChecks(k *Variant) {
 		v.Op += ir.OpUDiv - ir.OpSDiv
 	}
 	Simplify(k.Func)
+}
+
+// maxGuardTerms bounds the work that one pass leaves to the launcher.
+const maxGuardTerms = 600
+
+// promises collects the conditions that the launcher is to test.
+type promises struct {
+	*prover
+	all *condition
+}
+
+// add reports whether c can now be relied on.
+func (p *promises) add(c *condition) bool {
+	if c == nil || c == met {
+		return c == met
+	}
+	more := p.simplest(both(p.all, c))
+	if e := p.conditionExpr(more); len(e) > maxGuardTerms || !e.Valid() {
+		return false
+	}
+	p.all = more
+	return true
+}
+
+func (p *promises) commit() {
+	if p.all != met {
+		for _, c := range p.all.split(true) {
+			p.guard(p.conditionExpr(c))
+		}
+	}
 }

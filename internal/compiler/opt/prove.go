@@ -67,25 +67,31 @@ func (p *prover) implied(cond *ir.Value, testable func(*ir.Value) bool) *conditi
 	if cond.Op < ir.OpNe || cond.Op > ir.OpULe || !cond.Args[0].Type.IsInt() {
 		return nil
 	}
-	p.testable = testable
-	defer func() { p.testable = nil }()
 	for _, goals := range p.goals(cond.Op, cond.Args[0], cond.Args[1]) {
-		c := met
-		for _, goal := range goals {
-			if p.steps = 0; c == nil || p.always(goal) {
-				continue
-			}
-			if p.steps = 0; testable == nil {
-				c = nil
-			} else {
-				c = both(c, p.search(goal))
-			}
-		}
-		if c != nil {
-			return p.orUnreached(c)
+		if c := p.meets(goals, testable); c != nil {
+			return c
 		}
 	}
 	return nil
+}
+
+// meets returns a condition on testable atoms under which every goal is at least 0 here.
+func (p *prover) meets(goals []poly, testable func(*ir.Value) bool) *condition {
+	p.testable = testable
+	defer func() { p.testable = nil }()
+	c := met
+	for _, goal := range goals {
+		if p.steps = 0; p.always(goal) {
+			continue
+		}
+		if p.steps = 0; testable == nil {
+			return nil
+		}
+		if c = both(c, p.search(goal)); c == nil {
+			return nil
+		}
+	}
+	return p.orUnreached(c)
 }
 
 // goals gives sets of polynomials, any one set of which implies x op y.

@@ -160,6 +160,9 @@ func (w *writer) value(v *ir.Value) string {
 		return w.memory(v)
 	case op.IsAtomic():
 		return w.atomic(v)
+	case op == ir.OpLoadParam:
+		at := w.compute(bits64, "add.s64", w.compute(bits64, "mov.u64", w.params), w.operand(v.Args[0]))
+		return w.load("ld.param", v.Type, "["+at+"]")
 	case op == ir.OpExtract:
 		return w.tuples[v.Args[0]][v.Int]
 	case op == ir.OpAsm:

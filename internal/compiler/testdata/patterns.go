@@ -232,6 +232,30 @@ func softened(t kernel.Thread, x []float32) {
 	}
 }
 
+// want general 0 \.local
+// want general 1 ld.param.u8
+//
+//gouda:kernel
+func lookUp(t kernel.Thread, x []uint8, table [200]uint8) {
+	for i := range t.Range(len(x)) {
+		x[i] = table[x[i]]
+	}
+}
+
+// want fast 0 call
+// want fast 1 st.global
+//
+//gouda:kernel
+func portedProduct(t kernel.Thread, c, a, b []float32, n, depth int32) {
+	x, y := int32(t.Global().X), int32(t.Global().Y)
+	if x >= n || y >= n {
+		return
+	}
+	for k := int32(0); k < depth; k++ {
+		c[y*n+x] += a[y*depth+k] * b[k*n+x]
+	}
+}
+
 // want general 1 gridid
 //
 //gouda:kernel
