@@ -101,3 +101,14 @@ func TestExamplesUseOnlyThePublicAPI(t *testing.T) {
 		}
 	}
 }
+
+func TestSparseAndRandNeedNoGonum(t *testing.T) {
+	pkgs := list(t, "Deps")
+	for _, pkg := range []string{"sparse", "rand", "examples/cg"} {
+		for _, dep := range pkgs[pkg] {
+			if within(dep, "gonum.org") {
+				t.Errorf("%s links %s", pkg, dep)
+			}
+		}
+	}
+}
