@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"sync"
 	"testing"
 
 	"github.com/gouda-gpu/gouda/array"
@@ -140,7 +141,7 @@ func TestLongAxesAgreeWithGo(t *testing.T) {
 		shapes := [][]int{{300_007}, {65537, 3}}
 		switch {
 		case devtest.Simulated(dev):
-			shapes = [][]int{{8209}, {131, 67}}
+			shapes = [][]int{{16411}, {263, 35}}
 		case dev.IsGPU():
 			shapes = append(shapes, []int{1 << 21, 1}, []int{2053, 1031}, []int{3, 700_001}, []int{70001, 32})
 		}
@@ -158,7 +159,7 @@ func TestLongAxesAgreeWithGo(t *testing.T) {
 
 func TestScanOfAVectorOfIntegers(t *testing.T) {
 	devtest.Each(t, func(t *testing.T, dev *cuda.Device) {
-		s, sizes := dev.Stream(), []int{8193, 3 * 256 * 23}
+		s, sizes := dev.Stream(), []int{16411, 3 * 256 * 23}
 		if dev.IsGPU() && !devtest.Simulated(dev) {
 			sizes = append(sizes, 1_000_003, 20_000_003)
 		}
@@ -226,7 +227,7 @@ func TestHalfFloatsAreAddedInFloat32(t *testing.T) {
 
 func TestReductionsCanBeRecorded(t *testing.T) {
 	devtest.Each(t, func(t *testing.T, dev *cuda.Device) {
-		const n = 9000
+		const n = 17000
 		s := dev.Stream()
 		src, prefix := must(array.Make[int32](s, n)), must(array.Make[int32](s, n))
 		sum, last := must(array.Make[int32](s)), must(array.Make[int](s, 1))
@@ -244,6 +245,27 @@ func TestReductionsCanBeRecorded(t *testing.T) {
 			if want := [3]int{n * int(v), n * int(v), n - 1}; got != want {
 				t.Errorf("sum, end of scan and argmax are %v, want %v", got, want)
 			}
+		}
+	})
+}
+
+func TestGoroutinesShareAStreamsTemporaryMemory(t *testing.T) {
+	devtest.Each(t, func(t *testing.T, dev *cuda.Device) {
+		const n = 17000 // enough for a second pass, which reads temporary memory
+		s, before := dev.Stream(), dev.Usage()
+		var wg sync.WaitGroup
+		for v := range 4 {
+			wg.Go(func() {
+				a := must(array.Upload(s, slices.Repeat([]int{v}, n), n))
+				defer a.Free()
+				if sum, err := array.Sum(s, a); err != nil || sum != n*v {
+					t.Errorf("the sum is %d, want %d (error: %v)", sum, n*v, err)
+				}
+			})
+		}
+		wg.Wait()
+		if err := s.Sync(); err != nil || dev.Usage() != before {
+			t.Errorf("the device's usage went from %+v to %+v (error: %v)", before, dev.Usage(), err)
 		}
 	})
 }
