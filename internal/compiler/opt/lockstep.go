@@ -36,16 +36,17 @@ func (p *lanePlan) runInStep(width int, first *ir.Value, from, entry, before, fa
 		if p.inRegion[b] {
 			continue
 		}
-		end = s.copyValues(b, targets[b], lanes)
+		copied := s.copyValues(b, targets[b], lanes)
 		r, diverges := p.regions[b]
 		switch {
 		case b == p.latch():
+			end = copied // an inner loop's blocks may come later in the order
 		case diverges:
-			s.runApart(end, b, r, targets, lanes)
+			s.runApart(copied, b, r, targets, lanes)
 		case p.varies[b.Cond]:
-			s.branch(s.requireAgreement(end, b.Cond, lanes), b, targets, lanes)
+			s.branch(s.requireAgreement(copied, b.Cond, lanes), b, targets, lanes)
 		default:
-			s.branch(end, b, targets, lanes)
+			s.branch(copied, b, targets, lanes)
 		}
 	}
 	return end, s.runChained(end, lanes)
