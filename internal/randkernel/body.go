@@ -10,6 +10,16 @@ func (g *generator) body() {
 	g.item, g.trips, g.flags = termQ, 1, []string{"on"}
 	g.values = []value{{"k1", g.scalars[1]}, {"k0", g.scalars[0]}}
 	g.slices = []slice{g.parameter(sliceA, false), g.parameter(sliceB, false)}
+	if g.chance(15) {
+		// What a thread writes here outlives one element of a Range.
+		g.slices = append(g.slices, slice{
+			name: "table", elem: g.scalars[0], length: tableLen, longest: tableLen, array: true, writable: g.shape == serial && g.chance(30),
+		})
+	}
+	if g.chance(5) {
+		g.line("few := [3]int{%s}; _ = few", pick(g, "n, m, p", "m, p, q", "m, p", "n, p, m"))
+		g.slices = append(g.slices, slice{name: "few", elem: intType, length: 3, longest: 3, array: true})
+	}
 	switch g.shape {
 	case serial:
 		g.serialBody()
@@ -212,7 +222,8 @@ func (g *generator) griddedBody() {
 		g.repeat("i := id; i < n; i += all", maxN, false, func() { g.workItem(i, first, second) })
 		return
 	}
-	g.block("if id >= n", func() { g.line("return") })
+	g.terms = append(g.terms, term{pick(g, "t.Global().X", "int(int32(t.Global().X))"), 0, maxGridThreads - 1, false})
+	g.block(pick(g, "if id >= n", "if int32(id) >= int32(n)"), func() { g.line("return") })
 	g.trips = maxN
 	g.workItem(i, first, second)
 }

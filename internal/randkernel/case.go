@@ -68,7 +68,11 @@ func (k *Kernel) input(c *Case, arrays [sliceCount]reflect.Value) *kernelrun.Inp
 		set(v, rng.Uint64())
 		args = append(args, v.Interface())
 	}
-	args = append(args, rng.Uint64()%3 > 0)
+	table := reflect.New(reflect.ArrayOf(tableLen, k.scalars[0].Type)).Elem()
+	for _, element := range table.Seq2() {
+		set(element, rng.Uint64())
+	}
+	args = append(args, rng.Uint64()%3 > 0, table.Interface())
 	for _, v := range c.Slices {
 		args = append(args, arrays[v.Array].Slice(v.Offset, v.Offset+v.Len).Interface())
 	}

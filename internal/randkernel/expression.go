@@ -116,6 +116,8 @@ func (g *generator) condition() string {
 	case len(g.flags) > 1 && g.chance(40):
 		flag := recent(g, g.flags)
 		return pick(g, flag, "!"+flag, flag+" == "+pick(g, g.flags...), flag+" != "+pick(g, g.flags...))
+	case kind < 4 && g.chance(g.thin):
+		return fmt.Sprintf("%s(%s) %s %[1]s(%[4]s)", pick(g, "int32", "uint32"), g.affine().text, pick(g, relations...), recent(g, g.terms).text)
 	case kind < 4:
 		return fmt.Sprintf("%s %s %s", g.affine().text, pick(g, relations...), pick(g, recent(g, g.terms), g.smallConstant()).text)
 	case kind < 5 && g.chance(30):

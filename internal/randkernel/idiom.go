@@ -152,6 +152,9 @@ func (g *generator) dotProduct() {
 	k := term{g.newName("j"), 0, count.hi - 1, false}
 	row, column := recent(g, g.terms), pick(g, g.item, recent(g, g.terms))
 	a, b, v := pick(g, g.slices...), pick(g, g.slices...), pick(g, g.variables...)
+	if g.chance(50) {
+		v = g.place()
+	}
 	g.block(fmt.Sprintf("for %s := range %s", k.text, count.text), func() {
 		x := g.read(a, g.confine(pick(g, row.times(count).plus(k), k), a))
 		y := g.read(b, g.confine(k.times(pick(g, termM, termP, constantTerm(1), constantTerm(4))).plus(column), b))

@@ -3,6 +3,7 @@ package randkernel
 import (
 	"fmt"
 	"math/bits"
+	"regexp"
 )
 
 // A term is an expression of type int that cannot panic.
@@ -121,11 +122,21 @@ func (g *generator) loadedTerm(x term) term {
 
 // index returns an index into s, of any integer type.
 func (g *generator) index(s slice) string {
+	if x := g.affine(); g.chance(g.thin) && x.lo >= 0 && x.hi < s.length {
+		return g.in32Bits(x)
+	}
 	i := g.intIndex(s)
 	if i[0] > '9' || i[0] == '(' {
 		return pick(g, i, i, i, i, i, i, i, i, i, i, i, i, "int32("+i+")", "uint32("+i+")", "uint("+i+")")
 	}
 	return i
+}
+
+var operand = regexp.MustCompile(`int\(int32\(t.Global\(\).X\)\)|t.Global\(\).X|int\(\w+\)|\b[a-z][\w.]*`)
+
+// in32Bits rewrites an affine term to do its arithmetic in 32 bits.
+func (g *generator) in32Bits(x term) string {
+	return operand.ReplaceAllString(x.text, pick(g, "int32", "int32", "uint32")+"($0)")
 }
 
 func (g *generator) intIndex(s slice) string {

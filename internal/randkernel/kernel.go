@@ -83,6 +83,7 @@ const (
 	maxStride = 3   // s
 	maxIdx    = 12  // the elements of idx
 	roomy     = 1400
+	tableLen  = 6
 	totals    = 8
 )
 
@@ -113,7 +114,7 @@ func Generate(seed uint64) *Kernel {
 	if g.strict {
 		src.WriteString(" strict")
 	}
-	fmt.Fprintf(&src, "\nfunc %s(t kernel.Thread, n, m, p, q, s int, u %s, k0 %s, k1 %s, on bool", k.Name, k.narrow, k.scalars[0], k.scalars[1])
+	fmt.Fprintf(&src, "\nfunc %s(t kernel.Thread, n, m, p, q, s int, u %s, k0 %s, k1 %s, on bool, table [%d]%s", k.Name, k.narrow, k.scalars[0], k.scalars[1], tableLen, k.scalars[0])
 	for i, name := range sliceNames {
 		fmt.Fprintf(&src, ", %s []%s", name, k.elements[i])
 	}
@@ -141,6 +142,7 @@ type style struct {
 	size       int // statements left to write
 	plain      int // the percentage of indexes that are just the work item
 	irregular  int // the percentage of other indexes that are not affine
+	thin       int // the percentage of indexes and comparisons that are computed in 32 bits
 	reckless   int // the percentage of risky operations left unprotected
 }
 
@@ -172,6 +174,7 @@ func (g *generator) chooseStyle() {
 	g.size = pick(g, 0, 1, 2, 3, 4, 6, 8, 12)
 	g.plain = pick(g, 0, 30, 70, 100)
 	g.irregular = pick(g, 0, 0, 15, 50)
+	g.thin = pick(g, 0, 0, 0, 20, 80)
 	g.reckless = pick(g, 0, 0, 0, 5, 25)
 }
 
