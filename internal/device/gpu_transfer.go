@@ -18,7 +18,7 @@ const (
 	// patientUpload is the most that an upload sets aside in order not to wait for its stream.
 	patientUpload = 16 << 20
 	// smallestChunk is about where a goroutine of its own starts to pay.
-	smallestChunk = 512 << 10
+	smallestChunk = 1 << 20
 	maxCopiers    = 16
 )
 
