@@ -70,6 +70,7 @@ var passes = []pass{
 	{"lower ranges", Plain, lowerRanges},
 	{"normalise loops", Fast, normaliseLoops},
 	{"unroll counted loops", General, unrollCountedLoops},
+	{"load ahead", Fast, loadAhead},
 	{"overlap loads", General, overlapLoads},
 	{"gather checks", General, gatherChecks},
 	{"merge accesses", General, mergeAccesses},

@@ -256,6 +256,19 @@ func portedProduct(t kernel.Thread, c, a, b []float32, n, depth int32) {
 	}
 }
 
+// Loads that stand behind no branch can be merged.
+//
+// want aligned 4 ld.global.nc.v4.f32
+//
+//gouda:kernel
+func countPositive(t kernel.Thread, count []int32, x []float32) {
+	for _, v := range x {
+		if v > 0 {
+			kernel.AtomicAdd(&count[0], 1)
+		}
+	}
+}
+
 // want general 1 gridid
 //
 //gouda:kernel

@@ -1,0 +1,77 @@
+package opt
+
+import (
+	"slices"
+
+	"github.com/gouda-gpu/gouda/internal/abi"
+	"github.com/gouda-gpu/gouda/internal/compiler/ir"
+)
+
+// loadAhead moves to the start of an inner loop's body the read-only loads that
+// every iteration makes behind some branch. Unrolled, they then go out together.
+func loadAhead(k *Variant) {
+	nest := shapeLoops(k.Func)
+	for _, inner := range nest.Loops {
+		l := loop{inner}
+		t, tested := l.headerTest()
+		if !tested || len(l.Children) > 0 || len(l.Exiting()) > 1 || len(t.body.Preds) > 1 || l.has(l.mayGuardAnyLoad) {
+			continue
+		}
+		var ahead []*ir.Value
+		loads := 0
+		for v := range l.Values {
+			if v.Op == ir.OpLoad && v.ReadOnly && v.Block != l.Header && loads < maxLoadsInFlight &&
+				nest.Dominates(v.Block, l.latch()) && l.knownAtStart(v.Args[0]) {
+				ahead = l.withOperands(ahead, v)
+				loads++
+			}
+		}
+		for _, v := range ahead {
+			v.Block.Values = slices.DeleteFunc(v.Block.Values, func(w *ir.Value) bool { return w == v })
+			v.Block = t.body
+		}
+		t.body.Values = slices.Insert(t.body.Values, len(t.body.Phis()), ahead...)
+	}
+	pruneBlocks(k.Func)
+}
+
+// knownAtStart reports whether v follows, by arithmetic alone, from what the header knows.
+func (l loop) knownAtStart(v *ir.Value) bool {
+	const maxOperands = 64
+	left := maxOperands
+	var known func(v *ir.Value) bool
+	known = func(v *ir.Value) bool {
+		left--
+		return l.invariant(v) || v.Block == l.Header ||
+			left > 0 && v.Floats() && !canTrap(v) && !slices.ContainsFunc(v.Args, func(a *ir.Value) bool { return !known(a) })
+	}
+	return known(v)
+}
+
+// mayGuardAnyLoad reports whether v may end the thread, unless it is the check of an
+// index that comes from memory, which says nothing of an address that does not.
+func (l loop) mayGuardAnyLoad(v *ir.Value) bool {
+	if v.Op != ir.OpCheck {
+		return v.Op == ir.OpPoll
+	}
+	cond := v.Args[0]
+	if v.Site.Kind != abi.Index || v.Int == reliedOn || cond.Op != ir.OpULt || !l.invariant(cond.Args[1]) {
+		return true
+	}
+	index := cond.Args[0]
+	if index.Op == ir.OpSExt || index.Op == ir.OpZExt {
+		index = index.Args[0]
+	}
+	return index.Effect() == ir.Pure || l.invariant(index) || index.Block == l.Header
+}
+
+// withOperands appends v to list, after those of its operands that are in the loop's body.
+func (l loop) withOperands(list []*ir.Value, v *ir.Value) []*ir.Value {
+	if l.invariant(v) || v.Block == l.Header || slices.Contains(list, v) {
+		return list
+	}
+	for _, a := range v.Args {
+		list = l.withOperands(list, a)
+	}
+	return append(list, v)
+}
