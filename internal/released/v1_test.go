@@ -2,6 +2,7 @@ package released
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"slices"
@@ -54,7 +55,7 @@ func axpy[T float32 | int64](t *testing.T, s *cuda.Stream) {
 	expect(t, v1.LaunchAxpy(s, cuda.Over(n), 2, x, y.Slice(1, n)), s, y.Slice(1, n), repeat(13)[1:]...)
 	expect(t, v1.LaunchAxpy(s, cuda.Over(n), 2, x, x), s, x, repeat(9)...)
 	expectFault(t, v1.LaunchAxpy(s, cuda.Over(n), 2, x.Slice(1, n), y), s,
-		"kernel Axpy: kernels.go:17: index out of range [999] with length 999")
+		fmt.Sprintf("kernel Axpy[%T]: kernels.go:17: index out of range [999] with length 999", T(0)))
 }
 
 func TestV1Runs(t *testing.T) {
@@ -89,7 +90,7 @@ func TestV1PrintsAndPanics(t *testing.T) {
 	if os.Getenv("GOUDA_TEST_CHILD") != "" {
 		devtest.Each(t, func(t *testing.T, dev *cuda.Device) {
 			one := cuda.Dim3{X: 1}
-			expectFault(t, v1.LaunchComplain(dev.Stream(), cuda.Cover(one, one), -7), dev.Stream(), "kernel Complain: kernels.go:71: no")
+			expectFault(t, v1.LaunchComplain(dev.Stream(), cuda.Cover(one, one), -7), dev.Stream(), "kernel Complain: kernels.go:70: no")
 		})
 		return
 	}
