@@ -2,6 +2,7 @@ package frontend_test
 
 import (
 	"iter"
+	"math"
 	"slices"
 	"testing"
 
@@ -322,3 +323,16 @@ func times3(x int) int { return 3 * x }
 
 // Go leaves this order open, but the two devices should not differ.
 func TestVariablesAreReadAfterAStatementsCallsAsByGc(t *testing.T) { checkTraces(t, readsAmongCalls) }
+
+//gouda:kernel
+func countFromTheLeast(t kernel.Thread, from, to int, count []int) {
+	for i := min(from, 0); i <= min(to, 0); i++ {
+		count[0]++
+	}
+}
+
+func TestUnrolledLoopMayStartAtTheLeastInt(t *testing.T) {
+	for length := 1; length < 6; length++ {
+		kerneltest.Check(t, countFromTheLeast, kerneltest.Blocks(1, 1), math.MinInt, math.MinInt+length-1, []int{0})
+	}
+}

@@ -123,6 +123,9 @@ func unrollCountedLoops(k *Variant) {
 		if c == nil || c.test.down || l.Header.Rolled || len(l.Children) > 0 || a.intervalOf(c.step).hi > maxSmall {
 			continue
 		}
+		if c.test.inclusive && !finite(a.intervalOf(c.init).lo) && a.limitMayBeLeast(c) {
+			continue // no earlier limit would keep out the least integer
+		}
 		if times := a.unrollFactor(l, c); times > 1 && len(plans) < maxCopiedLoops {
 			plans = append(plans, plan{l, times})
 			// The limit goes in a holder, since unrolling an earlier loop may mend it.
@@ -157,10 +160,15 @@ func (a *analysis) unrollFactor(l loop, c *counter) int {
 func (a *analysis) earlierLimit(l loop, c *counter, iterations int) *ir.Value {
 	b := atEnd(l.preheader())
 	span, limit := b.withConst(ir.OpMul, c.step, int64(iterations-1)), c.limit
-	if a.intervalOf(limit).lo < minusInfinity/2 {
+	if a.limitMayBeLeast(c) {
 		limit = b.binary(ir.OpSMax, limit, b.withConst(ir.OpAdd, span, minusInfinity))
 	}
 	return b.binary(ir.OpSub, limit, span)
+}
+
+// limitMayBeLeast reports whether taking some steps off a counter's limit may wrap.
+func (a *analysis) limitMayBeLeast(c *counter) bool {
+	return a.intervalOf(c.limit).lo < minusInfinity/2
 }
 
 func (l loop) unroll(times int) {
