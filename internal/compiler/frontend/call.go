@@ -107,6 +107,8 @@ func (l *lowerer) intrinsicFor(fn *ssa.Function) intrinsic {
 		return bitsIntrinsic(name)
 	case "sync/atomic":
 		return syncAtomicIntrinsic(fn)
+	case "bytes", "internal/bytealg":
+		return bytesIntrinsic(fn, name)
 	}
 	return nil
 }

@@ -92,3 +92,27 @@ func (l *lowerer) bitOperation(operation string, x *ir.Value) *ir.Value {
 	}
 	return l.resize(count, ir.I64, true)
 }
+
+// portableBytes names the support function for each search or comparison that Go writes in
+// assembly, or with a conversion to string. Slices and strings share one.
+var portableBytes = map[string]string{
+	"bytes.Equal":             "Equal",
+	"bytealg.Compare":         "Order",
+	"bytealg.CompareString":   "Order",
+	"bytealg.IndexByte":       "IndexByte",
+	"bytealg.IndexByteString": "IndexByte",
+}
+
+func bytesIntrinsic(fn *ssa.Function, name string) intrinsic {
+	portable, ok := portableBytes[packageOf(fn).Name()+"."+name]
+	if !ok || fn.Signature.Recv() != nil {
+		return nil
+	}
+	return func(l *lowerer, call invocation) value {
+		args := make([]value, len(call.args))
+		for i, arg := range call.args {
+			args[i] = arg[:min(len(arg), 2)] // a slice without its capacity is a string
+		}
+		return l.support(portable, args...)
+	}
+}

@@ -1,6 +1,7 @@
 package frontend_test
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/binary"
 	"math"
@@ -307,3 +308,21 @@ func TestPrintln(t *testing.T) {
 		t.Errorf("printed %q", output)
 	}
 }
+
+//gouda:kernel
+func searchBytes(t kernel.Thread, traces []uint64) {
+	for n := range t.Range(len(traces)) {
+		tr, c := trace{&traces[n]}, byte(n)
+		a, b := [4]byte{1, 2, c % 3, 200}, [4]byte{1, 2, 1, c * 50}
+		tr.add(bytes.Compare(a[:], b[:n%5]), bytes.IndexByte(a[n%3:], c%4), strings.Compare("abcab"[n%5:], "b"))
+		tr.add(strings.IndexByte("ACGT", 'A'+c), bytes.LastIndexByte(b[:], 1))
+		for range 2 {
+			if bytes.Equal(a[:3], b[:3]) || bytes.HasSuffix(a[:], b[n%5:]) {
+				tr.add(n)
+			}
+			a[2]++
+		}
+	}
+}
+
+func TestSearchingAndComparingBytes(t *testing.T) { checkTraces(t, searchBytes) }

@@ -26,6 +26,19 @@ func Compare(a, b string) int {
 	return len(a) - len(b)
 }
 
+// Order is Compare with the results -1, 0 and 1.
+func Order(a, b string) int { return min(max(Compare(a, b), -1), 1) }
+
+// IndexByte returns the place of the first c in s, or -1.
+func IndexByte(s string, c byte) int {
+	for i := range len(s) {
+		if s[i] == c {
+			return i
+		}
+	}
+	return -1
+}
+
 // Decode returns the rune at s[at], which exists, and its length, as range does.
 func Decode(s string, at int) (r rune, size int) {
 	const invalid = '\uFFFD'
