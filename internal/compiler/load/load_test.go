@@ -204,6 +204,7 @@ func TestWriterFindsWritesInHostCode(t *testing.T) {
 		"X[0].v = 1": true, "X[1].v++": true, "write(X[:])": true, "y := X[1:]; y[0] = cell{}": true,
 		"copy(X[:], []cell{{}})": true, "X[0].set()": true, "c := &X[0]; c.v = 2": true, "clear(X[:])": true,
 		"launchMissing(X[:])": true, "for X[0].v = range 3 {}": true, "kept = X[:]": true,
+		"func() (y []cell) { y = X[:]; return }()[0].v = 1": true,
 	}
 	var decls, reads strings.Builder
 	written := map[string]string{}
@@ -228,6 +229,18 @@ func write(c []cell)     { c[0].v = 1 }
 	for name, use := range written {
 		if got := p.Writer(p.SSA.Members[name].(*ssa.Global)).IsValid(); got != uses[use] {
 			t.Errorf("%s in %q: written is %v", name, use, got)
+		}
+	}
+}
+
+func TestWriterFindsWritesForOtherPlatforms(t *testing.T) {
+	p := loadFiles(t, map[string]string{
+		"k.go":         header + "var read, written [2]int\n//gouda:kernel\nfunc k(t kernel.Thread) { _ = read[0] + written[0] }",
+		"k_windows.go": "package p\nfunc init() { written[0] = read[0] }",
+	})[0]
+	for name, want := range map[string]bool{"read": false, "written": true} {
+		if got := p.Writer(p.SSA.Members[name].(*ssa.Global)).IsValid(); got != want {
+			t.Errorf("%s: written is %v", name, got)
 		}
 	}
 }

@@ -14,7 +14,11 @@ import (
 // types, so it follows the syntax, and counts what it cannot follow as a write.
 func (p *Package) Writer(g *ssa.Global) token.Pos {
 	w := writeFinder{source: p.program.sources[g.Pkg.Pkg], followed: map[*ast.Ident]bool{}}
-	for _, d := range w.source.all {
+	decls := w.source.all
+	if w.source == p.root {
+		decls = slices.Concat(decls, p.elsewhere.all) // one PTX file serves every platform
+	}
+	for _, d := range decls {
 		if isTestFile(d.file.path) && p.Part == Main {
 			continue
 		}
@@ -141,7 +145,18 @@ func (w *writeFinder) follow(d *decl, target ast.Expr, t types.Type) bool {
 	}
 	w.followed[id] = true
 	binding := d.file.binding(id)
-	return binding == nil || w.search(d, id.Name, binding, t, false).IsValid()
+	return binding == nil || isResult(d, binding) || w.search(d, id.Name, binding, t, false).IsValid()
+}
+
+// isResult reports whether binding names results in d, which a bare return hands out.
+func isResult(d *decl, binding ast.Node) bool {
+	field, _ := binding.(*ast.Field)
+	for n := range ast.Preorder(d.node) {
+		if fn, ok := n.(*ast.FuncType); ok && fn.Results != nil && slices.Contains(fn.Results.List, field) {
+			return true
+		}
+	}
+	return false
 }
 
 func (w *writeFinder) calleeMayWrite(d *decl, call *ast.CallExpr, arg int, t types.Type) bool {
