@@ -49,8 +49,8 @@ func (m *Module) String() string {
 	return s.String() + m.data.String() + m.entries.String()
 }
 
-// symbolFor spells a Go name in PTX's alphabet. Different names stay different,
-// and none ends like a variant's suffix.
+// symbolFor spells a Go name in PTX's alphabet. Profilers show it, so sum[float32]
+// is sum$float32. Different names stay different: an escape starts with a digit, and no name does.
 func symbolFor(name string) string {
 	var s strings.Builder
 	for _, r := range name {
@@ -58,7 +58,9 @@ func symbolFor(name string) string {
 		case r == '_' || '0' <= r && r <= '9' || 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z':
 			s.WriteRune(r)
 		case r == '[' || r == ',':
-			s.WriteString("$_")
+			s.WriteString("$")
+		case r == '.':
+			s.WriteString("$$")
 		case r != ']' && r != ' ':
 			fmt.Fprintf(&s, "$%06X", r)
 		}
