@@ -180,3 +180,18 @@ func launchGröße(s *cuda.Stream, g cuda.Grid, länge cuda.Buffer[int32]) error
 		return func(t kernel.Thread) { größe(t, p.länge) }
 	})
 }
+
+// launchIsNil queues the kernel isNil on the stream.
+func launchIsNil(s *cuda.Stream, g cuda.Grid, x cuda.Buffer[int32], out cuda.Buffer[bool]) error {
+	type args struct {
+		x   cuda.Buffer[int32]
+		out cuda.Buffer[bool]
+	}
+	type params struct {
+		x   []int32
+		out []bool
+	}
+	return goudaLaunch.Run(&goudaXTestCode, "isNil", s, g, &args{x, out}, func(p *params) func(kernel.Thread) {
+		return func(t kernel.Thread) { isNil(t, p.x, p.out) }
+	})
+}

@@ -118,3 +118,10 @@ func größe(t gk.Thread, länge []int32) {
 		länge[i] = 1
 	}
 }
+
+//gouda:kernel
+func isNil(t gk.Thread, x []int32, out []bool) {
+	for i := range t.Range(len(out)) {
+		out[i] = x == nil
+	}
+}

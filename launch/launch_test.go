@@ -203,3 +203,14 @@ func BenchmarkLaunch(b *testing.B) {
 		must(b, LaunchNothing(dev.Stream(), cuda.Over(1)))
 	}
 }
+
+func TestEveryEmptyBufferIsANilSlice(t *testing.T) {
+	devtest.Each(t, func(t *testing.T, dev *cuda.Device) {
+		s := dev.Stream()
+		two, out := upload[int32](t, s, 1, 2), upload(t, s, false, false, false, true)
+		for i, x := range []cuda.Buffer[int32]{{}, upload[int32](t, s), two.Slice(1, 1), two} {
+			must(t, launchIsNil(s, cuda.Over(1), x, out.Slice(i, i+1)))
+		}
+		expect(t, s, out, true, true, true, false)
+	})
+}

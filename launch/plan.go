@@ -116,7 +116,11 @@ func (p *plan) fillBlock(block []byte, args unsafe.Pointer, uses []*device.Resou
 	for _, m := range p.buffers {
 		b := (*device.Buffer[byte])(unsafe.Add(args, m.from))
 		slice := block[m.to:][:24]
-		binary.LittleEndian.PutUint64(slice, b.Addr())
+		address := b.Addr()
+		if b.Len() == 0 {
+			address = 0 // a nil slice, as on the CPU
+		}
+		binary.LittleEndian.PutUint64(slice, address)
 		binary.LittleEndian.PutUint64(slice[8:], uint64(b.Len()))
 		binary.LittleEndian.PutUint64(slice[16:], uint64(b.Len()))
 		uses = append(uses, b.Resource())
