@@ -124,6 +124,7 @@ var malformed = map[string]string{
 	realBanner + "2 2 1\n1 3 1":               "line 3: (1, 3) is outside",
 	realBanner + "2 2 1\n1.5 1 1":             `line 3: the row "1.5" is not a whole number`,
 	realBanner + "2 2 1\n1 1 1,5":             `line 3: "1,5" is not a number: use a decimal point`,
+	realBanner + "2 2 1\n1 1 1_0":             `line 3: "1_0" is not a number`,
 	realBanner + "2 2 1\n1 1 1e":              `line 3: "1e" is not a number`,
 	realBanner + "2 2 1\n1 1 1e39":            `line 3: "1e39" is too large for float32`,
 

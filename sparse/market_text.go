@@ -142,6 +142,7 @@ func parseReal(text string, bits int) (float64, error) {
 		v, err = strconv.ParseFloat(withLetterE(text), bits)
 	}
 	switch {
+	case strings.Contains(text, "_"): // which only Go allows between digits
 	case err == nil:
 		return v, nil
 	case errors.Is(err, strconv.ErrRange):
