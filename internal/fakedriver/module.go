@@ -189,6 +189,9 @@ func init() {
 	handle11(driver.LaunchKernel, (*Driver).launch)
 
 	handle1(driver.FuncLoad, func(d *Driver, handle driver.Function) { find[function](d, handle) })
+	handle2(driver.FuncGetName, func(d *Driver, name **byte, handle driver.Function) {
+		*name = &[]byte(find[function](d, handle).name + "\x00")[0]
+	})
 	handle4(driver.FuncGetParamInfo, func(d *Driver, handle driver.Function, i uint64, offset, size *uint64) {
 		params := find[function](d, handle).params
 		valid(i < uint64(len(params)))

@@ -1,6 +1,10 @@
 package opt
 
-import "github.com/gouda-gpu/gouda/internal/compiler/ir"
+import (
+	"slices"
+
+	"github.com/gouda-gpu/gouda/internal/compiler/ir"
+)
 
 // removeChecks drops the checks that cannot fail and, from the Fast level on,
 // those that the launcher can make for the whole grid at once. It also tells
@@ -16,7 +20,7 @@ func removeChecks(k *Variant) {
 	p.eachValue(func(v *ir.Value) {
 		switch v.Op {
 		case ir.OpCheck:
-			if promises.add(p.implied(v.Args[0], testable)) {
+			if c := p.implied(v.Args[0], testable); !p.needsShortSlice(v, c) && promises.add(c) {
 				needless = append(needless, v)
 			}
 		case ir.OpSDiv, ir.OpSRem:
@@ -33,6 +37,23 @@ func removeChecks(k *Variant) {
 		v.Op += ir.OpUDiv - ir.OpSDiv
 	}
 	Simplify(k.Func)
+}
+
+// needsShortSlice reports whether c proves an index in range by capping the very length that it is
+// checked against. Earlier checks do allow such proofs, but hardly any launch would meet the guard.
+func (p *prover) needsShortSlice(check *ir.Value, c *condition) bool {
+	cond := check.Args[0]
+	if c == nil || c == met || cond.Op != ir.OpULt {
+		return false
+	}
+	length := p.exact(cond.Args[1])
+	if len(length.terms) != 1 || length.terms[0].factor < 0 {
+		return false
+	}
+	caps := func(q poly) bool {
+		return slices.ContainsFunc(q.terms, func(t term) bool { return t.monomial == length.terms[0].monomial && t.factor < 0 })
+	}
+	return reduceCondition(c, caps, func(x, y, every bool) bool { return x && y || every && (x || y) })
 }
 
 // maxGuardTerms bounds the work that one pass leaves to the launcher.
