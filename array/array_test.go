@@ -10,6 +10,7 @@ import (
 
 	"github.com/gouda-gpu/gouda/array"
 	"github.com/gouda-gpu/gouda/cuda"
+	"github.com/gouda-gpu/gouda/driver"
 	"github.com/gouda-gpu/gouda/internal/devtest"
 	"github.com/gouda-gpu/gouda/kernel"
 )
@@ -212,4 +213,30 @@ func TestOverTwoBillionElements(t *testing.T) {
 	expect("the wide sum", int(must(array.Sum(s, wide))), n+7)
 	expect("the end of the scan", int(must(sums.Data().Get(s, n-1))), n+7)
 	expect("the scan at 2³¹", int(must(sums.Data().Get(s, 1<<31))), 1<<31+1)
+}
+
+// The general variant gives the same answers, so only this shows that an ordinary call has lost the fast one.
+func TestOrdinaryCallsAvoidTheGeneralVariant(t *testing.T) {
+	dev := devtest.GPU(t)
+	s := dev.Stream()
+	a, b, sums := must(array.Make[float32](s, 128, 128)), must(array.Make[float32](s, 128, 128)), must(array.Make[float32](s, 128))
+	wide, wider := must(array.Make[float64](s, 128, 128)), must(array.Make[complex128](s, 2, 16, 256))
+	for i, launch := range []func(*cuda.Stream) error{
+		func(s *cuda.Stream) error { return array.SumInto(s, sums, a, 0) },
+		func(s *cuda.Stream) error { return array.DotInto(s, sums, a, b, 1) },
+		func(s *cuda.Stream) error { return array.ExclusiveScan(s, b, a, 1) },
+		func(s *cuda.Stream) error { return array.Transpose(s, b, a) },
+		func(s *cuda.Stream) error {
+			return array.Transpose(s, wider.Index(0, 0), must(wider.Index(0, 1).Reshape(256, 16)))
+		},
+		func(s *cuda.Stream) error { return array.Copy(s, b.Slice(1, 0, 127), a.Slice(1, 1, 128)) },
+		func(s *cuda.Stream) error { return array.Convert(s, wide, a) },
+	} {
+		var entry *byte
+		if err := driver.FuncGetName(&entry, must(dev.FunctionOf(launch)).Handle()); errors.Is(err, errors.ErrUnsupported) {
+			t.Skip(err)
+		} else if name := driver.GoString(entry); err != nil || strings.HasSuffix(name, "$general") {
+			t.Errorf("call %d runs %s (error: %v)", i, name, err)
+		}
+	}
 }

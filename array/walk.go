@@ -64,7 +64,9 @@ type walk struct {
 
 func newWalk(axes []axis) walk {
 	w := walk{n: 1, last: max(len(axes)-1, 0)}
-	w.axes[0].n = 1
+	for k := range w.axes {
+		w.axes[k].n = 1 // unused axes too: the launcher picks the fast variant only if no divisor is 0
+	}
 	copy(w.axes[:], axes)
 	for _, a := range axes {
 		w.n *= a.n
