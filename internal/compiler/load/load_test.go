@@ -244,3 +244,41 @@ func TestWriterFindsWritesForOtherPlatforms(t *testing.T) {
 		}
 	}
 }
+
+func TestWriterFollowsTablesIntoOtherPackages(t *testing.T) {
+	uses := map[string]bool{
+		"dep.First(X[:])": false, "var y = X[:]; dep.First(y)": false, "_ = X[0].Get()": false,
+		"dep.Write(X[:])": true, "dep.Keep(X[:])": true, "X[0].Set()": true, "dep.Apply(X[:], nil)": true,
+		"var y = X[:]; y[0].V++": true, "slices.Reverse(X[:])": true, "dep.Hook(X[:])": true,
+		"dep := struct{ First func([]dep.Cell) }{}; dep.First(X[:])": true,
+	}
+	order := slices.Sorted(maps.Keys(uses))
+	var decls, reads strings.Builder
+	for i, use := range order {
+		name := fmt.Sprint("table", i)
+		fmt.Fprintf(&decls, "var %s [2]dep.Cell\nfunc _() { %s }\n", name, strings.ReplaceAll(use, "X", name))
+		fmt.Fprintf(&reads, "_ = %s[0]\n", name)
+	}
+	p := loadFiles(t, map[string]string{
+		"k.go": header + `import ("slices"; "` + Module + `/internal/compiler/load/overlaid/dep")
+` + decls.String() + "//gouda:kernel\nfunc k(t kernel.Thread) {\n" + reads.String() + "}",
+		"dep/dep.go": `package dep
+type Cell struct{ V int }
+var kept []Cell
+var Hook func([]Cell)
+func (c *Cell) Get() int             { return c.V }
+func (c *Cell) Set()                 { c.V = 1 }
+func First[T any](c []T) T           { return c[0] }
+func Write(c []Cell)                 { c[0].Set() }
+func Keep(c []Cell)                  { kept = c }
+func Apply(c []Cell, f func([]Cell)) { f(c) }
+`})[0]
+	if len(p.Errors) > 0 {
+		t.Fatal(p.Errors)
+	}
+	for i, use := range order {
+		if got := p.Writer(p.SSA.Members[fmt.Sprint("table", i)].(*ssa.Global)).IsValid(); got != uses[use] {
+			t.Errorf("%q: written is %v", use, got)
+		}
+	}
+}

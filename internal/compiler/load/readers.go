@@ -13,6 +13,7 @@ import (
 // numbers nor keep it, as import path and name.
 var readers = regexp.MustCompile(`^(` +
 	`slices\.(Index(Func)?|Contains(Func)?|BinarySearch(Func)?|(Max|Min|Equal|Compare|IsSorted)(Func)?|Values|All|Backward|Clone)|` +
+	`bytes\.(Equal|Compare|(Last)?IndexByte|Has(Pre|Suf)fix)|` +
 	`sort\.Search(Ints|Float64s|Strings)|fmt\.(S|F)?[Pp]rint(f|ln)?|unicode/utf8\.(Decode(Last)?Rune|RuneCount|Valid)|` +
 	`encoding/binary\.(Big|Little|Native)Endian\.Uint(16|32|64)|` + regexp.QuoteMeta(Module) + `/cuda\.Upload)$`)
 

@@ -1,6 +1,7 @@
 package load
 
 import (
+	"cmp"
 	"go/ast"
 	"go/token"
 	"go/types"
@@ -13,9 +14,10 @@ import (
 // g or what g refers to, or NoPos if there is none. Most of the package has no
 // types, so it follows the syntax, and counts what it cannot follow as a write.
 func (p *Package) Writer(g *ssa.Global) token.Pos {
-	w := writeFinder{source: p.program.sources[g.Pkg.Pkg], followed: map[*ast.Ident]bool{}}
-	decls := w.source.all
-	if w.source == p.root {
+	w := writeFinder{program: p.program, followed: map[reference]bool{}}
+	home := p.program.sources[g.Pkg.Pkg]
+	decls := home.all
+	if home == p.root {
 		decls = slices.Concat(decls, p.elsewhere.all) // one PTX file serves every platform
 	}
 	for _, d := range decls {
@@ -30,8 +32,14 @@ func (p *Package) Writer(g *ssa.Global) token.Pos {
 }
 
 type writeFinder struct {
-	source   *source
-	followed map[*ast.Ident]bool
+	*program
+	followed map[reference]bool
+}
+
+// A reference is a variable that refers to a table. In a generic function it may have several types.
+type reference struct {
+	name *ast.Ident
+	typ  string
 }
 
 // search examines the uses in d of a name of type t, declared by binding. If
@@ -101,6 +109,10 @@ func (w *writeFinder) mayWrite(d *decl, expr ast.Expr, stack []ast.Node, t types
 		if refers(t) && len(parent.Lhs) == len(parent.Rhs) {
 			return w.follow(d, parent.Lhs[slices.Index(parent.Rhs, expr)], t)
 		}
+	case *ast.ValueSpec:
+		if i := slices.Index(parent.Values, expr); i >= 0 && refers(t) && len(parent.Names) == len(parent.Values) {
+			return w.follow(d, parent.Names[i], t)
+		}
 	case *ast.CallExpr:
 		if i := slices.Index(parent.Args, expr); i >= 0 && refers(t) {
 			return w.calleeMayWrite(d, parent, i, t)
@@ -113,8 +125,8 @@ func (w *writeFinder) mayWrite(d *decl, expr ast.Expr, stack []ast.Node, t types
 
 func (w *writeFinder) selectionMayWrite(name string, t types.Type, shared bool, climb func(types.Type, bool) bool) bool {
 	base := pointee(t)
-	if named, ok := types.Unalias(base).(*types.Named); ok && w.source.meta.PkgPath == named.Obj().Pkg().Path() {
-		for _, m := range w.source.methods[named.Obj().Name()] {
+	if named, ok := types.Unalias(base).(*types.Named); ok && w.sources[named.Obj().Pkg()] != nil {
+		for _, m := range w.sources[named.Obj().Pkg()].methods[named.Obj().Name()] {
 			fn := m.node.(*ast.FuncDecl)
 			if recv := fn.Recv.List[0]; fn.Name.Name == name {
 				if _, byPointer := ast.Unparen(recv.Type).(*ast.StarExpr); byPointer {
@@ -140,10 +152,11 @@ func (w *writeFinder) follow(d *decl, target ast.Expr, t types.Type) bool {
 	if !ok {
 		return true
 	}
-	if id.Name == "_" || w.followed[id] {
+	ref := reference{id, t.String()}
+	if id.Name == "_" || w.followed[ref] {
 		return false
 	}
-	w.followed[id] = true
+	w.followed[ref] = true
 	binding := d.file.binding(id)
 	return binding == nil || isResult(d, binding) || w.search(d, id.Name, binding, t, false).IsValid()
 }
@@ -164,12 +177,15 @@ func (w *writeFinder) calleeMayWrite(d *decl, call *ast.CallExpr, arg int, t typ
 	if generic, ok := callee.(*ast.IndexExpr); ok {
 		callee = generic.X
 	}
-	id, ok := callee.(*ast.Ident)
-	if !ok || d.file.binding(id) != nil {
-		return !d.file.onlyReads(callee, t)
+	if d.file.onlyReads(callee, t) {
+		return false
 	}
-	target := w.source.decls[id.Name]
+	target := w.declNamed(d, callee)
 	if target == nil {
+		id, ok := callee.(*ast.Ident)
+		if !ok || d.file.binding(id) != nil {
+			return true
+		}
 		elem, _ := element(t)
 		copied := arg == 1 && (id.Name == "copy" || id.Name == "append" && call.Ellipsis.IsValid())
 		return id.Name != "len" && id.Name != "cap" && (!copied || elem == nil || refers(elem))
@@ -188,6 +204,31 @@ func (w *writeFinder) calleeMayWrite(d *decl, call *ast.CallExpr, arg int, t typ
 		arg -= len(field.Names)
 	}
 	return false // the parameters have no names
+}
+
+// declNamed returns the declaration that a name or a qualified name in d denotes, or nil.
+func (w *writeFinder) declNamed(d *decl, name ast.Expr) *decl {
+	home := d.source
+	if home.meta == nil { // a file for another platform
+		home = w.root
+	}
+	switch name := name.(type) {
+	case *ast.Ident:
+		if d.file.binding(name) == nil {
+			return cmp.Or(d.source.decls[name.Name], home.decls[name.Name])
+		}
+	case *ast.SelectorExpr:
+		qualifier, ok := name.X.(*ast.Ident)
+		if !ok || d.file.binding(qualifier) != nil {
+			break
+		}
+		for _, spec := range d.file.syntax.Imports {
+			if meta, as := home.imported(spec); as == qualifier.Name && meta != nil && !hostOnly(meta) {
+				return w.lib.source(meta).decls[name.Sel.Name]
+			}
+		}
+	}
+	return nil
 }
 
 func pointee(t types.Type) types.Type {
