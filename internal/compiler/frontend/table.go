@@ -61,6 +61,9 @@ func (l *lowerer) newTable(g *ssa.Global) *table {
 	if writer := l.writers.get(g, l.source.Writer); writer.IsValid() {
 		return refuse("it may be written at "+where(writer), "only read it, on the host too, or "+pass)
 	}
+	if l.source.FilledByLinker(g) {
+		return refuse("its contents come from outside its Go source", "upload it, and "+pass)
+	}
 	e := encoder{lowerer: l, info: l.source.Info, name: g.Name()}
 	object, contents := e.newObject(t), l.source.Initializer(g)
 	if contents != nil {

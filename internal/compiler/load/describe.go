@@ -3,7 +3,9 @@ package load
 import (
 	"go/ast"
 	"go/types"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"golang.org/x/tools/go/ssa"
 )
@@ -22,4 +24,23 @@ func (p *Package) Initializer(g *ssa.Global) ast.Expr {
 		}
 	}
 	return nil
+}
+
+// FilledByLinker reports whether g, which has no initial value in Go, may get one from
+// go:embed, go:linkname or assembly.
+func (p *Package) FilledByLinker(g *ssa.Global) bool {
+	if p.Initializer(g) != nil {
+		return false
+	}
+	d := p.program.declOf(g.Object())
+	_, isSlice := g.Object().Type().Underlying().(*types.Slice)
+	for _, group := range d.file.syntax.Comments {
+		for _, c := range group.List {
+			words := strings.Fields(c.Text)
+			if isSlice && words[0] == "//go:embed" || words[0] == "//go:linkname" && slices.Contains(words, g.Name()) {
+				return true
+			}
+		}
+	}
+	return slices.ContainsFunc(d.source.meta.OtherFiles, func(path string) bool { return filepath.Ext(path) == ".s" })
 }

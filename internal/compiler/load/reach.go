@@ -107,5 +107,7 @@ func (p *Package) Inputs(k *Kernel) Inputs {
 
 // Text returns the contents of the file of the package that holds pos.
 func (p *Package) Text(pos token.Pos) []byte {
+	p.program.lib.mu.Lock()
+	defer p.program.lib.mu.Unlock()
 	return p.program.lib.files[p.Fset.File(pos).Name()].text
 }

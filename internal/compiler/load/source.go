@@ -35,6 +35,8 @@ type library struct {
 	overlay map[string][]byte
 	files   map[string]*file
 	sources map[*packages.Package]*source
+
+	mu sync.Mutex // for the maps once loading is over, since kernels are compiled in parallel
 }
 
 type file struct {
@@ -63,7 +65,7 @@ type decl struct {
 }
 
 func newLibrary(overlay map[string][]byte) *library {
-	return &library{token.NewFileSet(), overlay, map[string]*file{}, map[*packages.Package]*source{}}
+	return &library{fset: token.NewFileSet(), overlay: overlay, files: map[string]*file{}, sources: map[*packages.Package]*source{}}
 }
 
 func (l *library) source(meta *packages.Package) *source {

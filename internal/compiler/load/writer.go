@@ -10,10 +10,12 @@ import (
 	"golang.org/x/tools/go/ssa"
 )
 
-// Writer returns a place in its package that may write the package-level variable
+// Writer returns a place in its own package that may write the package-level variable
 // g or what g refers to, or NoPos if there is none. Most of the package has no
 // types, so it follows the syntax, and counts what it cannot follow as a write.
 func (p *Package) Writer(g *ssa.Global) token.Pos {
+	p.program.lib.mu.Lock() // it may parse more packages
+	defer p.program.lib.mu.Unlock()
 	w := writeFinder{program: p.program, followed: map[reference]bool{}}
 	home := p.program.sources[g.Pkg.Pkg]
 	decls := home.all

@@ -3,6 +3,7 @@
 package refused
 
 import (
+	_ "embed"
 	"fmt"
 	"regexp"
 	"slices"
@@ -218,4 +219,12 @@ func deadCode(t kernel.Thread, x []int) {
 	verbose := func() bool { return level > 2 }
 	debugLog(false, x)
 	debugLog(verbose(), x)
+}
+
+//go:embed refused.go
+var embedded []byte
+
+//gouda:kernel
+func embeddedTable(t kernel.Thread, x []int) {
+	x[0] = len(embedded) // want `embedded: its contents come from outside its Go source`
 }
