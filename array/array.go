@@ -93,8 +93,8 @@ func view[T any](b cuda.Buffer[T], offset int, l layout) Array[T] {
 	return Array[T]{b.Slice(offset, offset+l.span()), l}
 }
 
-// Data returns the memory from a's first element to its last, with any gaps between them.
-func (a Array[T]) Data() cuda.Buffer[T] { return a.data }
+// Buffer returns the memory from a's first element to its last, with any gaps between them.
+func (a Array[T]) Buffer() cuda.Buffer[T] { return a.data }
 
 // Axes returns the number of axes: 0 for a scalar, 2 for a matrix.
 func (a Array[T]) Axes() int { return a.layout.axes() }
@@ -112,7 +112,7 @@ func (a Array[T]) Shape() []int { return slices.Clone(a.layout.dims()) }
 // Len returns the number of elements.
 func (a Array[T]) Len() int { return a.layout.size() }
 
-// IsContiguous reports whether a is row-major with no gaps, so that Data holds
+// IsContiguous reports whether a is row-major with no gaps, so that Buffer holds
 // exactly its elements, in order.
 func (a Array[T]) IsContiguous() bool { return a.layout.contiguous() }
 

@@ -78,7 +78,7 @@ func TestViewsAndOverlapAgreeWithGo(t *testing.T) {
 	s, random := cpuStream(t), rand.New(rand.NewPCG(7, 8))
 	whole := counting(s, 4, 6, 5, 4)
 	randomCut := func() (array.Array[int], []int) {
-		a, values := whole, must(cuda.Download(s, whole.Data()))
+		a, values := whole, must(cuda.Download(s, whole.Buffer()))
 		for range random.IntN(8) {
 			a, values = cut(random, a, values)
 		}
@@ -203,16 +203,16 @@ func TestOverTwoBillionElements(t *testing.T) {
 	}
 
 	// Four bytes each take 16 GiB for a source and a destination, which not every GPU has.
-	if free := must(s.Device().FreeMemory()); free < 8*n+1<<30 {
+	if free := must(s.Device().AvailableMemory()); free < 8*n+1<<30 {
 		t.Skipf("only %d GiB are free for the scan", free>>30)
 	}
 	wide, sums := must(array.Make[uint32](s, rows, cols)), must(array.Make[uint32](s, n))
-	if err := errors.Join(array.Convert(s, wide, a), array.InclusiveScan(s, sums, array.Vector(wide.Data()), 0)); err != nil {
+	if err := errors.Join(array.Convert(s, wide, a), array.Scan(s, sums, array.Vector(wide.Buffer()), 0)); err != nil {
 		t.Fatal(err)
 	}
 	expect("the wide sum", int(must(array.Sum(s, wide))), n+7)
-	expect("the end of the scan", int(must(sums.Data().Get(s, n-1))), n+7)
-	expect("the scan at 2³¹", int(must(sums.Data().Get(s, 1<<31))), 1<<31+1)
+	expect("the end of the scan", int(must(sums.Buffer().Get(s, n-1))), n+7)
+	expect("the scan at 2³¹", int(must(sums.Buffer().Get(s, 1<<31))), 1<<31+1)
 }
 
 // The general variant gives the same answers, so only this shows that an ordinary call has lost the fast one.

@@ -134,7 +134,7 @@ func TestRefusals(t *testing.T) {
 	devtest.Each(t, func(t *testing.T, dev *cuda.Device) {
 		s := dev.Stream()
 		a, b, square := must(array.Make[int32](s, 2, 3)), must(array.Make[int32](s, 3, 2)), must(array.Make[int32](s, 4, 4))
-		repeating := must(array.Strided(b.Data(), []int{2, 3}, []int{0, 1}))
+		repeating := must(array.Strided(b.Buffer(), []int{2, 3}, []int{0, 1}))
 		errorOf := func(_ array.Array[int32], err error) error { return err }
 		_, emptyMin := array.Min(s, a.Slice(0, 1, 1))
 		_, unequalDot := array.Dot(s, a, b)
@@ -151,8 +151,8 @@ func TestRefusals(t *testing.T) {
 			{array.SumInto(s, square.Index(0, 1), a, 0), []string{"(4,)", "(2, 3)", "(3,)"}},
 			{array.SumInto(s, b, a, array.AllAxes), []string{"(3, 2)", "(2, 3)", "()"}},
 			{array.MaxInto(s, b, a, -1), []string{"(2, 3)", "no axis -1"}},
-			{array.InclusiveScan(s, a, a, 0), []string{"overlaps"}},
-			{array.ExclusiveScan(s, a, b.T(), 2), []string{"no axis 2"}},
+			{array.Scan(s, a, a, 0), []string{"overlaps"}},
+			{array.ScanExclusive(s, a, b.T(), 2), []string{"no axis 2"}},
 			{array.Copy(s, repeating, a), []string{"repeats", "(0, 1)"}},
 			{repeating.Fill(s, 1), []string{"repeats"}},
 			{a.CopyTo(s, make([]int32, 5)), []string{"(2, 3)", "(5,)"}},
@@ -163,10 +163,10 @@ func TestRefusals(t *testing.T) {
 			{errorOf(array.Make[int32](s, 1, -1)), []string{"negative"}},
 			{errorOf(array.Make[int32](s, 1<<32, 1<<32)), []string{"more elements"}},
 			{errorOf(array.Make[int32](s, make([]int, 9)...)), []string{"8 axes"}},
-			{errorOf(array.Of(a.Data(), 7)), []string{"(7,)", "(6,)"}},
-			{errorOf(array.Strided(a.Data(), []int{2, 3}, []int{4, 1})), []string{"(2, 3)", "(4, 1)", "(6,)"}},
-			{errorOf(array.Strided(a.Data(), []int{5}, []int{1 << 62})), []string{"does not fit"}},
-			{errorOf(array.Strided(a.Data(), []int{2}, []int{-1})), []string{"negative"}},
+			{errorOf(array.Of(a.Buffer(), 7)), []string{"(7,)", "(6,)"}},
+			{errorOf(array.Strided(a.Buffer(), []int{2, 3}, []int{4, 1})), []string{"(2, 3)", "(4, 1)", "(6,)"}},
+			{errorOf(array.Strided(a.Buffer(), []int{5}, []int{1 << 62})), []string{"does not fit"}},
+			{errorOf(array.Strided(a.Buffer(), []int{2}, []int{-1})), []string{"negative"}},
 			{errorOf(a.Reshape(4)), []string{"(2, 3)", "(4,)"}},
 			{errorOf(a.T().Reshape(6)), []string{"(3, 2)", "(6,)", "copy"}},
 			{errorOf(a.Permute(1, 1)), []string{"(1, 1)", "(2, 3)"}},

@@ -69,9 +69,9 @@ func checkScan[T array.Number](c trial, axis int, exclusive bool) {
 			}
 		}
 	}
-	scan, name := array.InclusiveScan[T], "InclusiveScan"
+	scan, name := array.Scan[T], "Scan"
 	if exclusive {
-		scan, name = array.ExclusiveScan[T], "ExclusiveScan"
+		scan, name = array.ScanExclusive[T], "ScanExclusive"
 	}
 	dst.expect(c, scan(c.s, dst.Array, src.Array, axis), want, name, src.Array)
 }
@@ -170,10 +170,10 @@ func TestScanOfAVectorOfIntegers(t *testing.T) {
 				sums[i+1] = sums[i] + values[i]
 			}
 			src, dst := must(array.Upload(s, values, n)), must(array.Make[int32](s, n+1)).Slice(0, 1, n+1)
-			if err := array.InclusiveScan(s, dst, src, 0); err != nil || !slices.Equal(must(array.Download(s, dst)), sums[1:]) {
+			if err := array.Scan(s, dst, src, 0); err != nil || !slices.Equal(must(array.Download(s, dst)), sums[1:]) {
 				t.Errorf("the inclusive scan of %d elements is wrong (error: %v)", n, err)
 			}
-			if err := array.ExclusiveScan(s, dst, src, 0); err != nil || !slices.Equal(must(array.Download(s, dst)), sums[:n]) {
+			if err := array.ScanExclusive(s, dst, src, 0); err != nil || !slices.Equal(must(array.Download(s, dst)), sums[:n]) {
 				t.Errorf("the exclusive scan of %d elements is wrong (error: %v)", n, err)
 			}
 		}
@@ -201,7 +201,7 @@ func TestFloatSumsAreAccurateAndRepeatable(t *testing.T) {
 		}
 		var first []float32
 		for range 2 {
-			if err := array.InclusiveScan(s, dst, src, 0); err != nil {
+			if err := array.Scan(s, dst, src, 0); err != nil {
 				t.Fatal(err)
 			}
 			scan := must(array.Download(s, dst))
@@ -235,13 +235,13 @@ func TestReductionsCanBeRecorded(t *testing.T) {
 			if _, err := array.Sum(s, src); err == nil {
 				t.Error("Sum, which waits, was recorded")
 			}
-			return errors.Join(array.SumInto(s, sum, src, 0), array.InclusiveScan(s, prefix, src, 0), array.ArgMaxInto(s, last, prefix, array.AllAxes))
+			return errors.Join(array.SumInto(s, sum, src, 0), array.Scan(s, prefix, src, 0), array.ArgMaxInto(s, last, prefix, array.AllAxes))
 		}))
 		for _, v := range []int32{2, 3} {
 			if err := errors.Join(src.Fill(s, v), graph.Launch(s)); err != nil {
 				t.Fatal(err)
 			}
-			got := [3]int{int(must(array.Download(s, sum))[0]), int(must(prefix.Data().Get(s, n-1))), must(array.Download(s, last))[0]}
+			got := [3]int{int(must(array.Download(s, sum))[0]), int(must(prefix.Buffer().Get(s, n-1))), must(array.Download(s, last))[0]}
 			if want := [3]int{n * int(v), n * int(v), n - 1}; got != want {
 				t.Errorf("sum, end of scan and argmax are %v, want %v", got, want)
 			}

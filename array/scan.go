@@ -7,16 +7,16 @@ import (
 	"github.com/gouda-gpu/gouda/kernel"
 )
 
-// InclusiveScan sets each element of dst to the sum of src's along the axis, up to and including
+// Scan sets each element of dst to the sum of src's along the axis, up to and including
 // the one in the same place. The shapes are the same, and the arrays do not overlap.
 // Integers wrap, half floats are added in float32, and every run gives the same bits.
-func InclusiveScan[T Number](s *cuda.Stream, dst, src Array[T], axis int) error {
-	return scan("array.InclusiveScan", s, dst, src, axis, false)
+func Scan[T Number](s *cuda.Stream, dst, src Array[T], axis int) error {
+	return scan("array.Scan", s, dst, src, axis, false)
 }
 
-// ExclusiveScan is [InclusiveScan] without the element in the same place, so that each line of dst starts with 0.
-func ExclusiveScan[T Number](s *cuda.Stream, dst, src Array[T], axis int) error {
-	return scan("array.ExclusiveScan", s, dst, src, axis, true)
+// ScanExclusive is [Scan] without the element in the same place, so that each line of dst starts with 0.
+func ScanExclusive[T Number](s *cuda.Stream, dst, src Array[T], axis int) error {
+	return scan("array.ScanExclusive", s, dst, src, axis, true)
 }
 
 func scan[T Number](op string, s *cuda.Stream, dst, src Array[T], along int, exclusive bool) error {

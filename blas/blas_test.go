@@ -49,7 +49,7 @@ func TestBadCallsAreRefusedAndChangeNothing(t *testing.T) {
 		for want, err := range map[string]error{
 			"blas.Gemm: the shapes are dst (2×2), a (2×3), b (2×3); they must be dst (m×n), a (m×k), b (k×n)": blas.Gemm(s, square, 1, a, a, 0),
 
-			"y (2), x (6)":               blas.Axpy(s, x, 1, a.Data()),
+			"y (2), x (6)":               blas.Axpy(s, x, 1, a.Buffer()),
 			"x (2×3); they must be x (n": blas.Scal(s, a, 2),
 			"dst (2), x (3), y (3)":      blas.DotInto(s, x, a.Index(0, 0), a.Index(0, 1)),
 			"y (2), a (2×3), x (2)":      blas.Gemv(s, x, 1, a, square.Index(0, 0), 0),
@@ -144,7 +144,7 @@ func TestTF32OnlyWhenAskedFor(t *testing.T) {
 		if err := blas.Gemm(s, c, 1, a, b, 0, options...); err != nil {
 			t.Fatal(err)
 		}
-		return must(c.Data().Get(s, 0))
+		return must(c.Buffer().Get(s, 0))
 	}
 	if rounded := first(blas.TF32); rounded == n*fine {
 		t.Skip("this GPU has no TF32")
@@ -179,7 +179,7 @@ func TestAMissingLibraryIsNamed(t *testing.T) {
 	s := devtest.GPU(t).Stream()
 	devtest.Uninstall(t, dl.CuBLAS)
 	err := blas.Scal(s, must(cuda.Make[float32](s, 1)), 2)
-	if !errors.Is(err, dl.ErrNotFound) || !strings.HasPrefix(err.Error(), "blas.Scal: cuBLAS not found") {
+	if !errors.Is(err, cuda.ErrNotInstalled) || !strings.HasPrefix(err.Error(), "blas.Scal: cuBLAS not found") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -207,15 +207,15 @@ func TestDenseGoesBothWays(t *testing.T) {
 	eachDevice(t, func(t *testing.T, dev *cuda.Device) {
 		s := dev.Stream()
 		m := mat.NewDense(3, 3, []float64{1, 2, 3, 4, 5, 6, 7, 8, 9}).Slice(0, 3, 1, 3)
-		a := must(blas.FromDense[float32](s, m.T()))
+		a := must(blas.UploadDense[float32](s, m.T()))
 		wantValues(t, s, a, 2, 5, 8, 3, 6, 9)
-		if back := must(blas.ToDense(s, a.T())); !mat.Equal(back, m) {
+		if back := must(blas.DownloadDense(s, a.T())); !mat.Equal(back, m) {
 			t.Errorf("got %v", back)
 		}
-		if back := must(blas.ToDense(s, must(blas.FromDense[float64](s, new(mat.Dense))))); !back.IsEmpty() {
+		if back := must(blas.DownloadDense(s, must(blas.UploadDense[float64](s, new(mat.Dense))))); !back.IsEmpty() {
 			t.Errorf("got %v", back)
 		}
-		if _, err := blas.ToDense(s, a.Index(0, 0)); !errors.Is(err, cuda.ErrInvalid) {
+		if _, err := blas.DownloadDense(s, a.Index(0, 0)); !errors.Is(err, cuda.ErrInvalid) {
 			t.Errorf("a vector gave %v", err)
 		}
 	})

@@ -7,8 +7,8 @@ import (
 	"github.com/gouda-gpu/gouda/cuda"
 )
 
-// FromDense uploads any gonum matrix, such as a [*mat.Dense], as a row-major array.
-func FromDense[T Real](s *cuda.Stream, m mat.Matrix) (array.Array[T], error) {
+// UploadDense uploads any gonum matrix, such as a [*mat.Dense], as a row-major array.
+func UploadDense[T Real](s *cuda.Stream, m mat.Matrix) (array.Array[T], error) {
 	rows, cols := m.Dims()
 	values, row := make([]T, 0, rows*cols), make([]float64, cols)
 	for i := range rows {
@@ -19,10 +19,10 @@ func FromDense[T Real](s *cuda.Stream, m mat.Matrix) (array.Array[T], error) {
 	return array.Upload(s, values, rows, cols)
 }
 
-// ToDense waits for s and downloads a matrix. One with no elements becomes gonum's
+// DownloadDense waits for s and downloads a matrix. One with no elements becomes gonum's
 // empty matrix, which is 0×0.
-func ToDense[T Real](s *cuda.Stream, a array.Array[T]) (*mat.Dense, error) {
-	c := begin("blas.ToDense", s)
+func DownloadDense[T Real](s *cuda.Stream, a array.Array[T]) (*mat.Dense, error) {
+	c := begin("blas.DownloadDense", s)
 	if c.shapes("a:mn", a.Shape()); c.err != nil {
 		return nil, c.err
 	}

@@ -55,7 +55,7 @@ func use[T any](c *call, a array.Array[T], how access) operand[T] {
 	if c.err != nil {
 		return operand[T]{}
 	}
-	o, data := operand[T]{step: step, trans: trans}, device.Buffer[T](a.Data())
+	o, data := operand[T]{step: step, trans: trans}, device.Buffer[T](a.Buffer())
 	if a.Axes() == 3 {
 		o.batch = a.Stride(0)
 	}
@@ -113,7 +113,7 @@ func transpose[T any](a array.Array[T]) array.Array[T] {
 
 // column returns a vector as a matrix of one column.
 func column[T any](x array.Array[T]) array.Array[T] {
-	a, _ := array.Strided(x.Data(), []int{x.Len(), 1}, []int{x.Stride(0), 1}) // x's own elements
+	a, _ := array.Strided(x.Buffer(), []int{x.Len(), 1}, []int{x.Stride(0), 1}) // x's own elements
 	return a
 }
 

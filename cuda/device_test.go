@@ -66,13 +66,13 @@ func TestDriverAgreesWithTheDescription(t *testing.T) {
 
 func TestSettingsReachTheDriver(t *testing.T) {
 	dev := devtest.GPU(t)
-	before := try(dev.Limit(cuda.StackSize)).must(t)
-	ok(t, dev.SetLimit(cuda.StackSize, before+256))
-	if got := try(dev.Limit(cuda.StackSize)).must(t); got != before+256 {
+	before := try(dev.Limit(cuda.LimitStackSize)).must(t)
+	ok(t, dev.SetLimit(cuda.LimitStackSize, before+256))
+	if got := try(dev.Limit(cuda.LimitStackSize)).must(t); got != before+256 {
 		t.Errorf("the stack size is %d, want %d", got, before+256)
 	}
-	ok(t, dev.SetLimit(cuda.StackSize, before))
-	refused(t, dev.SetLimit(cuda.StackSize, -1), cuda.ErrInvalid)
+	ok(t, dev.SetLimit(cuda.LimitStackSize, before))
+	refused(t, dev.SetLimit(cuda.LimitStackSize, -1), cuda.ErrInvalid)
 
 	for _, want := range []cuda.CachePreference{cuda.PreferL1, cuda.PreferNone} {
 		ok(t, dev.SetCachePreference(want))
@@ -100,7 +100,7 @@ func TestWhatHasNoMeaningOnTheCPUIsUnsupported(t *testing.T) {
 	defer dev.Close()
 	for _, err := range []error{
 		try(dev.LoadModule([]byte(foreignPTX))).err,
-		try(dev.Limit(cuda.StackSize)).err,
+		try(dev.Limit(cuda.LimitStackSize)).err,
 		try(dev.Attribute(driver.CU_DEVICE_ATTRIBUTE_WARP_SIZE)).err,
 		try(dev.FunctionOf(func(*cuda.Stream) error { return nil })).err,
 		try(cuda.Wrap[byte](dev, 4096, 1)).err,

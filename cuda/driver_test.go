@@ -33,7 +33,7 @@ func openScripted(t *testing.T, config fakedriver.Config) (*fakedriver.Driver, *
 func TestOpenTakesTheCPUOnlyWhereThereIsNoGPU(t *testing.T) {
 	t.Setenv("GOUDA_DEVICE", "")
 	for name, config := range map[string]fakedriver.Config{
-		"no driver": {LoadError: fmt.Errorf("tried /a and /b: %w", driver.ErrNotFound)},
+		"no driver": {LoadError: fmt.Errorf("tried /a and /b: %w", driver.ErrNotInstalled)},
 		"no GPU":    {},
 	} {
 		t.Run(name, func(t *testing.T) {

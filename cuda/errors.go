@@ -1,12 +1,17 @@
 package cuda
 
-import "github.com/gouda-gpu/gouda/internal/device"
+import (
+	"github.com/gouda-gpu/gouda/driver"
+	"github.com/gouda-gpu/gouda/internal/device"
+)
 
 // The kinds of error, for [errors.Is]. What a device or driver cannot do matches
 // [errors.ErrUnsupported].
 var (
 	// ErrNoGPU means that there is no driver, or that it sees no such GPU.
 	ErrNoGPU = device.ErrNoGPU
+	// ErrNotInstalled means that a library of NVIDIA's, such as cuBLAS or NCCL, was not found.
+	ErrNotInstalled = driver.ErrNotInstalled
 	// ErrOutOfMemory means that an allocation failed, even after forgotten buffers were collected.
 	ErrOutOfMemory = device.ErrOutOfMemory
 	// ErrInvalid means that an argument is wrong.

@@ -17,6 +17,7 @@ const (
 	ShareableMemory     = MemoryKind(device.KindShareable)     // from MakeShareable
 )
 
+// String returns a word such as "pinned".
 func (k MemoryKind) String() string {
 	switch k {
 	case DeviceMemory:

@@ -115,7 +115,7 @@ func TestForgottenBuffersDoNotPileUp(t *testing.T) {
 		try(cuda.Make[byte](s, size)).must(t)
 		ok(t, s.Sync())
 	}
-	peak := try(dev.Pool()).must(t).PeakUsed
+	peak := try(dev.PoolStats()).must(t).PeakUsed
 	t.Logf("%d MiB were forgotten, and at most %d MiB held", 2*memory>>20, peak>>20)
 	if peak > max(memory/2, 8<<30) {
 		t.Error("that is too much")
@@ -129,7 +129,7 @@ func TestRunningOutOfGPUMemory(t *testing.T) {
 		t.Skip("needs -big")
 	}
 	dev := devtest.RealGPU(t)
-	s, size := dev.Stream(), try(dev.FreeMemory()).must(t)/10*6
+	s, size := dev.Stream(), try(dev.AvailableMemory()).must(t)/10*6
 	for range 3 {
 		try(cuda.Make[byte](s, size)).must(t) // there is room only if the last one is collected
 	}
@@ -166,19 +166,19 @@ func TestPoolKeepsFreedMemoryUntilTrimmed(t *testing.T) {
 		s := dev.Stream()
 		b := try(cuda.Make[byte](s, size)).must(t)
 		ok(t, s.Sync())
-		if stats := try(dev.Pool()).must(t); stats.Used != size || stats.Reserved < size {
+		if stats := try(dev.PoolStats()).must(t); stats.Used != size || stats.Reserved < size {
 			t.Errorf("with a buffer of %d bytes: %+v", size, stats)
 		}
-		if free := try(dev.FreeMemory()).must(t); free <= 0 || free > dev.Info().Memory-size {
+		if free := try(dev.AvailableMemory()).must(t); free <= 0 || free > dev.Info().Memory-size {
 			t.Errorf("%d bytes of %d are free", free, dev.Info().Memory)
 		}
 		ok(t, b.Free())
 		ok(t, s.Sync())
-		if stats := try(dev.Pool()).must(t); stats.Used != 0 || stats.PeakUsed != size || dev.IsGPU() && stats.Reserved < size {
+		if stats := try(dev.PoolStats()).must(t); stats.Used != 0 || stats.PeakUsed != size || dev.IsGPU() && stats.Reserved < size {
 			t.Errorf("after Free: %+v", stats)
 		}
 		ok(t, dev.TrimPool(0))
-		if stats := try(dev.Pool()).must(t); stats.Reserved != 0 {
+		if stats := try(dev.PoolStats()).must(t); stats.Reserved != 0 {
 			t.Errorf("after TrimPool: %+v", stats)
 		}
 		refused(t, dev.TrimPool(-1), cuda.ErrInvalid)
@@ -243,7 +243,7 @@ func TestCloseWaitsAndThenRefusesEverything(t *testing.T) {
 		for _, err := range []error{
 			fill(s), fill(dev.Stream()), b.Free(), s.Sync(), s.Err(), g.Launch(s), e.Record(s), e.Sync(), dev.Sync(),
 			try(cuda.Make[int32](s, 0)).err, try(dev.NewStream()).err, try(dev.NamedStream("a")).err,
-			try(dev.NewEvent()).err, try(dev.Record(fill)).err, try(dev.FreeMemory()).err, try(s.Fork()).err,
+			try(dev.NewEvent()).err, try(dev.Record(fill)).err, try(dev.AvailableMemory()).err, try(s.Fork()).err,
 		} {
 			refused(t, err, cuda.ErrClosed)
 		}

@@ -174,7 +174,7 @@ func everyCallNames(t *testing.T, first driver.Result, devices ...*cuda.Device) 
 		s := dev.Stream()
 		for _, err := range []error{
 			s.Sync(), s.Sync(), s.Err(), dev.Sync(), s.Call(fail), try(cuda.Make[byte](s, 1)).err,
-			try(dev.NewStream()).err, try(dev.FreeMemory()).err, dev.Close(),
+			try(dev.NewStream()).err, try(dev.AvailableMemory()).err, dev.Close(),
 		} {
 			refused(t, err, first, "context is broken", "cuda.Stream.Sync", first.Name())
 		}

@@ -12,9 +12,9 @@ type Usage struct {
 // Usage counts what the program has been given and not given back.
 func (d *Device) Usage() Usage { return Usage(d.real().Usage()) }
 
-// FreeMemory returns how many bytes of the device nobody has allocated. Idle memory in a pool
+// AvailableMemory returns how many bytes of the device nobody has allocated. Idle memory in a pool
 // counts as allocated. For the CPU it is the machine's memory less that of all buffers.
-func (d *Device) FreeMemory() (int, error) { return d.real().FreeMemory() }
+func (d *Device) AvailableMemory() (int, error) { return d.real().AvailableMemory() }
 
 // PoolStats describes the pool from which a device's buffers come, in bytes.
 type PoolStats struct {
@@ -22,9 +22,9 @@ type PoolStats struct {
 	PeakUsed, PeakReserved int
 }
 
-// Pool describes the pool from which the device's buffers come.
-func (d *Device) Pool() (PoolStats, error) {
-	stats, err := d.real().Pool()
+// PoolStats describes the pool from which the device's buffers come.
+func (d *Device) PoolStats() (PoolStats, error) {
+	stats, err := d.real().PoolStats()
 	return PoolStats(stats), err
 }
 

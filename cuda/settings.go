@@ -27,11 +27,11 @@ type Limit int
 
 // The limits, all in bytes.
 const (
-	StackSize          = Limit(driver.CU_LIMIT_STACK_SIZE)               // each thread's stack
-	PrintfBufferSize   = Limit(driver.CU_LIMIT_PRINTF_FIFO_SIZE)         // for printf in foreign kernels
-	MallocHeapSize     = Limit(driver.CU_LIMIT_MALLOC_HEAP_SIZE)         // for malloc in foreign kernels
-	L2FetchGranularity = Limit(driver.CU_LIMIT_MAX_L2_FETCH_GRANULARITY) // a hint
-	PersistingL2Size   = Limit(driver.CU_LIMIT_PERSISTING_L2_CACHE_SIZE)
+	LimitStackSize          = Limit(driver.CU_LIMIT_STACK_SIZE)               // each thread's stack
+	LimitPrintfBufferSize   = Limit(driver.CU_LIMIT_PRINTF_FIFO_SIZE)         // for printf in foreign kernels
+	LimitMallocHeapSize     = Limit(driver.CU_LIMIT_MALLOC_HEAP_SIZE)         // for malloc in foreign kernels
+	LimitL2FetchGranularity = Limit(driver.CU_LIMIT_MAX_L2_FETCH_GRANULARITY) // a hint
+	LimitPersistingL2Size   = Limit(driver.CU_LIMIT_PERSISTING_L2_CACHE_SIZE)
 )
 
 // Limit returns one of a GPU's limits.

@@ -44,9 +44,9 @@ import (
 	"github.com/gouda-gpu/gouda/internal/dl"
 )
 
-// ErrNotFound is matched by the error of [Load] where no driver is installed,
+// ErrNotInstalled is matched by the error of [Load] where no driver is installed,
 // and not where one is installed but broken.
-var ErrNotFound = dl.ErrNotFound
+var ErrNotInstalled = dl.ErrNotInstalled
 
 // A MissingError reports a function that the installed driver is too old to
 // have. Its fields are Library, Symbol, and the Version that is needed, as

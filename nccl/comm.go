@@ -11,18 +11,12 @@ import (
 	"github.com/gouda-gpu/gouda/cuda"
 	"github.com/gouda-gpu/gouda/driver"
 	"github.com/gouda-gpu/gouda/internal/device"
-	"github.com/gouda-gpu/gouda/internal/dl"
 	"github.com/gouda-gpu/gouda/internal/nccl"
 )
 
-var (
-	// ErrAborted is matched by the errors of a communicator that has been
-	// aborted. They match its cause too, such as [context.DeadlineExceeded].
-	ErrAborted = errors.New("the communicator is aborted")
-
-	// ErrNotFound is matched by the error for NCCL not being installed.
-	ErrNotFound = dl.ErrNotFound
-)
+// ErrAborted is matched by the errors of a communicator that has been
+// aborted. They match its cause too, such as [context.DeadlineExceeded].
+var ErrAborted = errors.New("the communicator is aborted")
 
 // A Comm is one rank's part in a job. It is safe to use from any goroutine, but
 // the order of collective operations must be the same on every rank.
@@ -114,13 +108,13 @@ func (c *Comm) healthy(op string) error {
 	return nil
 }
 
-// Wait is [cuda.Stream.Sync] for a stream that may hold operations. If ctx ends
+// Sync is [cuda.Stream.Sync] for a stream that may hold operations. If ctx ends
 // first it aborts the communicator, which frees the stream.
 //
 // Call it before using results. The stream's own waits have no deadline, and
 // cannot tell operations that finished from those that were aborted.
-func (c *Comm) Wait(ctx context.Context, s *cuda.Stream) error {
-	const op = "nccl.Comm.Wait"
+func (c *Comm) Sync(ctx context.Context, s *cuda.Stream) error {
+	const op = "nccl.Comm.Sync"
 	if err := cmp.Or((*device.Stream)(s).Immediate(op, c.resource), c.healthy(op)); err != nil {
 		return err
 	}
@@ -139,7 +133,7 @@ func (c *Comm) Abort() { c.link.abort(ErrAborted) }
 func (c *Comm) Err() error { return c.link.err() }
 
 // Close leaves the job, and closes the device if [Join] opened it. It waits for
-// this rank's operations, but aborts them after 30 seconds; use [Comm.Wait] for
+// this rank's operations, but aborts them after 30 seconds; use [Comm.Sync] for
 // longer. A graph that holds operations keeps the connections until it is closed.
 func (c *Comm) Close() error {
 	const op = "nccl.Comm.Close"

@@ -28,7 +28,7 @@ func Example() {
 	if err := comm.Queue(ctx, s, nccl.AllReduce(x, x, nccl.Sum)); err != nil {
 		log.Fatal(err)
 	}
-	if err := comm.Wait(ctx, s); err != nil {
+	if err := comm.Sync(ctx, s); err != nil {
 		log.Fatal(err)
 	}
 	fmt.Println(x.Get(s, 0))

@@ -65,7 +65,7 @@ func stuck(t *testing.T) (*fakedriver.Driver, rank, Op) {
 
 func TestWaitGivesUpAndFreesTheStream(t *testing.T) {
 	_, r, op := stuck(t)
-	wantError(t, r.Wait(within(t, 10*time.Millisecond), r.s), ErrAborted, context.DeadlineExceeded)
+	wantError(t, r.Sync(within(t, 10*time.Millisecond), r.s), ErrAborted, context.DeadlineExceeded)
 	wantError(t, r.Queue(t.Context(), r.s, op), ErrAborted, context.DeadlineExceeded)
 	r.must(errors.Join(r.s.Sync(), r.Close(), r.Close()))
 	wantError(t, r.Queue(t.Context(), r.s, op), cuda.ErrClosed)
@@ -82,13 +82,13 @@ func TestQueueThatBlocksIsAbortedAtItsDeadline(t *testing.T) {
 func TestFailureThatNCCLReportsNeedsNoDeadline(t *testing.T) {
 	d, r, _ := stuck(t)
 	d.ReportRemoteError()
-	wantError(t, r.Wait(context.Background(), r.s), ErrAborted, nccl.RemoteError)
+	wantError(t, r.Sync(context.Background(), r.s), ErrAborted, nccl.RemoteError)
 }
 
 func TestAbortReleasesAWait(t *testing.T) {
 	_, r, _ := stuck(t)
 	time.AfterFunc(5*time.Millisecond, r.Abort)
-	wantError(t, r.Wait(context.Background(), r.s), ErrAborted)
+	wantError(t, r.Sync(context.Background(), r.s), ErrAborted)
 }
 
 func TestCloseDoesNotHang(t *testing.T) {

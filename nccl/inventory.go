@@ -21,7 +21,7 @@ func (c *Comm) Inventory(ctx context.Context, s *cuda.Stream) (map[string]int, e
 	copy(records[c.rank].model[:], c.device.Info().Model)
 	copy(records[c.rank].uuid[:], c.device.Info().UUID)
 	// The upload may wait for earlier operations, with no deadline of its own.
-	if err := c.Wait(ctx, s); err != nil {
+	if err := c.Sync(ctx, s); err != nil {
 		return nil, err
 	}
 	all, err := cuda.Upload(s, records)
@@ -32,7 +32,7 @@ func (c *Comm) Inventory(ctx context.Context, s *cuda.Stream) (map[string]int, e
 	if err := c.Queue(ctx, s, AllGather(all, all.Slice(c.rank, c.rank+1))); err != nil {
 		return nil, err
 	}
-	if err := c.Wait(ctx, s); err != nil {
+	if err := c.Sync(ctx, s); err != nil {
 		return nil, err
 	}
 	if err := all.CopyTo(s, records); err != nil {

@@ -35,7 +35,7 @@ func (r rank) must(err error) {
 
 func (r rank) run(ops ...Op) {
 	r.t.Helper()
-	r.must(errors.Join(r.Queue(r.t.Context(), r.s, ops...), r.Wait(r.t.Context(), r.s)))
+	r.must(errors.Join(r.Queue(r.t.Context(), r.s, ops...), r.Sync(r.t.Context(), r.s)))
 }
 
 func upload[T any](r rank, values ...T) cuda.Buffer[T] {
@@ -134,7 +134,7 @@ func (r rank) exercise() {
 	x := upload(r, 1)
 	g, err := r.device.Record(func(s *cuda.Stream) error { return r.Queue(r.t.Context(), s, AllReduce(x, x, Sum)) })
 	if r.must(err); err == nil {
-		r.must(errors.Join(g.Launch(r.s), g.Launch(r.s), r.Wait(r.t.Context(), r.s), g.Close()))
+		r.must(errors.Join(g.Launch(r.s), g.Launch(r.s), r.Sync(r.t.Context(), r.s), g.Close()))
 		expect(r, "a graph, twice", x, size*size)
 	}
 }

@@ -28,7 +28,7 @@ const roleVariable = "GOUDA_TEST_RANK_ROLE"
 
 func needNCCL(t *testing.T) {
 	devtest.RealGPU(t)
-	if _, err := nccl.Load(); errors.Is(err, ErrNotFound) {
+	if _, err := nccl.Load(); errors.Is(err, cuda.ErrNotInstalled) {
 		testenv.MissingLibrary(t, err)
 	}
 }
@@ -164,12 +164,12 @@ func (r rank) play(role string) {
 	case "connecting": // to a rank that it has not sent to before
 		ctx := within(r.t, 3*time.Second)
 		if err = r.Queue(ctx, r.s, Recv(x, 1)); err == nil {
-			err = r.Wait(ctx, r.s)
+			err = r.Sync(ctx, r.s)
 		}
 	case "survivor":
 		g, recordErr := r.device.Record(func(s *cuda.Stream) error { return r.Queue(r.t.Context(), s, AllReduce(x, x, Max)) })
 		r.must(errors.Join(recordErr, g.Launch(r.s)))
-		err = r.Wait(within(r.t, 3*time.Second), r.s)
+		err = r.Sync(within(r.t, 3*time.Second), r.s)
 	}
 	r.t.Log(err)
 	wantError(r.t, err, ErrAborted)
@@ -199,7 +199,7 @@ func TestRealLaunchers(t *testing.T) {
 
 // Join relies on NCCL seeing a variable that Go sets after the start.
 func TestAddressVariableReachesNCCL(t *testing.T) {
-	if _, err := nccl.Load(); errors.Is(err, ErrNotFound) {
+	if _, err := nccl.Load(); errors.Is(err, cuda.ErrNotInstalled) {
 		testenv.MissingLibrary(t, err)
 	}
 	idAt := func(address string) ID {

@@ -21,9 +21,6 @@ import (
 	"github.com/gouda-gpu/gouda/internal/nvrtc"
 )
 
-// ErrNotFound is matched by the error for NVRTC not being installed.
-var ErrNotFound = dl.ErrNotFound
-
 // Options adjusts a compilation. The zero value will do.
 type Options struct {
 	// File is the source's name in messages; "kernel.cu" if empty.
@@ -51,6 +48,7 @@ type Error struct {
 	Log string // the compiler's messages
 }
 
+// Error returns the log.
 func (e *Error) Error() string { return "nvrtc: compilation failed:\n" + e.Log }
 
 // Unwrap returns [cuda.ErrInvalid].

@@ -16,7 +16,7 @@ import (
 )
 
 func needNVRTC(t *testing.T) {
-	if _, err := nvrtc.Version(); errors.Is(err, nvrtc.ErrNotFound) {
+	if _, err := nvrtc.Version(); errors.Is(err, cuda.ErrNotInstalled) {
 		testenv.MissingLibrary(t, err)
 	}
 }

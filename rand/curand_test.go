@@ -95,7 +95,7 @@ func TestCuRANDRawHandle(t *testing.T) {
 func TestAMissingLibraryIsNamed(t *testing.T) {
 	s := devtest.GPU(t).Stream()
 	devtest.Uninstall(t, dl.CuRAND)
-	if _, err := rand.NewCuRAND(s, rand.XORWOW, 1); !errors.Is(err, dl.ErrNotFound) || !strings.HasPrefix(err.Error(), "rand.NewCuRAND: cuRAND not found") {
+	if _, err := rand.NewCuRAND(s, rand.XORWOW, 1); !errors.Is(err, cuda.ErrNotInstalled) || !strings.HasPrefix(err.Error(), "rand.NewCuRAND: cuRAND not found") {
 		t.Errorf("got %v", err)
 	}
 }

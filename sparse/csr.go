@@ -10,8 +10,8 @@ import (
 	"github.com/gouda-gpu/gouda/internal/device"
 )
 
-// Element is the type of a matrix's values.
-type Element interface {
+// Number is the type of a matrix's values.
+type Number interface {
 	float32 | float64 | complex64 | complex128
 }
 
@@ -25,7 +25,7 @@ const maxCount = math.MaxInt32
 // number at most 2³¹−1.
 //
 // A kernel may take a CSR as a parameter; see [Matrix.Arg].
-type CSR[T Element] struct {
+type CSR[T Number] struct {
 	Rows, Cols int
 	RowStart   []int32
 	Col        []int32
@@ -33,14 +33,14 @@ type CSR[T Element] struct {
 }
 
 // Triplet is one entry of a matrix. Indexes count from 0.
-type Triplet[T Element] struct {
+type Triplet[T Number] struct {
 	Row, Col int
 	Val      T
 }
 
 // FromTriplets builds a matrix from entries in any order. Entries at the same
 // position are summed, in the order given. Zeros stay as stored entries.
-func FromTriplets[T Element](rows, cols int, entries []Triplet[T]) (CSR[T], error) {
+func FromTriplets[T Number](rows, cols int, entries []Triplet[T]) (CSR[T], error) {
 	if err := checkSize(rows, cols, len(entries)); err != nil {
 		return CSR[T]{}, invalid("%w", err)
 	}

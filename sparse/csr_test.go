@@ -12,7 +12,7 @@ import (
 )
 
 // elements returns a's elements, row by row.
-func elements[T sparse.Element](a sparse.CSR[T]) []T {
+func elements[T sparse.Number](a sparse.CSR[T]) []T {
 	all := []T{}
 	for i := range a.Rows {
 		for j := range a.Cols {

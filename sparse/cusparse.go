@@ -66,7 +66,7 @@ type storage struct {
 	leading int
 }
 
-func storageOf[T Element](a array.Array[T]) storage {
+func storageOf[T Number](a array.Array[T]) storage {
 	for _, order := range [...]cusparse.Order{cusparse.CUSPARSE_ORDER_ROW, cusparse.CUSPARSE_ORDER_COL} {
 		if leading := a.Stride(0); a.Len() > 0 && a.Stride(1) == 1 && leading >= a.Dim(1) && leading <= maxCount {
 			return storage{true, order, leading}
@@ -78,7 +78,7 @@ func storageOf[T Element](a array.Array[T]) storage {
 
 // descriptors describes one product's operands to cuSPARSE. That is host work, and
 // takes too little time to be worth keeping.
-type descriptors[T Element] struct {
+type descriptors[T Number] struct {
 	err  error
 	made []func() error // each destroys one
 	uses []*device.Resource
@@ -116,7 +116,7 @@ func (d *descriptors[T]) vector(x cuda.Buffer[T]) (descr cusparse.DnVecDescr) {
 }
 
 func (d *descriptors[T]) dense(a array.Array[T], is storage) (descr cusparse.DnMatDescr) {
-	d.keep(cusparse.CreateDnMat(&descr, int64(a.Dim(0)), int64(a.Dim(1)), int64(is.leading), address(&d.uses, a.Data()), dataType[T](), is.order),
+	d.keep(cusparse.CreateDnMat(&descr, int64(a.Dim(0)), int64(a.Dim(1)), int64(is.leading), address(&d.uses, a.Buffer()), dataType[T](), is.order),
 		func() error { return cusparse.DestroyDnMat(descr) })
 	return descr
 }
@@ -139,6 +139,6 @@ func (d *descriptors[T]) run(op string, s *cuda.Stream, measure func(cusparse.Ha
 	})
 }
 
-func dataType[T Element]() cusparse.DataType {
+func dataType[T Number]() cusparse.DataType {
 	return scalars.Pick[T](cusparse.CUDA_R_32F, cusparse.CUDA_R_64F, cusparse.CUDA_C_32F, cusparse.CUDA_C_64F)
 }

@@ -16,14 +16,14 @@ var goudaFiles goudaEmbed.FS
 var goudaCode = goudaLaunch.Code{Version: goudaLaunch.V1, Files: &goudaFiles, PTX: "gouda_gen.ptx"}
 
 // stridedArg is what a launcher takes for a kernel's strided.
-type stridedArg[T Element] struct {
+type stridedArg[T Number] struct {
 	data cuda.Buffer[T]
 	row  int
 	col  int
 }
 
 // launchMulVec queues the kernel mulVec on the stream.
-func launchMulVec[T Element](s *cuda.Stream, g cuda.Grid, y cuda.Buffer[T], alpha T, a CSRArg[T], x cuda.Buffer[T], beta T) error {
+func launchMulVec[T Number](s *cuda.Stream, g cuda.Grid, y cuda.Buffer[T], alpha T, a CSRArg[T], x cuda.Buffer[T], beta T) error {
 	type args struct {
 		y     cuda.Buffer[T]
 		alpha T
@@ -44,7 +44,7 @@ func launchMulVec[T Element](s *cuda.Stream, g cuda.Grid, y cuda.Buffer[T], alph
 }
 
 // launchMulDense queues the kernel mulDense on the stream.
-func launchMulDense[T Element](s *cuda.Stream, g cuda.Grid, n int, dst stridedArg[T], alpha T, a CSRArg[T], b stridedArg[T], beta T) error {
+func launchMulDense[T Number](s *cuda.Stream, g cuda.Grid, n int, dst stridedArg[T], alpha T, a CSRArg[T], b stridedArg[T], beta T) error {
 	type args struct {
 		n     int
 		dst   stridedArg[T]

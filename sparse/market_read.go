@@ -30,7 +30,7 @@ func (e *ParseError) Unwrap() error { return e.Err }
 // entries are summed, a pattern's entries are 1, and the array format's zeros
 // are not stored. Memory is taken for what the file holds, never for what its
 // header claims. Every error is a [*ParseError].
-func ReadMatrixMarket[T Element](r io.Reader) (CSR[T], error) {
+func ReadMatrixMarket[T Number](r io.Reader) (CSR[T], error) {
 	in, err := newLineReader(r)
 	if err != nil {
 		return CSR[T]{}, &ParseError{1, err}
@@ -42,7 +42,7 @@ func ReadMatrixMarket[T Element](r io.Reader) (CSR[T], error) {
 	return a, nil
 }
 
-func readMatrix[T Element](in *lineReader) (CSR[T], error) {
+func readMatrix[T Number](in *lineReader) (CSR[T], error) {
 	h, err := readHeader(in)
 	if err != nil {
 		return CSR[T]{}, err
@@ -71,7 +71,7 @@ func readMatrix[T Element](in *lineReader) (CSR[T], error) {
 }
 
 // builder turns a file's entries into triplets.
-type builder[T Element] struct {
+type builder[T Number] struct {
 	header
 	bits     int
 	words    []string

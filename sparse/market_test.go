@@ -189,7 +189,7 @@ func TestAbsurdSizesAllocateNothing(t *testing.T) {
 }
 
 // roundTrip compares printed forms, which tell -0 from 0 and let NaN equal NaN.
-func roundTrip[T sparse.Element](t *testing.T, a sparse.CSR[T]) {
+func roundTrip[T sparse.Number](t *testing.T, a sparse.CSR[T]) {
 	t.Helper()
 	var file bytes.Buffer
 	if err := sparse.WriteMatrixMarket(&file, a); err != nil {
@@ -201,7 +201,7 @@ func roundTrip[T sparse.Element](t *testing.T, a sparse.CSR[T]) {
 	}
 }
 
-func diagonal[T sparse.Element](vals ...T) sparse.CSR[T] {
+func diagonal[T sparse.Number](vals ...T) sparse.CSR[T] {
 	a := sparse.CSR[T]{Rows: len(vals), Cols: len(vals), RowStart: []int32{0}, Val: vals}
 	for i := range int32(len(vals)) {
 		a.RowStart, a.Col = append(a.RowStart, i+1), append(a.Col, i)

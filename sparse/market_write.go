@@ -11,7 +11,7 @@ import (
 
 // WriteMatrixMarket writes a in the general coordinate format, with enough
 // digits that [ReadMatrixMarket] returns the same values.
-func WriteMatrixMarket[T Element](w io.Writer, a CSR[T]) error {
+func WriteMatrixMarket[T Number](w io.Writer, a CSR[T]) error {
 	if err := a.Validate(); err != nil {
 		return err
 	}

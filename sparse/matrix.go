@@ -7,10 +7,10 @@ import (
 )
 
 // A Matrix is a valid [CSR] in a device's memory.
-type Matrix[T Element] struct{ arg CSRArg[T] }
+type Matrix[T Number] struct{ arg CSRArg[T] }
 
 // CSRArg is what a launcher takes where its kernel has a parameter of type CSR[T].
-type CSRArg[T Element] struct {
+type CSRArg[T Number] struct {
 	Rows, Cols int
 	RowStart   cuda.Buffer[int32]
 	Col        cuda.Buffer[int32]
@@ -18,7 +18,7 @@ type CSRArg[T Element] struct {
 }
 
 // Upload validates a and copies it to the device of s.
-func Upload[T Element](s *cuda.Stream, a CSR[T]) (*Matrix[T], error) {
+func Upload[T Number](s *cuda.Stream, a CSR[T]) (*Matrix[T], error) {
 	if err := a.Validate(); err != nil {
 		return nil, err
 	}
@@ -37,7 +37,7 @@ func Upload[T Element](s *cuda.Stream, a CSR[T]) (*Matrix[T], error) {
 }
 
 // Download waits for s and copies m to the host.
-func Download[T Element](s *cuda.Stream, m *Matrix[T]) (CSR[T], error) {
+func Download[T Number](s *cuda.Stream, m *Matrix[T]) (CSR[T], error) {
 	a := CSR[T]{Rows: m.arg.Rows, Cols: m.arg.Cols}
 	var err error
 	if a.RowStart, err = cuda.Download(s, m.arg.RowStart); err == nil {

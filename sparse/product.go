@@ -10,7 +10,7 @@ import (
 //go:generate go tool gouda gen
 
 // MulVec sets y to alpha·a·x + beta·y. If beta is 0, y is not read.
-func MulVec[T Element](s *cuda.Stream, y cuda.Buffer[T], alpha T, a *Matrix[T], x cuda.Buffer[T], beta T) error {
+func MulVec[T Number](s *cuda.Stream, y cuda.Buffer[T], alpha T, a *Matrix[T], x cuda.Buffer[T], beta T) error {
 	const op = "sparse.MulVec"
 	if y.Len() != a.arg.Rows || x.Len() != a.arg.Cols {
 		return device.Errorf(device.ErrInvalid, op, "a is %d×%d, so y and x cannot have lengths %d and %d", a.arg.Rows, a.arg.Cols, y.Len(), x.Len())
@@ -26,7 +26,7 @@ func MulVec[T Element](s *cuda.Stream, y cuda.Buffer[T], alpha T, a *Matrix[T], 
 
 // MulDense sets dst to alpha·a·b + beta·dst. If beta is 0, dst is not read. The dense
 // matrices may be any views, but a GPU is fastest if their rows or columns are contiguous.
-func MulDense[T Element](s *cuda.Stream, dst array.Array[T], alpha T, a *Matrix[T], b array.Array[T], beta T) error {
+func MulDense[T Number](s *cuda.Stream, dst array.Array[T], alpha T, a *Matrix[T], b array.Array[T], beta T) error {
 	const op = "sparse.MulDense"
 	if dst.Axes() != 2 || b.Axes() != 2 || dst.Dim(0) != a.arg.Rows || b.Dim(0) != a.arg.Cols || dst.Dim(1) != b.Dim(1) {
 		return device.Errorf(device.ErrInvalid, op, "a is %d×%d, so dst and b must be %[1]d×n and %[2]d×n; their shapes are %v and %v",
@@ -58,26 +58,26 @@ func (m *Matrix[T]) suitsLibrary(s *cuda.Stream) bool {
 }
 
 //gouda:kernel
-func mulVec[T Element](t kernel.Thread, y []T, alpha T, a CSR[T], x []T, beta T) {
+func mulVec[T Number](t kernel.Thread, y []T, alpha T, a CSR[T], x []T, beta T) {
 	for i := range t.Range(len(y)) {
 		update(&y[i], alpha*a.RowDot(i, x), beta)
 	}
 }
 
 // strided is a dense matrix in a kernel.
-type strided[T Element] struct {
+type strided[T Number] struct {
 	data     []T
 	row, col int // the strides
 }
 
-func stridedOf[T Element](a array.Array[T]) stridedArg[T] {
-	return stridedArg[T]{a.Data(), a.Stride(0), a.Stride(1)}
+func stridedOf[T Number](a array.Array[T]) stridedArg[T] {
+	return stridedArg[T]{a.Buffer(), a.Stride(0), a.Stride(1)}
 }
 
 func (m strided[T]) at(i, j int) *T { return &m.data[i*m.row+j*m.col] }
 
 //gouda:kernel
-func mulDense[T Element](t kernel.Thread, n int, dst strided[T], alpha T, a CSR[T], b strided[T], beta T) {
+func mulDense[T Number](t kernel.Thread, n int, dst strided[T], alpha T, a CSR[T], b strided[T], beta T) {
 	for j, i := range t.Range2D(n, a.Rows) {
 		var sum T
 		cols, vals := a.Row(i)
@@ -88,7 +88,7 @@ func mulDense[T Element](t kernel.Thread, n int, dst strided[T], alpha T, a CSR[
 	}
 }
 
-func update[T Element](out *T, product, beta T) {
+func update[T Number](out *T, product, beta T) {
 	if beta != 0 {
 		product += beta * *out
 	}

@@ -46,7 +46,7 @@ func TestProductsAgreeWithGonum(t *testing.T) {
 }
 
 // widened pads its result, since gonum checks lengths even where a size is 0.
-func widened[T sparse.Element](values []T) []complex128 {
+func widened[T sparse.Number](values []T) []complex128 {
 	wide := make([]complex128, len(values)+40)
 	for i, v := range values {
 		wide[i] = scalars.Widen(v)
@@ -55,7 +55,7 @@ func widened[T sparse.Element](values []T) []complex128 {
 }
 
 // product uses small whole numbers, so that every order of summing is exact.
-func product[T sparse.Element](t *testing.T, s *cuda.Stream, seed uint64) {
+func product[T sparse.Number](t *testing.T, s *cuda.Stream, seed uint64) {
 	r := rand.New(rand.NewPCG(seed, 0))
 	size := func() int { return []int{0, 1, 2, 3, 7, 37}[r.IntN(6)] }
 	number := func() T { return scalars.Narrow[T](complex(float64(r.IntN(7)-3), float64(r.IntN(3)-1))) }
@@ -82,7 +82,7 @@ func product[T sparse.Element](t *testing.T, s *cuda.Stream, seed uint64) {
 	a, b, dst, alpha, beta := must(sparse.Upload(s, onHost)), dense(k, n), dense(m, n), number(), number()
 	if r.IntN(3) == 0 {
 		beta = 0
-		if err := dst.Data().Fill(s, scalars.Narrow[T](cmplx.NaN())); err != nil {
+		if err := dst.Buffer().Fill(s, scalars.Narrow[T](cmplx.NaN())); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -92,7 +92,7 @@ func product[T sparse.Element](t *testing.T, s *cuda.Stream, seed uint64) {
 
 	var err error
 	if vector {
-		err = sparse.MulVec(s, dst.Data(), alpha, a, b.Data(), beta)
+		err = sparse.MulVec(s, dst.Buffer(), alpha, a, b.Buffer(), beta)
 	} else {
 		err = sparse.MulDense(s, dst, alpha, a, b, beta)
 	}
@@ -109,7 +109,7 @@ func TestProductsCanBeRecorded(t *testing.T) {
 		s := dev.Stream()
 		a, x, y := must(sparse.Upload(s, diagonal(2.0, 3))), must(array.Upload(s, []float64{1, 1}, 2, 1)), must(array.Make[float64](s, 2, 1))
 		g := must(dev.Record(func(s *cuda.Stream) error {
-			return errors.Join(sparse.MulVec(s, y.Data(), 1, a, x.Data(), 0), sparse.MulDense(s, x, 1, a, y, 0))
+			return errors.Join(sparse.MulVec(s, y.Buffer(), 1, a, x.Buffer(), 0), sparse.MulDense(s, x, 1, a, y, 0))
 		}))
 		if err := errors.Join(a.Free(), g.Launch(s), g.Launch(s)); err != nil {
 			t.Fatal(err)
@@ -117,7 +117,7 @@ func TestProductsCanBeRecorded(t *testing.T) {
 		if got := must(array.Download(s, x)); !reflect.DeepEqual(got, []float64{16, 81}) {
 			t.Errorf("got %v", got)
 		}
-		if err := sparse.MulVec(s, y.Data(), 1, a, x.Data(), 0); !errors.Is(err, cuda.ErrClosed) {
+		if err := sparse.MulVec(s, y.Buffer(), 1, a, x.Buffer(), 0); !errors.Is(err, cuda.ErrClosed) {
 			t.Errorf("use after Free gave %v", err)
 		}
 	})
@@ -127,7 +127,7 @@ func TestBadProductsAreRefused(t *testing.T) {
 	devtest.Each(t, func(t *testing.T, dev *cuda.Device) {
 		s := dev.Stream()
 		a, x, b := must(sparse.Upload(s, diagonal(2.0, 3))), must(cuda.Make[float64](s, 3)), must(array.Make[float64](s, 2, 2))
-		wantInvalid(t, sparse.MulVec(s, x, 1, a, b.Data(), 0), "a is 2×2, so y and x cannot have lengths 3 and 4")
+		wantInvalid(t, sparse.MulVec(s, x, 1, a, b.Buffer(), 0), "a is 2×2, so y and x cannot have lengths 3 and 4")
 		wantInvalid(t, sparse.MulVec(s, x.Slice(0, 2), 1, a, x.Slice(1, 3), 0), "overlaps")
 		wantInvalid(t, sparse.MulVec(s, a.Arg().Val, 1, a, x.Slice(1, 3), 0), "overlaps")
 		wantInvalid(t, sparse.MulDense(s, b, 1, a, array.Vector(x), 0), "shapes are [2 2] and [3]")
@@ -141,7 +141,7 @@ func TestAMissingLibraryIsNamed(t *testing.T) {
 	s := devtest.GPU(t).Stream()
 	devtest.Uninstall(t, dl.CuSPARSE)
 	err := sparse.MulVec(s, must(cuda.Make[float64](s, 1)), 1, must(sparse.Upload(s, diagonal(1.0))), must(cuda.Make[float64](s, 1)), 0)
-	if !errors.Is(err, dl.ErrNotFound) || !strings.HasPrefix(err.Error(), "sparse.MulVec: cuSPARSE not found") {
+	if !errors.Is(err, cuda.ErrNotInstalled) || !strings.HasPrefix(err.Error(), "sparse.MulVec: cuSPARSE not found") {
 		t.Errorf("got %v", err)
 	}
 }

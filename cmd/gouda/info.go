@@ -153,7 +153,7 @@ func inspectLibrary(library *dl.Library) libraryReport {
 	}
 	r.Error = err.Error()
 	if failure, ok := errors.AsType[*dl.LoadError](err); ok && len(failure.Tried) > 0 {
-		if r.Error = "found, and broken"; errors.Is(err, dl.ErrNotFound) {
+		if r.Error = "found, and broken"; errors.Is(err, dl.ErrNotInstalled) {
 			r.Error = "not found"
 		}
 		for _, attempt := range failure.Tried {

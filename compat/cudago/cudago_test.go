@@ -82,7 +82,7 @@ func TestAMissingLibraryIsAnError(t *testing.T) {
 	c := windows.NewCUDAWindowsCall(filepath.Join(t.TempDir(), "absent"))
 	_, err := c.CallCUDAFuncRetInt("cudaFree", 0)
 	for _, err := range []error{err, windows.CUDAErrorHandler(c, 2)} {
-		if !errors.Is(err, dl.ErrNotFound) {
+		if !errors.Is(err, dl.ErrNotInstalled) {
 			t.Errorf("got %v", err)
 		}
 	}

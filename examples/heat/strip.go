@@ -45,7 +45,7 @@ func (p *strip) patiently(f func(context.Context) error) error {
 	if err := f(ctx); err != nil {
 		return err
 	}
-	return p.comm.Wait(ctx, p.stream)
+	return p.comm.Sync(ctx, p.stream)
 }
 
 // step queues one step. The inner rows need no neighbour, so they go on s while a

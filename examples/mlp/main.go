@@ -57,8 +57,8 @@ func newNetwork(s *cuda.Stream) (*network, error) {
 		return nil, err
 	}
 	return &n, errors.Join(
-		rand.Normal(s, n.w1.Data(), n.random, 0, 1),
-		rand.Normal(s, n.w2.Data(), n.random, 0, 1.0/hidden),
+		rand.Normal(s, n.w1.Buffer(), n.random, 0, 1),
+		rand.Normal(s, n.w2.Buffer(), n.random, 0, 1.0/hidden),
 	)
 }
 
@@ -66,16 +66,16 @@ func newNetwork(s *cuda.Stream) (*network, error) {
 func (n *network) step(s *cuda.Stream) error {
 	return errors.Join(
 		rand.Bits(s, n.seed, n.random),
-		launchSpiral(s, cuda.Over(batch), n.points.Data(), n.labels, n.seed),
+		launchSpiral(s, cuda.Over(batch), n.points.Buffer(), n.labels, n.seed),
 
 		blas.Gemm(s, n.h, 1, n.points, n.w1, 0),
-		launchRelu(s, cuda.Over(n.h.Len()), n.h.Data()),
+		launchRelu(s, cuda.Over(n.h.Len()), n.h.Buffer()),
 		blas.Gemm(s, n.scores, 1, n.h, n.w2, 0),
-		launchCrossEntropy(s, cuda.Over(batch), n.losses.Data(), n.scores.Data(), n.labels),
-		blas.AsumInto(s, n.total.Data(), n.losses),
+		launchCrossEntropy(s, cuda.Over(batch), n.losses.Buffer(), n.scores.Buffer(), n.labels),
+		blas.AsumInto(s, n.total.Buffer(), n.losses),
 
 		blas.Gemm(s, n.gradient, 1, n.scores, n.w2.T(), 0),
-		launchReluBackward(s, cuda.Over(n.h.Len()), n.gradient.Data(), n.h.Data()),
+		launchReluBackward(s, cuda.Over(n.h.Len()), n.gradient.Buffer(), n.h.Buffer()),
 		blas.Gemm(s, n.w2, -rate/batch, n.h.T(), n.scores, 1),
 		blas.Gemm(s, n.w1, -rate/batch, n.points.T(), n.gradient, 1),
 	)
@@ -99,7 +99,7 @@ func train(out io.Writer, dev *cuda.Device) error {
 			return err
 		}
 		if i%(steps/10) == 0 {
-			if total, err = n.total.Data().Get(s, 0); err != nil {
+			if total, err = n.total.Buffer().Get(s, 0); err != nil {
 				return err
 			}
 			fmt.Fprintf(out, "step %4d  loss %.4f\n", i, total/batch)

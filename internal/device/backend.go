@@ -11,7 +11,7 @@ type backend interface {
 	newMarker(timed bool) (marker, error)
 	newProgram() (program, error)
 	maxPriority() int
-	freeMemory() (int, error)
+	availableMemory() (int, error)
 	pool(d *Device) (PoolStats, error)
 	// trim gives back memory that is kept for reuse, down to keep bytes.
 	trim(keep int) error

@@ -49,7 +49,7 @@ func openCPU() (*Device, error) { return newDevice(describeCPU()).start(cpuBacke
 func (cpuBackend) bind(f func() error) error      { return f() }
 func (cpuBackend) newMarker(bool) (marker, error) { return new(cpuMarker), nil }
 func (cpuBackend) newProgram() (program, error)   { return new(cpuProgram), nil }
-func (cpuBackend) freeMemory() (int, error)       { return hostMemory() - int(hostBytes.Load()), nil }
+func (cpuBackend) availableMemory() (int, error)  { return hostMemory() - int(hostBytes.Load()), nil }
 func (cpuBackend) trim(int) error                 { return nil }
 func (cpuBackend) maxPriority() int               { return 5 }
 func (cpuBackend) close() error                   { return nil }

@@ -167,10 +167,10 @@ func join(errs []error) error {
 	return errors.Join(errs...)
 }
 
-// FreeMemory returns how many bytes nobody has allocated.
-func (d *Device) FreeMemory() (free int, err error) {
-	err = d.Do("cuda.Device.FreeMemory", func() error {
-		free, err = d.backend.freeMemory()
+// AvailableMemory returns how many bytes nobody has allocated.
+func (d *Device) AvailableMemory() (free int, err error) {
+	err = d.Do("cuda.Device.AvailableMemory", func() error {
+		free, err = d.backend.availableMemory()
 		return err
 	})
 	return free, err

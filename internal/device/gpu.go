@@ -72,7 +72,7 @@ func (g *gpuBackend) close() error {
 
 func (g *gpuBackend) maxPriority() int { return g.priorities }
 
-func (g *gpuBackend) freeMemory() (int, error) {
+func (g *gpuBackend) availableMemory() (int, error) {
 	var free, total uint64
 	err := driver.MemGetInfo(&free, &total)
 	return int(free), err

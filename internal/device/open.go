@@ -83,7 +83,7 @@ func openByPCIAddress(op, address string) (*Device, error) {
 // countGPUs starts the driver. Only a missing driver or GPU is ErrNoGPU: a broken driver is not.
 func countGPUs(op string) (int, error) {
 	path, err := driver.Load()
-	if errors.Is(err, driver.ErrNotFound) {
+	if errors.Is(err, driver.ErrNotInstalled) {
 		return 0, Errorf(ErrNoGPU, op, "no GPU: %w", err)
 	}
 	if err != nil {
@@ -124,7 +124,7 @@ func List() ([]Info, error) {
 // DriverVersion returns the newest CUDA version that the driver supports, as 1000*major + 10*minor.
 func DriverVersion() (int, error) {
 	const op = "cuda.DriverVersion"
-	if _, err := driver.Load(); errors.Is(err, driver.ErrNotFound) {
+	if _, err := driver.Load(); errors.Is(err, driver.ErrNotInstalled) {
 		return 0, Errorf(ErrNoGPU, op, "%w", err)
 	}
 	var version int32

@@ -8,9 +8,9 @@ type PoolStats struct {
 	PeakUsed, PeakReserved int
 }
 
-// Pool describes the memory behind Make.
-func (d *Device) Pool() (stats PoolStats, err error) {
-	err = d.Do("cuda.Device.Pool", func() error {
+// PoolStats describes the memory behind Make.
+func (d *Device) PoolStats() (stats PoolStats, err error) {
+	err = d.Do("cuda.Device.PoolStats", func() error {
 		stats, err = d.backend.pool(d)
 		return err
 	})

@@ -27,7 +27,7 @@ func EachWith(t *testing.T, library *dl.Library, f func(*testing.T, *cuda.Device
 // Need ends the test, as [testenv.Missing] does, unless the library is installed.
 func Need(t *testing.T, library *dl.Library) {
 	t.Helper()
-	if _, err := library.Load(); errors.Is(err, dl.ErrNotFound) {
+	if _, err := library.Load(); errors.Is(err, dl.ErrNotInstalled) {
 		testenv.Missing(t, library.Name)
 	}
 }

@@ -15,9 +15,9 @@ import (
 	"sync/atomic"
 )
 
-// ErrNotFound is matched by the error for a library that is not installed. A
+// ErrNotInstalled is matched by the error for a library that is not installed. A
 // library that is installed and broken gives an error that does not match it.
-var ErrNotFound = errors.New("library not found")
+var ErrNotInstalled = errors.New("library not found")
 
 // A Library is a shared library that is opened on first use and stays open.
 type Library struct {
@@ -40,7 +40,7 @@ type Library struct {
 // An Attempt is a place where a library was looked for in vain.
 type Attempt struct {
 	Path string
-	Err  error // matches ErrNotFound unless the file there is broken
+	Err  error // matches ErrNotInstalled unless the file there is broken
 }
 
 // A LoadError says why a library could not be loaded.
@@ -56,16 +56,16 @@ var errNoFile = absence("no such file")
 type absence string
 
 func (a absence) Error() string      { return string(a) }
-func (absence) Is(target error) bool { return target == ErrNotFound }
+func (absence) Is(target error) bool { return target == ErrNotInstalled }
 
-// Is reports whether target is ErrNotFound and no attempt met a broken file.
+// Is reports whether target is ErrNotInstalled and no attempt met a broken file.
 func (e *LoadError) Is(target error) bool {
 	for _, a := range e.Tried {
-		if !errors.Is(a.Err, ErrNotFound) {
+		if !errors.Is(a.Err, ErrNotInstalled) {
 			return false
 		}
 	}
-	return target == ErrNotFound
+	return target == ErrNotInstalled
 }
 
 func (e *LoadError) Error() string {
@@ -73,9 +73,9 @@ func (e *LoadError) Error() string {
 		return fmt.Sprintf("%s not found: %s", e.Library.Name, unavailable)
 	}
 	var b strings.Builder
-	if e.Is(ErrNotFound) && e.Library.Env == "" {
+	if e.Is(ErrNotInstalled) && e.Library.Env == "" {
 		fmt.Fprintf(&b, "%s not found", e.Library.Name)
-	} else if e.Is(ErrNotFound) {
+	} else if e.Is(ErrNotInstalled) {
 		fmt.Fprintf(&b, "%s not found; %s, or set %s to its file", e.Library.Name, e.Library.install, e.Library.Env)
 	} else {
 		fmt.Fprintf(&b, "%s cannot be loaded", e.Library.Name)

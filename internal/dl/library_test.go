@@ -21,8 +21,8 @@ func write(t *testing.T, path, content string) string {
 func wantLoadError(t *testing.T, l *Library, notFound bool, words ...string) {
 	t.Helper()
 	_, err := l.Load()
-	if err == nil || errors.Is(err, ErrNotFound) != notFound {
-		t.Fatalf("got %v; want an error, with ErrNotFound %v", err, notFound)
+	if err == nil || errors.Is(err, ErrNotInstalled) != notFound {
+		t.Fatalf("got %v; want an error, with ErrNotInstalled %v", err, notFound)
 	}
 	for _, word := range words {
 		if !strings.Contains(err.Error(), word) {

@@ -22,7 +22,7 @@ type GPU struct {
 // OpenGPU opens the first GPU.
 func OpenGPU() (*GPU, error) {
 	err := driver.Init(0)
-	if errors.Is(err, driver.ErrNotFound) || errors.Is(err, driver.CUDA_ERROR_NO_DEVICE) {
+	if errors.Is(err, driver.ErrNotInstalled) || errors.Is(err, driver.CUDA_ERROR_NO_DEVICE) {
 		return nil, ErrNoGPU
 	}
 	if err != nil {

@@ -30,10 +30,10 @@ type level struct {
 
 func measure(t *testing.T, dev *cuda.Device) level {
 	check(t, dev.Sync(), dev.TrimPool(0))
-	pool := must(dev.Pool())
+	pool := must(dev.PoolStats())
 	runtime.GC()
 	return level{
-		dev.Usage(), pool.Used, pool.Reserved, must(dev.FreeMemory()),
+		dev.Usage(), pool.Used, pool.Reserved, must(dev.AvailableMemory()),
 		metric("/gc/heap/live:bytes"), runtime.NumGoroutine(), osThreads(),
 	}
 }

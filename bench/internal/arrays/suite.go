@@ -82,7 +82,7 @@ func sumAlong(axis, cols int) func(*h.Env) h.Pair {
 		}
 		lines := x.Dim(1 - axis)
 		sums, total := h.Make[float32](e, lines), h.Make[float32](e, 1)
-		reference := e.Peer("lineSums", e.Ptr(sums), e.Ptr(x.Data()), h.Int(lines), h.Int(x.Dim(axis)), h.Int(x.Stride(1-axis)), h.Int(x.Stride(axis)))
+		reference := e.Peer("lineSums", e.Ptr(sums), e.Ptr(x.Buffer()), h.Int(lines), h.Int(x.Dim(axis)), h.Int(x.Stride(1-axis)), h.Int(x.Stride(axis)))
 		return h.Pair{
 			Go:    func() error { return array.SumInto(e.Stream, array.Vector(sums), x, axis) },
 			Peer:  func() error { return array.SumInto(e.Stream, array.Vector(total), x, array.AllAxes) },
@@ -98,8 +98,8 @@ func transpose(fullCols, smallCols int) func(*h.Env) h.Pair {
 		dst, src := shaped(e, h.Make[float32](e, n), cols, n/cols), shaped(e, h.Random[float32](e, n, -1, 1), n/cols, cols)
 		return h.Pair{
 			Go:    func() error { return array.Transpose(e.Stream, dst, src) },
-			Peer:  e.Peer("transpose", e.Ptr(dst.Data()), e.Ptr(src.Data()), h.Int(n/cols), h.Int(cols)),
-			Check: h.Agree(e, 0, dst.Data()),
+			Peer:  e.Peer("transpose", e.Ptr(dst.Buffer()), e.Ptr(src.Buffer()), h.Int(n/cols), h.Int(cols)),
+			Check: h.Agree(e, 0, dst.Buffer()),
 			Bytes: 8 * n,
 		}
 	}
@@ -110,7 +110,7 @@ func scan(e *h.Env) h.Pair {
 	dst, x := h.Make[int32](e, n), h.Random[int32](e, n, 0, 8)
 	address, bytes := scratch(e)
 	return h.Pair{
-		Go:    func() error { return array.InclusiveScan(e.Stream, array.Vector(dst), array.Vector(x), 0) },
+		Go:    func() error { return array.Scan(e.Stream, array.Vector(dst), array.Vector(x), 0) },
 		Peer:  e.Peer("scan", address, bytes, e.Ptr(dst), e.Ptr(x), h.Int(n)),
 		Check: h.Agree(e, 0, dst),
 		Bytes: 8 * n,
@@ -160,14 +160,14 @@ func transposeOnCPU(e *h.Env) h.Pair {
 	n := e.Size(2000, 70) // not a power of two, at which gonum's columns fight over cache sets
 	dst, src := shaped(e, h.Make[float64](e, n*n), n, n), shaped(e, h.Random[float64](e, n*n, -1, 1), n, n)
 	result := make([]float64, n*n)
-	to, from := mat.NewDense(n, n, result), mat.NewDense(n, n, h.Download(e, src.Data()))
+	to, from := mat.NewDense(n, n, result), mat.NewDense(n, n, h.Download(e, src.Buffer()))
 	return h.Pair{
 		Go: func() error { return array.Transpose(e.Stream, dst, src) },
 		Peer: func() error {
 			to.Copy(from.T())
 			return nil
 		},
-		Check: h.AgreeOnHost(e, 0, dst.Data(), result),
+		Check: h.AgreeOnHost(e, 0, dst.Buffer(), result),
 		Bytes: 16 * n * n,
 	}
 }
