@@ -39,7 +39,7 @@ func (k MemoryKind) String() string {
 }
 
 // Kind says where the buffer's memory lives.
-func (b Buffer[T]) Kind() MemoryKind { return MemoryKind(device.Buffer[T](b).Kind()) }
+func (b Buffer[T]) Kind() MemoryKind { return MemoryKind(b.real().Kind()) }
 
 // Host returns the elements of a pinned, write-combined, registered or managed buffer as a Go slice.
 // For any other buffer, and after Free, it returns nil, on the CPU device too.
@@ -47,7 +47,7 @@ func (b Buffer[T]) Kind() MemoryKind { return MemoryKind(device.Buffer[T](b).Kin
 // The slice is the buffer's own memory. It is valid until the buffer's Free or the device's Close;
 // to touch it later may crash the program, unless it came from [Pin]. Queued work uses the memory
 // when it runs, so wait for that work before writing what it uses or reading what it writes.
-func (b Buffer[T]) Host() []T { return device.Buffer[T](b).Visible() }
+func (b Buffer[T]) Host() []T { return b.real().Visible() }
 
 // MakePinned allocates n zeroed elements of page-locked host memory. [Buffer.Host] gives them as a
 // slice, kernels reach them over the bus, and a [Copy] to or from them runs at the bus's full speed
@@ -65,14 +65,12 @@ func MakeWriteCombined[T any](d *Device, n int) (Buffer[T], error) {
 }
 
 func makeKind[T any](op string, d *Device, kind device.Kind, n int) (Buffer[T], error) {
-	b, err := device.MakeKind[T](op, (*device.Device)(d), kind, n)
-	return Buffer[T](b), err
+	return asBuffer(device.MakeKind[T](op, d.real(), kind, n))
 }
 
 // Pin page-locks a slice that exists, and returns it as a buffer that works like one from [MakePinned].
 // No byte can be pinned twice. Free waits for the work that uses the buffer, and unpins the slice,
 // which stays valid.
 func Pin[T any](d *Device, elements []T) (Buffer[T], error) {
-	b, err := device.Pin("cuda.Pin", (*device.Device)(d), elements)
-	return Buffer[T](b), err
+	return asBuffer(device.Pin("cuda.Pin", d.real(), elements))
 }

@@ -19,7 +19,7 @@ func (h *IPCHandle) UnmarshalBinary(data []byte) error {
 // [Make] cannot. The garbage collector does not free it, since another process may be using it.
 func MakeShareable[T any](d *Device, n int) (Buffer[T], error) {
 	const op = "cuda.MakeShareable"
-	if err := (*device.Device)(d).DoOnGPU(op, func() error { return nil }); err != nil {
+	if err := d.real().DoOnGPU(op, func() error { return nil }); err != nil {
 		return Buffer[T]{}, err
 	}
 	return makeKind[T](op, d, device.KindShareable, n)
@@ -28,32 +28,31 @@ func MakeShareable[T any](d *Device, n int) (Buffer[T], error) {
 // Export returns the handle of a view of memory from [MakeShareable] or [Wrap].
 // Free the buffer only after every process that imported it has freed its own.
 func (b Buffer[T]) Export() (IPCHandle, error) {
-	h, err := device.ExportBuffer("cuda.Buffer.Export", device.Buffer[T](b))
+	h, err := device.ExportBuffer("cuda.Buffer.Export", b.real())
 	return IPCHandle{h}, err
 }
 
 // ImportBuffer returns the view that another process exported, whose elements must be of T's size.
 // Its Free waits for the work that uses it, and leaves the memory to the exporter.
 func ImportBuffer[T any](d *Device, h IPCHandle) (Buffer[T], error) {
-	b, err := device.ImportBuffer[T]("cuda.ImportBuffer", (*device.Device)(d), h.inner)
-	return Buffer[T](b), err
+	return asBuffer(device.ImportBuffer[T]("cuda.ImportBuffer", d.real(), h.inner))
 }
 
 // NewShareableEvent makes an event that can be exported, and cannot be timed.
 func (d *Device) NewShareableEvent() (*Event, error) {
-	e, err := (*device.Device)(d).NewShareableEvent("cuda.Device.NewShareableEvent")
+	e, err := d.real().NewShareableEvent("cuda.Device.NewShareableEvent")
 	return (*Event)(e), err
 }
 
 // Export returns the handle of an event from [Device.NewShareableEvent].
 // Close the event only after every process that imported it has closed its own.
 func (e *Event) Export() (IPCHandle, error) {
-	h, err := (*device.Event)(e).Export("cuda.Event.Export")
+	h, err := e.real().Export("cuda.Event.Export")
 	return IPCHandle{h}, err
 }
 
 // ImportEvent returns the event that another process exported. Either side can record it and wait for it.
 func (d *Device) ImportEvent(h IPCHandle) (*Event, error) {
-	e, err := (*device.Device)(d).ImportEvent("cuda.Device.ImportEvent", h.inner)
+	e, err := d.real().ImportEvent("cuda.Device.ImportEvent", h.inner)
 	return (*Event)(e), err
 }

@@ -20,7 +20,7 @@ type Advice struct {
 
 // Advise replaces all advice about the pages that a view of managed memory lies in.
 func (b Buffer[T]) Advise(a Advice) error {
-	return device.Buffer[T](b).Span().Advise("cuda.Buffer.Advise", device.Advice(a))
+	return b.real().Span().Advise("cuda.Buffer.Advise", device.Advice(a))
 }
 
 // A Place is one of the two homes of managed memory.
@@ -35,17 +35,17 @@ const (
 // Prefetch queues the move of a view of managed memory, which is much faster than moving it a page
 // at a time as it is touched. It cannot be recorded.
 func (b Buffer[T]) Prefetch(s *Stream, to Place) error {
-	return (*device.Stream)(s).Prefetch("cuda.Buffer.Prefetch", device.Buffer[T](b).Span(), device.Place(to))
+	return s.real().Prefetch("cuda.Buffer.Prefetch", b.real().Span(), device.Place(to))
 }
 
 // Attach queues a promise that, of all streams, only s will use b's whole managed allocation.
 // Where a GPU cannot move pages on demand, as on Windows, the host may then touch the memory
 // whenever s is idle, and not only when the whole GPU is. It cannot be recorded.
 func (b Buffer[T]) Attach(s *Stream) error {
-	return (*device.Stream)(s).Attach("cuda.Buffer.Attach", device.Buffer[T](b).Span(), true)
+	return s.real().Attach("cuda.Buffer.Attach", b.real().Span(), true)
 }
 
 // Detach queues the end of the promise that [Buffer.Attach] made.
 func (b Buffer[T]) Detach(s *Stream) error {
-	return (*device.Stream)(s).Attach("cuda.Buffer.Detach", device.Buffer[T](b).Span(), false)
+	return s.real().Attach("cuda.Buffer.Detach", b.real().Span(), false)
 }

@@ -12,7 +12,7 @@ type Link struct {
 // Link says how d reaches the memory of owner. Two openings of the same hardware always reach
 // each other, and a GPU and the CPU device never.
 func (d *Device) Link(owner *Device) (Link, error) {
-	link, err := (*device.Device)(d).Link("cuda.Device.Link", (*device.Device)(owner))
+	link, err := d.real().Link("cuda.Device.Link", owner.real())
 	return Link(link), err
 }
 
@@ -23,19 +23,19 @@ func (d *Device) Link(owner *Device) (Link, error) {
 // stream's fault. It cannot be recorded.
 func CopyPeer[T any](to, from *Stream, dst, src Buffer[T]) error {
 	const op = "cuda.CopyPeer"
-	if dst.Len() != src.Len() {
-		return device.Errorf(device.ErrInvalid, op, "the destination has %d elements and the source %d", dst.Len(), src.Len())
+	if err := sameLength(op, dst.Len(), src.Len()); err != nil {
+		return err
 	}
-	return device.Transfer(op, (*device.Stream)(to), device.Buffer[T](dst).Span().Line(), (*device.Stream)(from), device.Buffer[T](src).Span().Line())
+	return device.Transfer(op, to.real(), dst.real().Span().Line(), from.real(), src.real().Span().Line())
 }
 
 // CopyRegionPeer is [CopyPeer] for boxes of one size.
 func CopyRegionPeer[T any](to, from *Stream, dst, src Pitched[T]) error {
 	const op = "cuda.CopyRegionPeer"
-	if err := device.CheckSameSize(op, dst.inner(), src.inner()); err != nil {
+	if err := device.CheckSameSize(op, dst.real(), src.real()); err != nil {
 		return err
 	}
-	return device.Transfer(op, (*device.Stream)(to), dst.inner().Bytes(), (*device.Stream)(from), src.inner().Bytes())
+	return device.Transfer(op, to.real(), dst.real().Bytes(), from.real(), src.real().Bytes())
 }
 
 // MapPeer returns a buffer of d that is the same memory as b, which belongs to another device.
@@ -45,6 +45,5 @@ func CopyRegionPeer[T any](to, from *Stream, dst, src Pitched[T]) error {
 // The memory lasts until both buffers are freed. Closing b's device waits for the work that uses
 // the mapping and frees it; close any graph that holds the mapping first.
 func MapPeer[T any](d *Device, b Buffer[T]) (Buffer[T], error) {
-	m, err := device.MapPeer("cuda.MapPeer", (*device.Device)(d), device.Buffer[T](b))
-	return Buffer[T](m), err
+	return asBuffer(device.MapPeer("cuda.MapPeer", d.real(), b.real()))
 }

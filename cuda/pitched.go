@@ -13,31 +13,31 @@ type Pitched[T any] device.Pitched[T]
 
 // MakePitched allocates a zeroed box. Each row starts at a multiple of 512 bytes, as suits a GPU.
 func MakePitched[T any](s *Stream, size Dim3) (Pitched[T], error) {
-	p, err := device.MakePitched[T]("cuda.MakePitched", (*device.Stream)(s), size)
+	p, err := device.MakePitched[T]("cuda.MakePitched", s.real(), size)
 	return Pitched[T](p), err
 }
 
 // PitchedOf views a buffer of any kind as a box that starts at its first element.
 // Neither rows nor layers may overlap.
 func PitchedOf[T any](b Buffer[T], size Dim3, strides Strides) (Pitched[T], error) {
-	p, err := device.PitchedOf("cuda.PitchedOf", device.Buffer[T](b), size, device.Strides(strides))
+	p, err := device.PitchedOf("cuda.PitchedOf", b.real(), size, device.Strides(strides))
 	return Pitched[T](p), err
 }
 
-func (p Pitched[T]) inner() device.Pitched[T] { return device.Pitched[T](p) }
+func (p Pitched[T]) real() device.Pitched[T] { return device.Pitched[T](p) }
 
 // Size returns the number of elements in a row, of rows in a layer, and of layers.
-func (p Pitched[T]) Size() Dim3 { return p.inner().Size() }
+func (p Pitched[T]) Size() Dim3 { return p.real().Size() }
 
 // Strides returns where the elements lie in the Buffer.
-func (p Pitched[T]) Strides() Strides { return Strides(p.inner().Strides()) }
+func (p Pitched[T]) Strides() Strides { return Strides(p.real().Strides()) }
 
 // Buffer returns the memory from the first element to the last, with the gaps between.
-func (p Pitched[T]) Buffer() Buffer[T] { return Buffer[T](p.inner().Buffer()) }
+func (p Pitched[T]) Buffer() Buffer[T] { return Buffer[T](p.real().Buffer()) }
 
 // Region returns a view of the part of p that starts at origin.
 func (p Pitched[T]) Region(origin, size Dim3) (Pitched[T], error) {
-	r, err := p.inner().Region("cuda.Pitched.Region", origin, size)
+	r, err := p.real().Region("cuda.Pitched.Region", origin, size)
 	return Pitched[T](r), err
 }
 
@@ -45,10 +45,10 @@ func (p Pitched[T]) Region(origin, size Dim3) (Pitched[T], error) {
 // It leaves the gaps alone.
 func CopyRegion[T any](s *Stream, dst, src Pitched[T]) error {
 	const op = "cuda.CopyRegion"
-	if err := device.CheckSameSize(op, dst.inner(), src.inner()); err != nil {
+	if err := device.CheckSameSize(op, dst.real(), src.real()); err != nil {
 		return err
 	}
-	return (*device.Stream)(s).CopyRegion(op, dst.inner().Bytes(), src.inner().Bytes())
+	return s.real().CopyRegion(op, dst.real().Bytes(), src.real().Bytes())
 }
 
 // CopyFrom queues a copy to p from the box of its size that starts at src[0].
@@ -59,7 +59,7 @@ func (p Pitched[T]) CopyFrom(s *Stream, src []T, strides Strides) error {
 	if err != nil {
 		return err
 	}
-	return (*device.Stream)(s).UploadRegion(op, p.inner().Bytes(), device.Bytes(src), shape)
+	return s.real().UploadRegion(op, p.real().Bytes(), device.Bytes(src), shape)
 }
 
 // CopyTo copies p to the box of its size that starts at dst[0]. It waits, and returns the stream's fault.
@@ -69,12 +69,12 @@ func (p Pitched[T]) CopyTo(s *Stream, dst []T, strides Strides) error {
 	if err != nil {
 		return err
 	}
-	return (*device.Stream)(s).DownloadRegion(op, device.Bytes(dst), shape, p.inner().Bytes())
+	return s.real().DownloadRegion(op, device.Bytes(dst), shape, p.real().Bytes())
 }
 
 // Fill queues the setting of every element to v. It leaves the gaps alone.
 func (p Pitched[T]) Fill(s *Stream, v T) error {
-	return (*device.Stream)(s).FillRegion("cuda.Pitched.Fill", p.inner().Bytes(), device.Bytes([]T{v}))
+	return s.real().FillRegion("cuda.Pitched.Fill", p.real().Bytes(), device.Bytes([]T{v}))
 }
 
 // Free frees the whole allocation that p is a view of.

@@ -1,25 +1,12 @@
 package device
 
 import (
-	"fmt"
 	"unsafe"
 
 	"github.com/gouda-gpu/gouda/internal/abi"
 	"github.com/gouda-gpu/gouda/internal/cpu"
 	"github.com/gouda-gpu/gouda/kernel"
 )
-
-// A Fault is a panic in a kernel.
-type Fault struct {
-	Kernel, File  string // File is a base name; outside the kernel's package, the import path comes first
-	Line          int    // the innermost position, inside a helper too
-	Message       string // Go's words with no prefix, or panic's text
-	Block, Thread kernel.Dim3
-}
-
-func (f *Fault) Error() string {
-	return fmt.Sprintf("kernel %s: %s:%d: %s", f.Kernel, f.File, f.Line, f.Message)
-}
 
 // checkLaunch puts the grid to run in run. If there is an error, there is nothing to run.
 func (s *Stream) checkLaunch(k *abi.Kernel, run *abi.Grid, g *Grid, uses []*Resource) (empty bool, err error) {

@@ -179,51 +179,6 @@ func (s *Stream) Idle() (bool, error) {
 	return idle, s.device.Check(op, err)
 }
 
-// Err returns the stream's fault, or else the reason why the stream is unusable.
-func (s *Stream) Err() error {
-	if s.Device() != nil {
-		if fault := s.peekFault(); fault != nil {
-			return fault
-		}
-	}
-	return s.usable("cuda.Stream.Err")
-}
-
-// Fail makes err the stream's fault, unless it has one.
-func (s *Stream) Fail(err error) {
-	if err == nil {
-		return
-	}
-	s.faultMu.Lock()
-	defer s.faultMu.Unlock()
-	s.fault = cmp.Or(s.firstFault(), err)
-}
-
-// firstFault needs faultMu.
-func (s *Stream) firstFault() error {
-	if s.fault == nil && !s.detached {
-		s.fault = s.queue.fault()
-	}
-	return s.fault
-}
-
-func (s *Stream) peekFault() error {
-	s.faultMu.Lock()
-	defer s.faultMu.Unlock()
-	return s.firstFault()
-}
-
-func (s *Stream) takeFault() error {
-	s.faultMu.Lock()
-	defer s.faultMu.Unlock()
-	fault := s.firstFault()
-	if fault != nil && !s.detached {
-		s.fault = nil
-		s.queue.forgetFault()
-	}
-	return fault
-}
-
 // Close waits for the stream's work, releases the stream, and returns its fault.
 // The default stream stays open.
 func (s *Stream) Close() error {
