@@ -224,7 +224,7 @@ func TestOrdinaryCallsAvoidTheGeneralVariant(t *testing.T) {
 	for i, launch := range []func(*cuda.Stream) error{
 		func(s *cuda.Stream) error { return array.SumInto(s, sums, a, 0) },
 		func(s *cuda.Stream) error { return array.DotInto(s, sums, a, b, 1) },
-		func(s *cuda.Stream) error { return array.ExclusiveScan(s, b, a, 1) },
+		func(s *cuda.Stream) error { return array.ScanExclusive(s, b, a, 1) },
 		func(s *cuda.Stream) error { return array.Transpose(s, b, a) },
 		func(s *cuda.Stream) error {
 			return array.Transpose(s, wider.Index(0, 0), must(wider.Index(0, 1).Reshape(256, 16)))
