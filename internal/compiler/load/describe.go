@@ -26,8 +26,8 @@ func (p *Package) Initializer(g *ssa.Global) ast.Expr {
 	return nil
 }
 
-// FilledByLinker reports whether g, which has no initial value in Go, may get one from
-// go:embed, go:linkname or assembly.
+// FilledByLinker reports whether g, which has no initial value in Go, may get one from an embedded
+// file, a linkname directive or assembly.
 func (p *Package) FilledByLinker(g *ssa.Global) bool {
 	if p.Initializer(g) != nil {
 		return false
