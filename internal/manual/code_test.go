@@ -70,7 +70,7 @@ func (b block) source(p page) string {
 		declared = m[1]
 	}
 	return withImports(fmt.Sprintf("func _() error {\n%s\n{\n//line %s\n%s}\nreturn nil\n}\n",
-		declared, p.at(b.start), elided.ReplaceAllString(b.text, "")))
+		declared, "/"+p.at(b.start), elided.ReplaceAllString(b.text, "")))
 }
 
 // Each page is a package. Its kernels go through gouda gen, and then all of it is type-checked.

@@ -11,16 +11,8 @@ import (
 
 	"github.com/gouda-gpu/gouda/array"
 	"github.com/gouda-gpu/gouda/cuda"
-	"github.com/gouda-gpu/gouda/driver"
 	"github.com/gouda-gpu/gouda/internal/devtest"
 	v1 "github.com/gouda-gpu/gouda/internal/released/testdata/v1"
-)
-
-// These are aliases of internal types, into which apidiff does not look.
-var (
-	_ error = &cuda.Fault{Kernel: "", File: "", Line: int(0), Message: "", Block: cuda.Dim3{}, Thread: cuda.Dim3{}}
-	_ error = &cuda.Error{Op: "", Code: int(0), Name: "", Text: ""}
-	_ error = &driver.MissingError{Library: "", Symbol: "", Version: int(0)}
 )
 
 func must[T any](v T, err error) T {

@@ -9,7 +9,8 @@ import (
 	"regexp"
 )
 
-var private = regexp.MustCompile(`/(internal|examples|bench|cmd)(/|\.x$)`)
+// The module's root holds only tests.
+var private = regexp.MustCompile(`/(internal|examples|bench|cmd)(/|\.x$)|/gouda\.x$`)
 
 func main() {
 	if len(os.Args) != 2 {
