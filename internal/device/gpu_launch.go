@@ -58,6 +58,9 @@ func (q *gpuQueue) launch(k *abi.Kernel, g *abi.Grid, args []byte) error {
 	}
 	if q.program != nil && k != fillKernel {
 		q.program.lastFunction.Store(f)
+		if k.Polls {
+			q.program.polls.Store(true)
+		}
 	}
 	if k.Prints {
 		return q.launchPrinting(k.Name, f, &run)

@@ -19,6 +19,7 @@ type gpuProgram struct {
 	station      *station
 	exec         driver.GraphExec
 	prints       atomic.Bool
+	polls        atomic.Bool
 	lastFunction atomic.Pointer[gpuFunction] // the last Go kernel recorded
 
 	boundTo *gpuQueue
@@ -77,6 +78,13 @@ func (p *gpuProgram) launch(s *Stream) error {
 			return err
 		}
 		p.boundTo, p.rearmed = q, q.rearmed
+	}
+	// A kernel has the same grid number in each launch of a graph, so its polling loops would take
+	// an earlier launch's fault for their own. The fault record's Ready still keeps the first fault.
+	if p.polls.Load() {
+		if err := q.zeroClaim(p.station); err != nil {
+			return err
+		}
 	}
 	p.mu.Lock()
 	if last := len(p.targets) - 1; len(p.calls) > 0 && (last < 0 || p.targets[last].stream != s) {

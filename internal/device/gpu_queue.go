@@ -178,9 +178,13 @@ func (q *gpuQueue) rearm() error {
 
 func (q *gpuQueue) freeClaim() error {
 	forgotten := q.forgotten.Load()
-	err := q.set(q.station.status+uint64(unsafe.Offsetof(abi.Status{}.Claimed)), 4, []byte{0})
+	err := q.zeroClaim(q.station)
 	if err == nil {
 		q.rearmed = forgotten
 	}
 	return err
+}
+
+func (q *gpuQueue) zeroClaim(st *station) error {
+	return q.set(st.status+uint64(unsafe.Offsetof(abi.Status{}.Claimed)), 4, []byte{0})
 }

@@ -70,6 +70,22 @@ func TestAnEarlierFaultDoesNotEndALaterPoll(t *testing.T) {
 	})
 }
 
+// A real GPU gives a graph's kernel the same grid number in every launch of the graph.
+func TestAGraphsFaultDoesNotEndThePollsOfItsNextLaunch(t *testing.T) {
+	devtest.Each(t, func(t *testing.T, dev *cuda.Device) {
+		s := dev.Stream()
+		first, second := must(cuda.Make[int32](s, 2)), must(cuda.Make[int32](s, 2))
+		g := must(dev.Record(func(s *cuda.Stream) error {
+			return errors.Join(launchRelay(s, grid(20, 1), first, 5), launchRelay(s, grid(20, 1), second, -1))
+		}))
+		check(t, g.Launch(s), first.Fill(s, 100), g.Launch(s)) // the second time, nobody holds ticket 5
+		if f, ok := errors.AsType[*cuda.Fault](s.Sync()); !ok || f.Message != "dropped the baton" {
+			t.Errorf("got %v", f)
+		}
+		check(t, holds(s, first, []int32{120, 120}), holds(s, second, []int32{40, 40}))
+	})
+}
+
 func TestEachFaultReachesTheStreamThatRanIt(t *testing.T) {
 	devtest.Each(t, func(t *testing.T, dev *cuda.Device) {
 		b := must(cuda.Make[int32](dev.Stream(), 1))
