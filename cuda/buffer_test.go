@@ -230,3 +230,18 @@ func TestStalledUploadsDoNotHoldUpOtherStreams(t *testing.T) {
 		}
 	})
 }
+
+// The GPU reads pinned memory only when its turn comes.
+func TestPinnedSourceIsTheCallersAgainOnReturn(t *testing.T) {
+	devtest.Each(t, func(t *testing.T, dev *cuda.Device) {
+		s := dev.Stream()
+		for _, n := range []int{1, 1<<10 + 1} {
+			src, b := try(cuda.MakePinned[int32](dev, n)).must(t).Host(), try(cuda.Make[int32](s, n)).must(t)
+			src[n-1] = 7
+			time.AfterFunc(10*time.Millisecond, stall(t, s))
+			ok(t, b.CopyFrom(s, src))
+			clear(src)
+			holds(t, s, b.Slice(n-1, n), []int32{7})
+		}
+	})
+}

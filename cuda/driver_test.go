@@ -149,7 +149,7 @@ func TestCommonCallsCostFewDriverCalls(t *testing.T) {
 	}
 	costs(func() error { return try(cuda.Make[byte](s, 1<<20)).must(t).Free() }, "MemAllocFromPoolAsync", "MemsetD8Async", "MemFreeAsync")
 	b, host := try(cuda.Make[byte](s, 4096)).must(t), make([]byte, 4096)
-	costs(func() error { return b.CopyFrom(s, host) }, "PointerGetAttributes", "MemcpyHtoDAsync")
+	costs(func() error { return b.CopyFrom(s, host) }, "MemcpyHtoDAsync")
 	costs(func() error { return b.CopyTo(s, host) }, "MemcpyDtoHAsync", "StreamSynchronize")
 }
 

@@ -29,7 +29,7 @@ type Code struct {
 	// PTX is the name of the PTX in Files.
 	PTX string
 
-	instances atomic.Pointer[map[reflect.Type]*instance] // by the type of the arguments; copied on write
+	instances atomic.Pointer[map[uintptr]*instance] // by typeKey of the arguments; copied on write
 
 	mu       sync.Mutex
 	compiled *abi.File

@@ -5,14 +5,19 @@ import (
 	"maps"
 	"reflect"
 	"strings"
+	"unsafe"
 
 	"github.com/gouda-gpu/gouda/internal/abi"
 	"github.com/gouda-gpu/gouda/internal/fingerprint"
 )
 
+// typeKey returns the address of a type's descriptor. A map with interface keys is slow enough to
+// show in the time of a launch.
+func typeKey(t reflect.Type) uintptr { return (*[2]uintptr)(unsafe.Pointer(&t))[1] }
+
 func (c *Code) find(args reflect.Type) *instance {
 	if known := c.instances.Load(); known != nil {
-		return (*known)[args]
+		return (*known)[typeKey(args)]
 	}
 	return nil
 }
@@ -31,7 +36,7 @@ func (c *Code) prepare(name string, args, params reflect.Type, typeArgs []any) *
 			in.err = stale(name, err.Error())
 		}
 	}
-	known := map[reflect.Type]*instance{args: in}
+	known := map[uintptr]*instance{typeKey(args): in}
 	if old := c.instances.Load(); old != nil {
 		maps.Copy(known, *old)
 	}

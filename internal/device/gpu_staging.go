@@ -10,10 +10,10 @@ import (
 	"github.com/gouda-gpu/gouda/driver"
 )
 
-// Staging memory is made as it is needed, up to 96 MiB for each GPU.
+// Staging memory is made as it is needed, up to 64 MiB for each GPU.
 const (
-	slotBytes = 4 << 20
-	maxSlots  = 24
+	slotBytes = 2 << 20
+	maxSlots  = 32
 	// Only so many may hold uploads for a stream that could be busy for long.
 	parkingSlots = maxSlots / 2
 	// A slot crosses the bus well within this time, unless its stream is busy.

@@ -23,6 +23,10 @@ const (
 )
 
 func (q *gpuQueue) upload(op string, dst Span, src []byte) error {
+	if spare := Bytes(q.args[:]); len(src) <= len(spare) && !q.gpu.readsOrdinaryMemory {
+		// To copy so little to memory that is surely not pinned is quicker than to ask about src.
+		return q.stream.locked(op, []*Resource{dst.Resource()}, func() error { return q.toDevice(dst, spare[:copy(spare, src)]) })
+	}
 	if registered.borders(src) {
 		return q.uploadStaged(op, dst, src)
 	}
@@ -69,8 +73,7 @@ func (q *gpuQueue) uploadStaged(op string, dst Span, src []byte) error {
 	if err := q.stream.awaitAll(op); err != nil {
 		return err
 	}
-	// With a copier on every core, one that is descheduled holds up the bus.
-	return q.inChunks(op, dst, max(copiers()*3/4, min(copiers(), 4)), func(slot *slot, offset, size int) error {
+	return q.inChunks(op, dst, func(slot *slot, offset, size int) error {
 		copy(slot.memory, src[offset:offset+size])
 		return q.send(op, dst.Cut(offset, size), slot)
 	})
@@ -113,22 +116,12 @@ func (q *gpuQueue) park(op string, dst Span, src []byte) (sent int, err error) {
 
 func copyInParallel(dst, src []byte) {
 	var helpers sync.WaitGroup
-	const chunk = smallestChunk
+	const chunk = smallestChunk / 2
 	for offset := chunk; offset < len(src); offset += chunk {
 		helpers.Go(func() { copy(dst[offset:], src[offset:min(offset+chunk, len(src))]) })
 	}
 	copy(dst, src[:min(chunk, len(src))])
 	helpers.Wait()
-}
-
-// copiers is how many goroutines share a transfer, since one core cannot copy as fast as the bus.
-func copiers() int { return min(runtime.GOMAXPROCS(0), maxCopiers) }
-
-// chunkAt returns the size of the chunk at an offset. Chunks are small at both ends of a transfer,
-// since the bus idles while the first is copied in, or the last copied out.
-func chunkAt(offset, total, workers int) int {
-	size := min(offset/4, (total-offset)/workers) &^ (smallestChunk - 1)
-	return min(max(size, smallestChunk), slotBytes, total-offset)
 }
 
 // send queues the upload of what a slot holds.
@@ -175,7 +168,7 @@ func (q *gpuQueue) download(op string, dst []byte, src Span) error {
 	if !partly && (pinned || len(dst) <= driverCopy) {
 		return into(dst)
 	}
-	return q.inChunks(op, src, copiers(), func(slot *slot, offset, size int) error {
+	return q.inChunks(op, src, func(slot *slot, offset, size int) error {
 		err := s.locked(op, []*Resource{src.Resource()}, func() error {
 			return cmp.Or(q.toHost(slot.memory[:size], src.Cut(offset, size)), slot.markBusy(q))
 		})
@@ -212,23 +205,20 @@ func (q *gpuQueue) knownToDriver(memory []byte) (bool, error) {
 	return memoryType != 0, err
 }
 
-// inChunks cuts a transfer into chunks, and has the workers call move for each with a staging slot.
-func (q *gpuQueue) inChunks(op string, span Span, workers int, move func(slot *slot, offset, size int) error) error {
-	var claimed atomic.Int64
+// inChunks cuts a transfer into chunks, and calls move for each with a staging slot. One core
+// cannot copy as fast as the bus, so several goroutines share the chunks.
+func (q *gpuQueue) inChunks(op string, span Span, move func(slot *slot, offset, size int) error) error {
+	const page = 4096
+	workers := min(runtime.GOMAXPROCS(0), maxCopiers)
+	chunk := min(max(span.Size/workers&^(page-1), smallestChunk), slotBytes)
+	chunks := (span.Size + chunk - 1) / chunk
+	var next atomic.Int64
 	var failure atomic.Pointer[error]
 	work := func() {
-		for failure.Load() == nil {
-			offset := int(claimed.Load())
-			size := chunkAt(offset, span.Size, workers)
-			if size == 0 {
-				return
-			}
-			if !claimed.CompareAndSwap(int64(offset), int64(offset+size)) {
-				continue
-			}
+		for i := int(next.Add(1)) - 1; i < chunks && failure.Load() == nil; i = int(next.Add(1)) - 1 {
 			slot, err := q.gpu.staging.take(q.gpu.gpuContext)
 			if err == nil {
-				err = move(slot, offset, size)
+				err = move(slot, i*chunk, min(chunk, span.Size-i*chunk))
 				q.gpu.staging.put(slot)
 			}
 			if err != nil {
@@ -238,7 +228,7 @@ func (q *gpuQueue) inChunks(op string, span Span, workers int, move func(slot *s
 	}
 	return q.stream.using(op, []*Resource{span.Resource()}, func() error {
 		var helpers sync.WaitGroup
-		for range min(workers, span.Size/smallestChunk) - 1 {
+		for range min(workers, chunks) - 1 {
 			helpers.Go(work)
 		}
 		work()

@@ -15,26 +15,25 @@ import (
 // life is the state of a Resource. The device refers to this and not to the Resource, so that the
 // garbage collector can tell when the program has forgotten one.
 type life struct {
-	device   *Device
-	kind     string
-	bytes    int
-	internal bool
-	holds    []*life
-	release  func() error
-	pooled   driver.DevicePtr // memory from a GPU's pool, which is freed in stream order instead
+	device  *Device
+	kind    string
+	bytes   int
+	holds   []*life
+	release func() error
+	pooled  driver.DevicePtr // memory from a GPU's pool, which is freed in stream order instead
 
 	home  *Stream // where its first contents are queued, if other streams must wait for them
 	birth uint64
 
-	owner      weak.Pointer[Resource]
-	manual     bool
-	origin     origin
-	prev, next *life // in the registry
+	owner            weak.Pointer[Resource]
+	origin           origin
+	prev, next       *life // in the registry
+	manual, internal bool
 
 	freed    atomic.Bool            // set under mu
 	revoked  atomic.Pointer[string] // why, if it was not by the program
 	mu       sync.Mutex
-	pins     int
+	pins     int32
 	disposed bool
 	uses     []use
 	firstUse [1]use
