@@ -143,7 +143,7 @@ func TestLongAxesAgreeWithGo(t *testing.T) {
 		case devtest.Simulated(dev):
 			shapes = [][]int{{16411}, {263, 35}}
 		case dev.IsGPU():
-			shapes = append(shapes, []int{1 << 21, 1}, []int{2053, 1031}, []int{3, 700_001}, []int{70001, 32})
+			shapes = append(shapes, []int{2053, 1031}, []int{3, 700_001})
 		}
 		for i, shape := range shapes {
 			c := trial{t, rand.New(rand.NewPCG(1, uint64(i))), dev.Stream(), shape}

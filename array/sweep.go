@@ -9,15 +9,15 @@ const (
 	blockBits    = 8
 	blockThreads = 1 << blockBits
 
-	// A thread loads a leaf of elements at once and adds them as a tree, and adds at most 16 such
-	// sums in turn. All other additions are trees, so a sum is as accurate as pairwise summation.
+	// A thread adds each leaf of elements as a tree, and in turn at most 16 leaves and 15 odd elements.
+	// All other additions are trees, so the error grows as the logarithm, as in pairwise summation.
 	leafSize   = 16
 	mostLeaves = 16
 
 	// With fewer leaves, a thread spends its time on finding them.
 	leastLeaves = 4
 	// So many blocks keep a GPU busy to the end, and leave a total each for one block to add.
-	wantedTasks = 4096
+	wantedTasks = 8192
 	// Below so many elements a GPU has threads to spare, and only latency counts.
 	smallInput = 1 << 21
 )
