@@ -3,9 +3,11 @@ package cuda_test
 import (
 	"errors"
 	"fmt"
+	"os"
 	"runtime"
 	"runtime/debug"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/gouda-gpu/gouda/cuda"
@@ -135,8 +137,21 @@ func TestBrokenContextIsNamedByEveryLaterCall(t *testing.T) {
 }
 
 // Each extra driver call here would show in the benchmarks.
+// hideTools lets a test count driver calls under compute-sanitizer, where gouda makes more of them.
+func hideTools(t *testing.T) {
+	for _, variable := range os.Environ() {
+		if name, value, _ := strings.Cut(variable, "="); strings.HasPrefix(name, "NV_SANITIZER_") || name == "CUDA_INJECTION64_PATH" {
+			t.Setenv(name, value) // which restores it afterwards
+			ok(t, os.Unsetenv(name))
+		}
+	}
+}
+
 func TestCommonCallsCostFewDriverCalls(t *testing.T) {
+	hideTools(t)
 	script, dev := openScripted(t, fakedriver.Config{})
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
 	s := dev.Stream()
 	costs := func(f func() error, want ...string) {
 		t.Helper()
@@ -171,6 +186,7 @@ func TestPartlyPinnedSlicesAreStaged(t *testing.T) {
 }
 
 func TestAThreadKeepsItsOwnContextOrElseTheGPUs(t *testing.T) {
+	hideTools(t)
 	script, dev := openScripted(t, fakedriver.Config{GPUs: 2, StreamsNeedContext: true})
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
