@@ -49,11 +49,12 @@ func (l level) backAt(start level) bool {
 func TestSoak(t *testing.T) {
 	devtest.Each(t, func(t *testing.T, dev *cuda.Device) {
 		cold := measure(t, dev)
-		// A short run first loads the kernels, and fills the caches that the device keeps.
-		soak(t, dev, *soakTime/60)
+		// A short run first loads the kernels, and fills the caches that the device keeps. The driver
+		// keeps memory for the most streams and graphs that it has had at once, so this run sets that peak.
+		soak(t, dev, 2**soakGoroutines, *soakTime/20)
 		eventually(func() bool { return dev.Sync() == nil && dev.Usage() == cold.Usage })
 		start := measure(t, dev)
-		rounds := soak(t, dev, *soakTime)
+		rounds := soak(t, dev, *soakGoroutines, *soakTime)
 		var end level
 		settled := eventually(func() bool { end = measure(t, dev); return end.backAt(start) && end.Usage == cold.Usage })
 		t.Logf("%d rounds by %d goroutines in %v\n cold %+v\nstart %+v\n  end %+v", rounds, *soakGoroutines, *soakTime, cold, start, end)
@@ -63,12 +64,12 @@ func TestSoak(t *testing.T) {
 	})
 }
 
-func soak(t *testing.T, dev *cuda.Device, d time.Duration) int64 {
+func soak(t *testing.T, dev *cuda.Device, goroutines int, d time.Duration) int64 {
 	common := []*cuda.Stream{dev.Stream(), must(dev.NewStream()), must(dev.NewStream())}
 	deadline := time.Now().Add(d)
 	var rounds, lastCollection atomic.Int64
 	var all sync.WaitGroup
-	for id := range *soakGoroutines {
+	for id := range goroutines {
 		all.Go(func() {
 			rng := rand.New(rand.NewPCG(uint64(id), uint64(d)))
 			for first := true; first || time.Now().Before(deadline) && !t.Failed(); first = false {
