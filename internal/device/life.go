@@ -148,6 +148,11 @@ func (l *life) awaitBirth(s *Stream) error {
 }
 
 func (l *life) free(op string) error {
+	return l.markFreed(op, l.unlockAndDispose)
+}
+
+// markFreed calls unlockAndFinish with l.mu held, unless the resource was freed before or its device is closed.
+func (l *life) markFreed(op string, unlockAndFinish func(op string) error) error {
 	if !l.device.gate.enter() {
 		return Errorf(ErrClosed, op, "the device is closed")
 	}
@@ -157,7 +162,7 @@ func (l *life) free(op string) error {
 		l.mu.Unlock()
 		return l.gone(op)
 	}
-	return l.unlockAndDispose(op)
+	return unlockAndFinish(op)
 }
 
 // evict releases the resource whoever holds it. The device is closing and its streams are done.

@@ -92,19 +92,12 @@ func (r *Resource) Free(op string) error {
 // resource, and it has been released unless a graph or another resource holds it.
 func (r *Resource) FreeAndWait(op string) error {
 	l := r.life
-	if !l.device.gate.enter() {
-		return Errorf(ErrClosed, op, "the device is closed")
-	}
-	defer l.device.gate.leave()
-	l.mu.Lock()
-	if l.freed.Swap(true) {
+	return l.markFreed(op, func(op string) error {
+		l.pins++
+		uses := slices.Clone(l.uses)
 		l.mu.Unlock()
-		return l.gone(op)
-	}
-	l.pins++
-	uses := slices.Clone(l.uses)
-	l.mu.Unlock()
-	return cmp.Or(awaitUses(op, uses), l.drop(op, use{}))
+		return cmp.Or(awaitUses(op, uses), l.drop(op, use{}))
+	})
 }
 
 // Close is Free for objects, whose second Close does nothing.
