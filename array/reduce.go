@@ -57,7 +57,15 @@ func (r reducer[A]) run(w *workspace, dst Array[A], x, y layout, along int) erro
 		line, kept = takeFirst(simplify(axesOf(layout{}, x, y), byX))
 	}
 
-	p, launch := newSweep(w.stream, line, kept), r.first
+	var previous cuda.Buffer[A]
+	started := false
+	launch := func(p sweep, dst cuda.Buffer[A]) error {
+		if started {
+			return r.again(w.stream, p.grid(), dst, previous, p)
+		}
+		return r.first(p, dst)
+	}
+	p := newSweep(w.stream, line, kept)
 	for p.chunks > 1 || whole && p.kept.n > 1 {
 		partials, err := temporary[A](w, p.kept.n*p.chunks)
 		if err != nil {
@@ -74,8 +82,7 @@ func (r reducer[A]) run(w *workspace, dst Array[A], x, y layout, along int) erro
 		for i := range kept {
 			kept[i].x, kept[i].y = p.kept.axes[i].dst, 0
 		}
-		p = newSweep(w.stream, line, kept)
-		launch = func(p sweep, dst cuda.Buffer[A]) error { return r.again(w.stream, p.grid(), dst, partials.data, p) }
+		p, previous, started = newSweep(w.stream, line, kept), partials.data, true
 	}
 	return launch(p, dst.data)
 }

@@ -86,14 +86,16 @@ var errNilHandle = errors.New("a texture or surface is nil")
 // launch builds the argument block on the stack. Most are small, and clearing
 // room for the largest would cost more than filling them.
 func (in *instance) launch(s *device.Stream, g device.Grid, args unsafe.Pointer) error {
-	const smallWords, smallUses = 32, 10
+	const smallWords, mediumWords, smallUses = 32, 128, 10
 	var block []uint64
 	var uses []*device.Resource
-	switch {
+	switch few := len(in.plan.buffers)+len(in.plan.handles) <= smallUses; {
 	case in.kernel.ArgBytes > abi.MaxArgBytes:
 		return s.Launch(in.kernel, g, nil) // which names the limit
-	case in.kernel.ArgBytes <= 8*smallWords && len(in.plan.buffers)+len(in.plan.handles) <= smallUses:
+	case few && in.kernel.ArgBytes <= 8*smallWords:
 		block, uses = make([]uint64, smallWords), make([]*device.Resource, 0, smallUses)
+	case few && in.kernel.ArgBytes <= 8*mediumWords:
+		block, uses = make([]uint64, mediumWords), make([]*device.Resource, 0, smallUses)
 	default:
 		block, uses = make([]uint64, abi.MaxArgBytes/8), make([]*device.Resource, 0, abi.MaxArgBytes/8)
 	}

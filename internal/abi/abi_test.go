@@ -53,6 +53,7 @@ func TestPlanChoosesVariantAndGrid(t *testing.T) {
 		{Guards: []Expr{expr(t, "i64@16 i64@16 *")}},
 		{},
 	}}
+	planner := k.Planner()
 	given := Grid{Blocks: [3]int{3, 70000, 1}, Threads: [3]int{32, 1, 1}}
 	clamped := Grid{Blocks: [3]int{3, 65535, 1}, Threads: given.Threads}
 	for _, c := range []struct {
@@ -66,10 +67,10 @@ func TestPlanChoosesVariantAndGrid(t *testing.T) {
 		{1<<40 + 1, 2, clamped}, // the guard overflows
 	} {
 		args := binary.LittleEndian.AppendUint64(make([]byte, HeaderBytes), c.n)
-		if variant, grid := k.Plan(args, given, 100); variant != c.variant || grid != c.grid {
+		if variant, grid := planner.Plan(args, given, 100); variant != c.variant || grid != c.grid {
 			t.Errorf("n = %d: variant %d on %v, want %d on %v", c.n, variant, grid, c.variant, c.grid)
 		}
-		if allocations := testing.AllocsPerRun(10, func() { k.Plan(args, given, 100) }); allocations != 0 {
+		if allocations := testing.AllocsPerRun(10, func() { planner.Plan(args, given, 100) }); allocations != 0 {
 			t.Errorf("Plan allocates %v times", allocations)
 		}
 	}

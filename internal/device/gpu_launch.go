@@ -26,6 +26,7 @@ type loadedKernel struct {
 
 	mu       sync.Mutex
 	ready    atomic.Bool
+	planner  abi.Planner
 	variants []*gpuFunction
 	frugal   *gpuFunction // the last variant, with few enough registers for the largest block
 }
@@ -47,7 +48,7 @@ func (q *gpuQueue) launch(k *abi.Kernel, g *abi.Grid, args []byte) error {
 	copy(block, args)
 	*(*abi.Header)(unsafe.Pointer(q.args)) = abi.Header{Status: q.station.status, Tag: loaded.tag}
 
-	variant, run := k.Plan(block, *g, q.gpu.info.Multiprocessors)
+	variant, run := loaded.planner.Plan(block, *g, q.gpu.info.Multiprocessors)
 	f := loaded.variants[variant]
 	if blockSize(&run) > f.maxThreads {
 		run = k.Clamp(*g)
@@ -118,7 +119,7 @@ func (c *gpuContext) loadKernel(k *abi.Kernel) (*loadedKernel, error) {
 	c.kernels.mu.Lock()
 	defer c.kernels.mu.Unlock()
 	c.kernels.tagged = append(c.kernels.tagged, k)
-	loaded.variants, loaded.tag = variants, uint64(len(c.kernels.tagged))
+	loaded.planner, loaded.variants, loaded.tag = k.Planner(), variants, uint64(len(c.kernels.tagged))
 	loaded.ready.Store(true)
 	return loaded, nil
 }

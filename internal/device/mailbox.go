@@ -15,13 +15,15 @@ type mailboxes struct {
 
 var deviceMailboxes Attachment[*mailboxes]
 
+func newMailboxes() (*mailboxes, func() error, error) { return new(mailboxes), nil, nil }
+
 // Receive calls send to queue work that writes one number to dst, and waits for that number.
 // dst is host memory, so this is quicker than a download.
 func Receive[T any](op string, s *Stream, send func(dst Buffer[T]) error) (v T, err error) {
 	if err := s.Immediate(op); err != nil {
 		return v, err
 	}
-	all, err := deviceMailboxes.OnDevice(s.device, func() (*mailboxes, func() error, error) { return new(mailboxes), nil, nil })
+	all, err := deviceMailboxes.OnDevice(s.device, newMailboxes)
 	if err != nil {
 		return v, err
 	}

@@ -155,7 +155,8 @@ func (g *GPU) RunAll(jobs []Job) ([]*Outcome, error) {
 }
 
 func (p *GPUProgram) launch(args []byte, in *Input, stream driver.Stream) (variant int, err error) {
-	variant, grid := p.kernel.Plan(args, in.grid, in.Processors)
+	planner := p.kernel.Planner()
+	variant, grid := planner.Plan(args, in.grid, in.Processors)
 	var f driver.Function
 	if err := driver.ModuleGetFunction(&f, p.module, p.kernel.Variants[variant].Entry); err != nil {
 		return 0, err

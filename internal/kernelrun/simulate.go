@@ -37,7 +37,8 @@ func (p *simulated) Run(in *Input) (*Outcome, error) {
 	if err != nil {
 		return nil, err
 	}
-	variant, grid := p.kernel.Plan(args, in.grid, in.Processors)
+	planner := p.kernel.Planner()
+	variant, grid := planner.Plan(args, in.grid, in.Processors)
 	err = p.module.Run(ptxsim.Launch{
 		Entry: p.kernel.Variants[variant].Entry,
 		Grid:  grid.Blocks, Block: grid.Threads, SharedBytes: grid.SharedBytes,
