@@ -38,10 +38,13 @@ func (r rank) run(ops ...Op) {
 	r.must(errors.Join(r.Queue(r.t.Context(), r.s, ops...), r.Sync(r.t.Context(), r.s)))
 }
 
+// upload leaves room after the values, since NCCL reads whole 4-byte words and compute-sanitizer reports that.
 func upload[T any](r rank, values ...T) cuda.Buffer[T] {
-	b, err := cuda.Upload(r.s, values)
-	r.must(err)
-	return b
+	b, err := cuda.Upload(r.s, slices.Concat(values, make([]T, 3)))
+	if r.must(err); err != nil {
+		return b
+	}
+	return b.Slice(0, len(values))
 }
 
 func expect[T comparable](r rank, what string, b cuda.Buffer[T], want ...T) {
