@@ -43,7 +43,7 @@ func TestInfoRunsAKernelOnEachDevice(t *testing.T) {
 		}
 	}
 
-	defer d.FailNth("LaunchKernel", 1, driver.CUDA_ERROR_UNKNOWN)()
+	defer d.FailNth("LaunchKernelEx", 1, driver.CUDA_ERROR_UNKNOWN)()
 	expectAll(t, info(t, 1), "GOUDA_DEVICE=gpu:1", "CUDA_ERROR_UNKNOWN", "gpu:1 (default)", "test kernel: ok", "cuBLAS: ")
 }
 

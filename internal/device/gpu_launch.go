@@ -90,12 +90,13 @@ func (q *gpuQueue) start(op string, f *gpuFunction, g *abi.Grid, args *unsafe.Po
 			return err
 		}
 	}
-	return q.quick(func() error {
-		return driver.LaunchKernel(f.handle,
-			uint32(g.Blocks[0]), uint32(g.Blocks[1]), uint32(g.Blocks[2]),
-			uint32(g.Threads[0]), uint32(g.Threads[1]), uint32(g.Threads[2]),
-			uint32(g.SharedBytes), q.handle, args, nil)
-	})
+	config := driver.LaunchConfig{
+		GridDimX: uint32(g.Blocks[0]), GridDimY: uint32(g.Blocks[1]), GridDimZ: uint32(g.Blocks[2]),
+		BlockDimX: uint32(g.Threads[0]), BlockDimY: uint32(g.Threads[1]), BlockDimZ: uint32(g.Threads[2]),
+		SharedMemBytes: uint32(g.SharedBytes), HStream: q.handle,
+	}
+	// This entry point is slightly quicker than LaunchKernel.
+	return q.quick(func() error { return driver.LaunchKernelEx(&config, f.handle, args, nil) })
 }
 
 func (c *gpuContext) loadKernel(k *abi.Kernel) (*loadedKernel, error) {

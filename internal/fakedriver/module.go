@@ -187,6 +187,10 @@ func init() {
 	handle3(driver.ModuleGetFunction, (*Driver).getFunction)
 	handle4(driver.ModuleGetGlobal, (*Driver).getGlobal)
 	handle11(driver.LaunchKernel, (*Driver).launch)
+	handle4(driver.LaunchKernelEx, func(d *Driver, c *driver.LaunchConfig, handle driver.Function, params *unsafe.Pointer, extra *uintptr) {
+		valid(c != nil && c.NumAttrs == 0)
+		d.launch(handle, c.GridDimX, c.GridDimY, c.GridDimZ, c.BlockDimX, c.BlockDimY, c.BlockDimZ, c.SharedMemBytes, c.HStream, params, extra)
+	})
 
 	handle1(driver.FuncLoad, func(d *Driver, handle driver.Function) { find[function](d, handle) })
 	handle2(driver.FuncGetName, func(d *Driver, name **byte, handle driver.Function) {
