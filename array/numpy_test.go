@@ -24,7 +24,10 @@ import (
 )
 
 func npyFile(descr, fortran, shape string, data ...byte) []byte {
-	text := fmt.Sprintf("{'descr': '%s', 'fortran_order': %s, 'shape': %s, }\n", descr, fortran, shape)
+	return withHeader(fmt.Sprintf("{'descr': '%s', 'fortran_order': %s, 'shape': %s, }\n", descr, fortran, shape), data)
+}
+
+func withHeader(text string, data []byte) []byte {
 	return slices.Concat(binary.LittleEndian.AppendUint16([]byte("\x93NUMPY\x01\x00"), uint16(len(text))), []byte(text), data)
 }
 
@@ -61,6 +64,40 @@ func TestReadNPYTakesFortranOrderAndBigEndian(t *testing.T) {
 	}
 }
 
+func TestReadNPYTakesOtherWritersHeaders(t *testing.T) {
+	s, data := cpuStream(t), make([]byte, 500)
+	for text, want := range map[string][]int{
+		`{'descr': '|u1', 'fortran_order': False, 'shape': (4, 125)}`:             {4, 125},
+		`{'descr': '|u1', 'fortran_order': False, 'shape': (2, 3),}`:              {2, 3},
+		`{'descr':'|u1','fortran_order':False,'shape':(6,)}`:                      {6},
+		`{"shape": (2L, 3L), "fortran_order": True, "descr": "<u1"}`:              {2, 3},
+		"{ 'shape' : ( ) ,\n\t'descr' : 'u1' , 'fortran_order' : False }   \n":    {},
+		`{'descr': '|u1', 'fortran_order': False}`:                                nil,
+		`{'descr': '|u1', 'fortran_order': 'no', 'shape': (6,)}`:                  nil,
+		`{'descr': '|u1', 'fortran_order': False, 'shape': (2 3)}`:                nil,
+		`{'descr': '|u1', 'fortran_order': False, 'shape': (,)}`:                  nil,
+		`{'descr': '|u1', 'fortran_order': False, 'shape': True}`:                 nil,
+		`{'descr': '|u1', 'fortran_order': False, 'shape': (6,), 'more': (1,)}`:   nil,
+		`{'descr': [('a', '|u1')], 'fortran_order': False, 'shape': (6,), }`:      nil,
+		`{'descr': '|u1', 'fortran_order': False, 'shape': (6,)} {'shape': (2,)}`: nil,
+	} {
+		a, err := npy.Read[uint8](s, bytes.NewReader(withHeader(text, data)))
+		if want == nil && !errors.Is(err, cuda.ErrInvalid) || want != nil && (err != nil || !slices.Equal(a.Shape(), want)) {
+			t.Errorf("%s gave shape %v and error %v, want shape %v", text, a.Shape(), err, want)
+		}
+	}
+	text := "{'descr': '|u1', 'fortran_order': False, 'shape': (7,), }\n"
+	for _, start := range []string{"\x93NUMPY\x02\x00", "\x93NUMPY\x03\x00"} {
+		file := bytes.NewReader(slices.Concat(binary.LittleEndian.AppendUint32([]byte(start), uint32(len(text))), []byte(text), data[:7]))
+		if a, err := npy.Read[uint8](s, file); err != nil || a.Len() != 7 {
+			t.Errorf("%q gave %v, %v", start, a, err)
+		}
+		if _, err := npy.Read[uint8](s, file); !errors.Is(err, io.EOF) {
+			t.Errorf("after the last array: %v", err)
+		}
+	}
+}
+
 func TestReadNPYRefusesBadFiles(t *testing.T) {
 	s, good := cpuStream(t), npyFile("<f4", "False", "(2,)", make([]byte, 8)...)
 	for want, file := range map[string][]byte{
@@ -69,9 +106,9 @@ func TestReadNPYRefusesBadFiles(t *testing.T) {
 		"more bytes":                   npyFile("<f4", "False", "(1099511627776, 1099511627776)"),
 		"negative":                     npyFile("<f4", "False", "(-1,)"),
 		"8 axes":                       npyFile("<f4", "False", "(1, 1, 1, 1, 1, 1, 1, 1, 1)"),
-		"not a dictionary":             bytes.ReplaceAll(good, []byte("\n"), []byte(" ")),
+		"not a dictionary":             bytes.ReplaceAll(good, []byte("}"), []byte(" ")),
 		"its length":                   []byte("\x93NUMPY\x02\x00\xff\xff\xff\xff"),
-		"not a valid NumPy":            []byte("PK\x03\x04 an archive"),
+		"not a .npy file":              []byte("PK\x03\x04 an archive"),
 	} {
 		if _, err := npy.Read[float32](s, bytes.NewReader(file)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want an error with %q", err, want)

@@ -2,8 +2,6 @@
 package npy
 
 import (
-	"bytes"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -11,8 +9,6 @@ import (
 	"reflect"
 	"slices"
 	"strings"
-
-	npyio "codeberg.org/sbinet/npyio/npy"
 
 	"github.com/gouda-gpu/gouda/array"
 	"github.com/gouda-gpu/gouda/cuda"
@@ -28,13 +24,13 @@ func Read[T array.Element](s *cuda.Stream, r io.Reader) (array.Array[T], error) 
 	if err != nil {
 		return array.Array[T]{}, err
 	}
-	header, err := readHeader(r)
+	h, err := readHeader(op+": header", r)
 	if err != nil {
-		return array.Array[T]{}, fmt.Errorf("%s: header: %w", op, err)
+		return array.Array[T]{}, err
 	}
-	found, shape := strings.Trim(header.Descr.Type, "'"), header.Descr.Shape
+	found, shape := h.descr, h.shape
 	if strings.TrimLeft(found, "<>|=") != want[1:] {
-		return array.Array[T]{}, device.Errorf(device.ErrInvalid, op, "the file's elements are %s, but %v is '%s'", header.Descr.Type, reflect.TypeFor[T](), want)
+		return array.Array[T]{}, device.Errorf(device.ErrInvalid, op, "the file's elements are '%s', but %v is '%s'", found, reflect.TypeFor[T](), want)
 	}
 	elementSize := int(reflect.TypeFor[T]().Size())
 	size := elementSize
@@ -68,51 +64,12 @@ func Read[T array.Element](s *cuda.Stream, r io.Reader) (array.Array[T], error) 
 	}
 	values := make([]T, size/elementSize)
 	copy(device.Bytes(values), data)
-	if !header.Descr.Fortran {
+	if !h.fortran {
 		return array.Upload(s, values, shape...)
 	}
 	slices.Reverse(shape)
 	a, err := array.Upload(s, values, shape...)
 	return a.T(), err
-}
-
-// readHeader hands the library a header of bounded size, since it allocates whatever length
-// a file states, and turns its panics on malformed text into errors.
-func readHeader(r io.Reader) (header npyio.Header, err error) {
-	const mostBytes = 1 << 16
-	start := make([]byte, 12) // the magic, the version, and a length of 2 or 4 bytes
-	if _, err := io.ReadFull(r, start); err != nil {
-		return header, err
-	}
-	if !bytes.HasPrefix(start, npyio.Magic[:]) {
-		return header, npyio.ErrInvalidNumPyFormat
-	}
-	rest := int(binary.LittleEndian.Uint16(start[8:])) - 2
-	if start[6] > 1 {
-		rest = int(binary.LittleEndian.Uint32(start[8:]))
-	}
-	if start[6] == 3 {
-		start[6] = 2 // they differ only in the encoding of the names of fields
-	}
-	if rest <= 0 || rest > mostBytes {
-		return header, fmt.Errorf("its length is not between 1 and %d bytes", mostBytes)
-	}
-	text := make([]byte, rest)
-	if _, err := io.ReadFull(r, text); errors.Is(err, io.EOF) {
-		return header, io.ErrUnexpectedEOF
-	} else if err != nil {
-		return header, err
-	}
-	defer func() {
-		if recover() != nil {
-			err = errors.New("it is not a dictionary of descr, fortran_order and shape as NumPy writes one")
-		}
-	}()
-	reader, err := npyio.NewReader(bytes.NewReader(append(start, text...)))
-	if err != nil {
-		return header, err
-	}
-	return reader.Header, nil
 }
 
 // Write waits, and writes src to w. As with numpy.save, a column-major
@@ -123,24 +80,15 @@ func Write[T array.Element](s *cuda.Stream, w io.Writer, src array.Array[T]) err
 	if err != nil {
 		return err
 	}
-	shape, fortran := src.Shape(), "False"
+	h := header{descr: descr, shape: src.Shape()}
 	if !src.IsContiguous() && src.T().IsContiguous() {
-		src, fortran = src.T(), "True"
+		src, h.fortran = src.T(), true
 	}
 	values, err := array.Download(s, src)
 	if err != nil {
 		return err
 	}
-	// The library's writer knows neither Fortran order nor a shape for flat data.
-	const prefix, alignment = 10, 64
-	var lengths string
-	for _, n := range shape {
-		lengths += fmt.Sprintf("%d,", n)
-	}
-	text := fmt.Sprintf("{'descr': '%s', 'fortran_order': %s, 'shape': (%s), }", descr, fortran, lengths)
-	text += strings.Repeat(" ", alignment-1-(prefix+len(text))%alignment) + "\n"
-	header := binary.LittleEndian.AppendUint16(slices.Concat(npyio.Magic[:], []byte{1, 0}), uint16(len(text)))
-	if _, err = w.Write(append(header, text...)); err == nil {
+	if _, err = w.Write(h.encode()); err == nil {
 		_, err = w.Write(device.Bytes(values))
 	}
 	if err != nil {
