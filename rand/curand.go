@@ -109,13 +109,32 @@ func newCuRAND(op string, s *cuda.Stream, algorithm Algorithm, dimensions int, c
 }
 
 // Close frees g, once the work that uses it is done.
-func (g *CuRAND) Close() error { return g.resource.Close("rand.CuRAND.Close") }
+func (g *CuRAND) Close() error {
+	if g == nil || g.resource == nil {
+		return nil
+	}
+	return g.resource.Close("rand.CuRAND.Close")
+}
+
+func (g *CuRAND) check(op string, s *cuda.Stream, dst *device.Resource) error {
+	if g == nil || g.resource == nil {
+		return noGenerator(op)
+	}
+	return (*device.Stream)(s).Check(op, g.resource, dst)
+}
 
 // WithHandle calls f with the curandGenerator_t, set to s, for routines that this package
 // lacks. The GPU's context is current. f must make no gouda call on s or g; borrow
 // buffers' addresses around WithHandle, with [cuda.Buffer.Lend].
 func (g *CuRAND) WithHandle(s *cuda.Stream, f func(handle uintptr) error) error {
-	return g.do("rand.CuRAND.WithHandle", s, nil, func() error { return f(uintptr(g.handle)) })
+	const op = "rand.CuRAND.WithHandle"
+	if f == nil {
+		return device.NilFunction(op)
+	}
+	if err := g.check(op, s, nil); err != nil {
+		return err
+	}
+	return g.do(op, s, nil, func() error { return f(uintptr(g.handle)) })
 }
 
 func (g *CuRAND) do(op string, s *cuda.Stream, dst *device.Resource, f func() error) error {
@@ -137,8 +156,8 @@ type routine = func(g curand.Generator, out driver.DevicePtr, n uint64) error
 func generate[T any](op string, s *cuda.Stream, dst cuda.Buffer[T], g *CuRAND, group int, f routine) error {
 	const alignment = 16
 	out, n := device.Buffer[T](dst), dst.Len()
-	if err := (*device.Stream)(s).Check(op, g.resource, out.Resource()); err != nil || n == 0 {
-		return err
+	if n == 0 {
+		return nil
 	}
 	if g.dimensions > 0 {
 		if group = 1; n%g.dimensions != 0 {

@@ -13,11 +13,13 @@ type Integer interface {
 }
 
 // A Generator is a [*Philox] or a [*CuRAND]. Like a buffer, it belongs to one
-// device, and ordering its use on two streams is up to the caller.
+// device. Goroutines may share it on one stream, but ordering its use
+// on two streams is up to the caller.
 type Generator interface {
 	// Close frees the generator, once the work that uses it is done.
 	Close() error
 
+	check(op string, s *cuda.Stream, dst *device.Resource) error
 	bits32(s *cuda.Stream, dst cuda.Buffer[uint32]) error
 	bits64(s *cuda.Stream, dst cuda.Buffer[uint64]) error
 	uniform32(s *cuda.Stream, dst cuda.Buffer[float32]) error
@@ -26,8 +28,22 @@ type Generator interface {
 	normal64(s *cuda.Stream, dst cuda.Buffer[float64], mean, stddev float64) error
 }
 
+func noGenerator(op string) error {
+	return device.Errorf(device.ErrInvalid, op, "the generator is nil or was not made by this package")
+}
+
+func checkFill[T any](op string, s *cuda.Stream, dst cuda.Buffer[T], g Generator) error {
+	if g == nil {
+		return noGenerator(op)
+	}
+	return g.check(op, s, device.Buffer[T](dst).Resource())
+}
+
 // Bits fills dst with random bits.
 func Bits[T uint32 | uint64](s *cuda.Stream, dst cuda.Buffer[T], g Generator) error {
+	if err := checkFill("rand.Bits", s, dst, g); err != nil {
+		return err
+	}
 	if narrow, ok := any(dst).(cuda.Buffer[uint32]); ok {
 		return g.bits32(s, narrow)
 	}
@@ -36,6 +52,9 @@ func Bits[T uint32 | uint64](s *cuda.Stream, dst cuda.Buffer[T], g Generator) er
 
 // Uniform fills dst with numbers in [0, 1), or in (0, 1] if g is a [*CuRAND].
 func Uniform[T float32 | float64](s *cuda.Stream, dst cuda.Buffer[T], g Generator) error {
+	if err := checkFill("rand.Uniform", s, dst, g); err != nil {
+		return err
+	}
 	if narrow, ok := any(dst).(cuda.Buffer[float32]); ok {
 		return g.uniform32(s, narrow)
 	}
@@ -44,6 +63,9 @@ func Uniform[T float32 | float64](s *cuda.Stream, dst cuda.Buffer[T], g Generato
 
 // Normal fills dst, whatever its length, with normally distributed numbers.
 func Normal[T float32 | float64](s *cuda.Stream, dst cuda.Buffer[T], g Generator, mean, stddev T) error {
+	if err := checkFill("rand.Normal", s, dst, g); err != nil {
+		return err
+	}
 	if v := float64(stddev); v < 0 || math.IsNaN(v) || math.IsInf(v, 0) {
 		return device.Errorf(device.ErrInvalid, "rand.Normal", "the standard deviation is %v; it must be finite and not negative", stddev)
 	}
@@ -55,8 +77,13 @@ func Normal[T float32 | float64](s *cuda.Stream, dst cuda.Buffer[T], g Generator
 
 // Integers fills dst with integers in [lo, hi), all equally likely.
 func Integers[T Integer](s *cuda.Stream, dst cuda.Buffer[T], g *Philox, lo, hi T) error {
+	if err := checkFill("rand.Integers", s, dst, g); err != nil {
+		return err
+	}
 	if lo >= hi {
 		return device.Errorf(device.ErrInvalid, "rand.Integers", "the range [%d, %d) is empty", lo, hi)
 	}
-	return g.next(s, dst.Len(), launchIntegers(s, cuda.Over(dst.Len()), dst, g.state, lo, uint64(hi)-uint64(lo)))
+	return g.fill(s, dst.Len(), func() error {
+		return launchIntegers(s, cuda.Over(dst.Len()), dst, g.state, lo, uint64(hi)-uint64(lo))
+	})
 }

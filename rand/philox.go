@@ -2,15 +2,21 @@ package rand
 
 import (
 	"errors"
+	"fmt"
+	"sync"
 
 	"github.com/gouda-gpu/gouda/cuda"
+	"github.com/gouda-gpu/gouda/internal/device"
 )
 
 // A Philox fills buffers by [Philox4x32], in Go kernels. What it writes to an
 // element depends only on the seed, the number of earlier fills that were not
 // empty, and the element's index. It keeps that count on the device, so each
 // launch of a recorded fill gives new numbers.
-type Philox struct{ state cuda.Buffer[state] }
+type Philox struct {
+	mu    sync.Mutex // keeps a fill and its step of the count together
+	state cuda.Buffer[state]
+}
 
 // firstSequence keeps fills clear of the sequences that kernels number from 0.
 const firstSequence = 1 << 63
@@ -21,26 +27,50 @@ func NewPhilox(s *cuda.Stream, seed uint64) (*Philox, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Philox{st}, nil
+	return &Philox{state: st}, nil
 }
 
 // Seed starts g afresh, in stream order.
 func (g *Philox) Seed(s *cuda.Stream, seed uint64) error {
+	if err := g.check("rand.Philox.Seed", s, nil); err != nil {
+		return err
+	}
+	g.mu.Lock()
+	defer g.mu.Unlock()
 	return g.state.Fill(s, state{seed, firstSequence})
 }
 
 // Close frees g, once the work that uses it is done.
 func (g *Philox) Close() error {
+	if g == nil {
+		return nil
+	}
 	if err := g.state.Free(); !errors.Is(err, cuda.ErrClosed) {
 		return err
 	}
 	return nil
 }
 
-// next follows the launch of a fill of n elements.
-func (g *Philox) next(s *cuda.Stream, n int, launchErr error) error {
-	if launchErr != nil || n == 0 {
-		return launchErr
+func (g *Philox) check(op string, s *cuda.Stream, dst *device.Resource) error {
+	if g == nil || g.state.Len() == 0 {
+		return noGenerator(op)
+	}
+	stream := (*device.Stream)(s)
+	if err := stream.Check(op, dst); err != nil {
+		return err
+	}
+	if err := stream.Check("the generator's state", device.Buffer[state](g.state).Resource()); err != nil {
+		return fmt.Errorf("%s: %w", op, err)
+	}
+	return nil
+}
+
+// fill calls launch to queue a fill of n elements, and then counts it.
+func (g *Philox) fill(s *cuda.Stream, n int, launch func() error) error {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if err := launch(); err != nil || n == 0 {
+		return err
 	}
 	return launchAdvance(s, cuda.Over(1), g.state)
 }
@@ -48,25 +78,25 @@ func (g *Philox) next(s *cuda.Stream, n int, launchErr error) error {
 func grid(n, perBlock int) cuda.Grid { return cuda.Over(runs(n, perBlock)) }
 
 func (g *Philox) bits32(s *cuda.Stream, dst cuda.Buffer[uint32]) error {
-	return g.next(s, dst.Len(), launchBits32(s, grid(dst.Len(), 4), dst, g.state))
+	return g.fill(s, dst.Len(), func() error { return launchBits32(s, grid(dst.Len(), 4), dst, g.state) })
 }
 
 func (g *Philox) bits64(s *cuda.Stream, dst cuda.Buffer[uint64]) error {
-	return g.next(s, dst.Len(), launchBits64(s, grid(dst.Len(), 2), dst, g.state))
+	return g.fill(s, dst.Len(), func() error { return launchBits64(s, grid(dst.Len(), 2), dst, g.state) })
 }
 
 func (g *Philox) uniform32(s *cuda.Stream, dst cuda.Buffer[float32]) error {
-	return g.next(s, dst.Len(), launchUniform32(s, grid(dst.Len(), 4), dst, g.state))
+	return g.fill(s, dst.Len(), func() error { return launchUniform32(s, grid(dst.Len(), 4), dst, g.state) })
 }
 
 func (g *Philox) uniform64(s *cuda.Stream, dst cuda.Buffer[float64]) error {
-	return g.next(s, dst.Len(), launchUniform64(s, grid(dst.Len(), 2), dst, g.state))
+	return g.fill(s, dst.Len(), func() error { return launchUniform64(s, grid(dst.Len(), 2), dst, g.state) })
 }
 
 func (g *Philox) normal32(s *cuda.Stream, dst cuda.Buffer[float32], mean, stddev float32) error {
-	return g.next(s, dst.Len(), launchNormal32(s, grid(dst.Len(), 4), dst, g.state, mean, stddev))
+	return g.fill(s, dst.Len(), func() error { return launchNormal32(s, grid(dst.Len(), 4), dst, g.state, mean, stddev) })
 }
 
 func (g *Philox) normal64(s *cuda.Stream, dst cuda.Buffer[float64], mean, stddev float64) error {
-	return g.next(s, dst.Len(), launchNormal64(s, grid(dst.Len(), 2), dst, g.state, mean, stddev))
+	return g.fill(s, dst.Len(), func() error { return launchNormal64(s, grid(dst.Len(), 2), dst, g.state, mean, stddev) })
 }

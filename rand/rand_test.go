@@ -6,6 +6,7 @@ import (
 	"math"
 	"math/big"
 	"slices"
+	"sync"
 	"testing"
 
 	"github.com/gouda-gpu/gouda/cuda"
@@ -254,4 +255,33 @@ func TestSourceWalksPhiloxAndHasTheRightDistributions(t *testing.T) {
 	}
 	wantDistribution(t, uniforms, uniform)
 	wantDistribution(t, normals, normal(0, 1))
+}
+
+func TestGoroutinesThatShareAGeneratorGetDifferentNumbers(t *testing.T) {
+	devtest.Each(t, func(t *testing.T, dev *cuda.Device) {
+		const goroutines = 8
+		fills := 2000
+		if dev.IsGPU() {
+			fills = 100
+		}
+		s := dev.Stream()
+		g, out := must(rand.NewPhilox(s, seed)), must(cuda.Make[uint64](s, goroutines*fills))
+		defer g.Close()
+		defer out.Free()
+		var all sync.WaitGroup
+		for first := range goroutines {
+			all.Go(func() {
+				for i := first; i < out.Len(); i += goroutines {
+					if err := rand.Bits(s, out.Slice(i, i+1), g); err != nil {
+						t.Error(err)
+					}
+				}
+			})
+		}
+		all.Wait()
+		values := must(cuda.Download(s, out))
+		if slices.Sort(values); len(slices.Compact(values)) != out.Len() {
+			t.Error("some fills gave the same numbers")
+		}
+	})
 }
