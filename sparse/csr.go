@@ -115,7 +115,7 @@ func (a CSR[T]) Validate() error {
 // A kernel may call it.
 func (a CSR[T]) Row(i int) (cols []int32, vals []T) {
 	lo, hi := a.RowStart[i], a.RowStart[i+1]
-	return a.Col[lo:hi], a.Val[lo:hi]
+	return a.Col[lo:hi:hi], a.Val[lo:hi:hi]
 }
 
 // RowDot returns element i of the product of a and x. A kernel may call it.

@@ -87,3 +87,12 @@ func TestValidateNamesTheBrokenRule(t *testing.T) {
 		wantInvalid(t, a.Validate(), want)
 	}
 }
+
+func TestAppendingToARowLeavesTheNextAlone(t *testing.T) {
+	a := sparse.CSR[float64]{Rows: 2, Cols: 2, RowStart: []int32{0, 1, 2}, Col: []int32{0, 1}, Val: []float64{1, 2}}
+	cols, vals := a.Row(0)
+	_, _ = append(cols, 0), append(vals, 9)
+	if got := a.At(1, 1); got != 2 {
+		t.Errorf("the next row holds %v", got)
+	}
+}

@@ -22,7 +22,11 @@ var pool = handles.Pool[cusparse.Handle]{
 // borrow buffers' addresses around WithHandle, with [cuda.Buffer.Lend]. On the CPU
 // device the error is [errors.ErrUnsupported].
 func WithHandle(s *cuda.Stream, f func(handle uintptr) error) error {
-	return pool.Do((*device.Stream)(s), "sparse.WithHandle", func(h cusparse.Handle) error { return f(uintptr(h)) })
+	const op = "sparse.WithHandle"
+	if f == nil {
+		return device.NilFunction(op)
+	}
+	return pool.Do((*device.Stream)(s), op, func(h cusparse.Handle) error { return f(uintptr(h)) })
 }
 
 const plain = cusparse.CUSPARSE_OPERATION_NON_TRANSPOSE

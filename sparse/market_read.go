@@ -29,7 +29,8 @@ func (e *ParseError) Unwrap() error { return e.Err }
 // The triangle that a file leaves out is filled in, whichever it is. Repeated
 // entries are summed, a pattern's entries are 1, and the array format's zeros
 // are not stored. Memory is taken for what the file holds, never for what its
-// header claims. Every error is a [*ParseError].
+// header claims, so a file may have at most 2²² rows, plus 64 for each entry.
+// Every error is a [*ParseError].
 func ReadMatrixMarket[T Number](r io.Reader) (CSR[T], error) {
 	in, err := newLineReader(r)
 	if err != nil {
@@ -143,7 +144,7 @@ func (b *builder[T]) value(words []string) (complex128, error) {
 		if err != nil {
 			return 0, err
 		}
-		if b.field == fieldInteger && v != math.Trunc(v) {
+		if b.field == fieldInteger && (v != math.Trunc(v) || math.IsInf(v, 0)) {
 			return 0, fmt.Errorf("%s is not a whole number, but the banner says integer", quote(word))
 		}
 		parts[k] = v

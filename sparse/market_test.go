@@ -250,3 +250,19 @@ func FuzzReadMatrixMarket(f *testing.F) {
 		}
 	})
 }
+
+func TestNumbersThatAreNotFinite(t *testing.T) {
+	read := func(field, value string) (sparse.CSR[float64], error) {
+		return sparse.ReadMatrixMarket[float64](strings.NewReader("%%MatrixMarket matrix coordinate " + field + " general\n1 1 1\n1 1 " + value))
+	}
+	for _, text := range []string{"nan", "-nan", "+NaN"} {
+		if a, err := read("real", text); err != nil || !math.IsNaN(a.Val[0]) {
+			t.Errorf("%s gave %v, %v", text, a.Val, err)
+		}
+	}
+	for _, text := range []string{"nan", "inf", "-inf"} {
+		if _, err := read("integer", text); err == nil {
+			t.Errorf("%s was taken as an integer", text)
+		}
+	}
+}

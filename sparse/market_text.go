@@ -137,6 +137,9 @@ func (r utf16Reader) Read(p []byte) (int, error) {
 
 // parseReal reads a number as C or Fortran prints it.
 func parseReal(text string, bits int) (float64, error) {
+	if len(text) == len("-nan") && (text[0] == '-' || text[0] == '+') && strings.EqualFold(text[1:], "nan") {
+		text = text[1:] // Go's NaN has no sign
+	}
 	v, err := strconv.ParseFloat(text, bits)
 	if errors.Is(err, strconv.ErrSyntax) {
 		v, err = strconv.ParseFloat(withLetterE(text), bits)

@@ -10,7 +10,7 @@ import (
 )
 
 // WriteMatrixMarket writes a in the general coordinate format, with enough
-// digits that [ReadMatrixMarket] returns the same values.
+// digits that [ReadMatrixMarket] returns the same values, within its limit on rows.
 func WriteMatrixMarket[T Number](w io.Writer, a CSR[T]) error {
 	if err := a.Validate(); err != nil {
 		return err

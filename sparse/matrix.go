@@ -1,9 +1,10 @@
 package sparse
 
 import (
-	"errors"
+	"cmp"
 
 	"github.com/gouda-gpu/gouda/cuda"
+	"github.com/gouda-gpu/gouda/internal/device"
 )
 
 // A Matrix is a valid [CSR] in a device's memory.
@@ -38,6 +39,9 @@ func Upload[T Number](s *cuda.Stream, a CSR[T]) (*Matrix[T], error) {
 
 // Download waits for s and copies m to the host.
 func Download[T Number](s *cuda.Stream, m *Matrix[T]) (CSR[T], error) {
+	if err := m.check("sparse.Download", s); err != nil {
+		return CSR[T]{}, err
+	}
 	a := CSR[T]{Rows: m.arg.Rows, Cols: m.arg.Cols}
 	var err error
 	if a.RowStart, err = cuda.Download(s, m.arg.RowStart); err == nil {
@@ -60,5 +64,20 @@ func (m *Matrix[T]) Arg() CSRArg[T] { return m.arg }
 
 // Free frees m's buffers.
 func (m *Matrix[T]) Free() error {
-	return errors.Join(m.arg.RowStart.Free(), m.arg.Col.Free(), m.arg.Val.Free())
+	if m == nil {
+		return nil
+	}
+	return cmp.Or(m.arg.RowStart.Free(), m.arg.Col.Free(), m.arg.Val.Free())
+}
+
+// check refuses a matrix or a buffer that s cannot use.
+func (m *Matrix[T]) check(op string, s *cuda.Stream, buffers ...cuda.Buffer[T]) error {
+	if m == nil || m.arg.RowStart.Len() == 0 {
+		return device.Errorf(device.ErrInvalid, op, "the matrix is nil or was not made by Upload")
+	}
+	err := (*device.Stream)(s).Check(op, device.Buffer[int32](m.arg.RowStart).Resource())
+	for _, b := range buffers {
+		err = cmp.Or(err, (*device.Stream)(s).Check(op, device.Buffer[T](b).Resource()))
+	}
+	return err
 }

@@ -12,6 +12,9 @@ import (
 // MulVec sets y to alpha·a·x + beta·y. If beta is 0, y is not read.
 func MulVec[T Number](s *cuda.Stream, y cuda.Buffer[T], alpha T, a *Matrix[T], x cuda.Buffer[T], beta T) error {
 	const op = "sparse.MulVec"
+	if err := a.check(op, s, y, x); err != nil {
+		return err
+	}
 	if y.Len() != a.arg.Rows || x.Len() != a.arg.Cols {
 		return device.Errorf(device.ErrInvalid, op, "a is %d×%d, so y and x cannot have lengths %d and %d", a.arg.Rows, a.arg.Cols, y.Len(), x.Len())
 	}
@@ -28,6 +31,9 @@ func MulVec[T Number](s *cuda.Stream, y cuda.Buffer[T], alpha T, a *Matrix[T], x
 // matrices may be any views, but a GPU is fastest if their rows or columns are contiguous.
 func MulDense[T Number](s *cuda.Stream, dst array.Array[T], alpha T, a *Matrix[T], b array.Array[T], beta T) error {
 	const op = "sparse.MulDense"
+	if err := a.check(op, s, dst.Buffer(), b.Buffer()); err != nil {
+		return err
+	}
 	if dst.Axes() != 2 || b.Axes() != 2 || dst.Dim(0) != a.arg.Rows || b.Dim(0) != a.arg.Cols || dst.Dim(1) != b.Dim(1) {
 		return device.Errorf(device.ErrInvalid, op, "a is %d×%d, so dst and b must be %[1]d×n and %[2]d×n; their shapes are %v and %v",
 			a.arg.Rows, a.arg.Cols, dst.Shape(), b.Shape())
@@ -46,7 +52,7 @@ func (m *Matrix[T]) checkOutput(op string, out, in array.Array[T]) error {
 		return device.Errorf(device.ErrInvalid, op, "the output overlaps an input")
 	}
 	if out.Repeats() {
-		return device.Errorf(device.ErrInvalid, op, "the output's strides make its elements overlap")
+		return device.Errorf(device.ErrInvalid, op, "the output's strides may make its elements overlap")
 	}
 	return nil
 }
