@@ -188,7 +188,7 @@ func TestRawHandle(t *testing.T) {
 	eachDevice(t, func(t *testing.T, dev *cuda.Device) {
 		s := dev.Stream()
 		if !dev.IsGPU() {
-			if err := blas.WithHandle(s, nil); !errors.Is(err, errors.ErrUnsupported) {
+			if err := blas.WithHandle(s, func(uintptr) error { return nil }); !errors.Is(err, errors.ErrUnsupported) {
 				t.Error(err)
 			}
 			return

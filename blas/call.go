@@ -103,7 +103,7 @@ func resource[T any](a array.Array[T]) *device.Resource {
 // writes notes the output and the inputs, and refuses any overlap with the output.
 func writes[Out, In any](c *call, out array.Array[Out], inputs ...array.Array[In]) {
 	if out.Repeats() {
-		c.refuse("the output's strides make its elements overlap")
+		c.refuse("the output's strides may make its elements overlap")
 	}
 	c.uses = append(c.uses, resource(out))
 	for _, in := range inputs {

@@ -25,6 +25,9 @@ const workspaceBytes = 32 << 20
 // device the error is [errors.ErrUnsupported].
 func WithHandle(s *cuda.Stream, f func(handle uintptr) error) error {
 	const op = "blas.WithHandle"
+	if f == nil {
+		return device.NilFunction(op)
+	}
 	if err := pool.Ready((*device.Stream)(s), op); err != nil {
 		return err
 	}

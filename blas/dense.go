@@ -5,10 +5,14 @@ import (
 
 	"github.com/gouda-gpu/gouda/array"
 	"github.com/gouda-gpu/gouda/cuda"
+	"github.com/gouda-gpu/gouda/internal/device"
 )
 
 // UploadDense uploads any gonum matrix, such as a [*mat.Dense], as a row-major array.
 func UploadDense[T Real](s *cuda.Stream, m mat.Matrix) (array.Array[T], error) {
+	if dense, ok := m.(*mat.Dense); m == nil || ok && dense == nil {
+		return array.Array[T]{}, device.Errorf(device.ErrInvalid, "blas.UploadDense", "the matrix is nil")
+	}
 	rows, cols := m.Dims()
 	values, row := make([]T, 0, rows*cols), make([]float64, cols)
 	for i := range rows {

@@ -54,8 +54,11 @@ func Rot[T Number, X, Y Vector[T]](s *cuda.Stream, x X, y Y, cos float64, sin T)
 
 // Rotmg finds the modified Givens transformation h with which [Rotm] turns (x1, y1),
 // whose squared scales are d1 and d2, into (rx1, 0), whose squared scales are rd1
-// and rd2. It works on the host.
+// and rd2. It works on the host. If there is none, or a scale is infinite, all results are 0.
 func Rotmg[T Real](d1, d2, x1, y1 T) (h [2][2]T, rd1, rd2, rx1 T) {
+	if neverRescales(float64(d1), float64(d2), float64(x1), float64(y1)) {
+		return h, 0, 0, 0
+	}
 	p, e1, e2, x := onHost.Drotmg(float64(d1), float64(d2), float64(x1), float64(y1))
 	h = [2][2]T{{T(p.H[0]), T(p.H[2])}, {T(p.H[1]), T(p.H[3])}}
 	switch p.Flag {
@@ -68,6 +71,16 @@ func Rotmg[T Real](d1, d2, x1, y1 T) (h [2][2]T, rd1, rd2, rx1 T) {
 	case gonum.Rescaling:
 	}
 	return h, T(e1), T(e2), T(x)
+}
+
+// neverRescales reports whether gonum's loops would meet a scale that is infinite, or a first
+// one that is negative, and so never bring it into range.
+func neverRescales(d1, d2, x1, y1 float64) bool {
+	const mayOverflow = 0x1p970 // a negative d2 can make the scales 2⁵³ times larger
+	if d2 < 0 && y1 != 0 && (max(d1, -d2) > mayOverflow || !(d1*x1*x1 > -d2*y1*y1)) {
+		return true
+	}
+	return math.IsInf(d1, 0) || math.IsInf(d2, 0)
 }
 
 // Rotm multiplies each pair (x[i], y[i]), as a column, by the matrix h.
