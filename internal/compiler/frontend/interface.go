@@ -15,7 +15,7 @@ import (
 // address of a copy of its value. A pointer stands there itself.
 
 var unknownType = problem{"the dynamic type of this interface value is not known at compile time",
-	"use the concrete type or a type parameter, or a type switch over concrete types"}
+	"use the concrete type or a type parameter, or test for concrete types with a type switch or v, ok := x.(T)"}
 
 func (l *lowerer) typeID(t types.Type) *ir.Value {
 	id, ok := l.typeIDs.At(t).(int64)

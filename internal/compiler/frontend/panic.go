@@ -9,7 +9,7 @@ import (
 	"github.com/gouda-gpu/gouda/internal/abi"
 )
 
-var panicNeedsText = problem{"a kernel can panic only with a constant string",
+var panicNeedsText = problem{"a kernel can panic only with a constant of type string",
 	"println the values first, then panic with a constant string"}
 
 func (b *body) panic(instr *ssa.Panic) {

@@ -58,6 +58,11 @@ func (l *lowerer) newTable(g *ssa.Global) *table {
 	if token.IsExported(g.Name()) {
 		return refuse("it is exported, so any package may write it", "unexport it, or "+pass)
 	}
+	if contents, ok := t.Underlying().(interface{ Elem() types.Type }); ok {
+		if _, functions := contents.Elem().Underlying().(*types.Signature); functions {
+			return refuse("its elements are functions", "call them from a switch")
+		}
+	}
 	if writer := l.writers.get(g, l.source.Writer); writer.IsValid() {
 		return refuse("it may be written at "+where(writer), "only read it, on the host too, or "+pass)
 	}

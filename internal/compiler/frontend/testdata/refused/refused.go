@@ -28,7 +28,7 @@ func runtimeFeatures(t kernel.Thread, x []int, s []byte) {
 	println([]rune(text)) // want `convert a string only to bytes`
 	println(any(x[0]))    // want `cannot print a value of type`
 	if x[1] > 0 {
-		panic(x[1]) // want `only with a constant string`
+		panic(x[1]) // want `only with a constant of type string`
 	}
 	x[2] = int(*(*int32)(unsafe.Pointer(&x[0]))) // want `unsafe` `unsafe`
 	x[3] = int(unsafe.Sizeof(x))
@@ -108,6 +108,7 @@ func variables(t kernel.Thread, x []int) {
 	x[3] = computed[0] // want `not constant`
 	x[5] = sorted[0]   // want `may be written`
 	x[4] = fine[x[0]]
+	_ = steps[x[0]] // want `its elements are functions`
 }
 
 //gouda:kernel
@@ -228,3 +229,5 @@ var embedded []byte
 func embeddedTable(t kernel.Thread, x []int) {
 	x[0] = len(embedded) // want `embedded: its contents come from outside its Go source`
 }
+
+var steps = [...]func(int) int{func(n int) int { return n + 1 }}
