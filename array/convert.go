@@ -25,8 +25,8 @@ func Convert[D, S Number](s *cuda.Stream, dst Array[D], src Array[S]) error {
 
 func convertView[D, S Number](op string, s *cuda.Stream, dst Array[D], src Array[S]) error {
 	to, from := formatOf[D](), formatOf[S]()
-	if src.Len() == 0 {
-		return checkUse(op, s, dst.span(), src.span())
+	if err := checkUse(op, s, dst.span(), src.span()); err != nil || src.Len() == 0 {
+		return err
 	}
 	if to == from || to.isInteger() && from.isInteger() && to.size == from.size {
 		return copyView(op, s, dst, cast[D](src))

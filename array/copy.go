@@ -31,11 +31,11 @@ func (a Array[T]) Fill(s *cuda.Stream, v T) error {
 	if err := checkDst[T, T](op, a, a.Shape()); err != nil {
 		return err
 	}
-	if a.Len() == a.data.Len() { // no gaps, in whatever order
-		return a.data.Fill(s, v)
-	}
 	if err := checkUse(op, s, a.span(), a.span()); err != nil {
 		return err
+	}
+	if a.Len() == a.data.Len() { // no gaps, in whatever order
+		return a.data.Fill(s, v)
 	}
 	return withWorkspace(op, s, func(w *workspace) error {
 		one, err := temporary[T](w)
@@ -59,8 +59,8 @@ type unit interface {
 // unit that the strides and addresses allow.
 func copyView[T any](op string, s *cuda.Stream, dst, src Array[T]) error {
 	size := sizeOf[T]()
-	if src.Len() == 0 || size == 0 {
-		return checkUse(op, s, dst.span(), src.span())
+	if err := checkUse(op, s, dst.span(), src.span()); err != nil || src.Len() == 0 || size == 0 {
+		return err
 	}
 	axes := axesOf(dst.layout, src.layout, layout{})
 	for i := range axes {

@@ -75,7 +75,7 @@ func (job search[D, T]) into(op string, s *cuda.Stream, dst Array[D]) error {
 
 func (job search[D, T]) run(w *workspace, dst Array[D]) error {
 	src := job.src
-	if err := checkReduction(w.op, dst, job.axis, src); err != nil {
+	if err := checkReduction(w, dst, job.axis, src); err != nil {
 		return err
 	}
 	if src.Len() == 0 && dst.Len() > 0 {

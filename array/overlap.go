@@ -112,7 +112,7 @@ func checkDst[D, S any](op string, dst Array[D], shape []int, sources ...Array[S
 		return invalid(op, "the destination has shape %s, but a source of shape %s needs %s", tuple(dst.Shape()), tuple(sources[0].Shape()), tuple(shape))
 	}
 	if dst.Repeats() {
-		return invalid(op, "the destination, of shape %s and strides %s, repeats elements", tuple(dst.Shape()), tuple(dst.layout.strides[:dst.Axes()]))
+		return invalid(op, "the destination, of shape %s and strides %s, may repeat elements", tuple(dst.Shape()), tuple(dst.layout.strides[:dst.Axes()]))
 	}
 	for _, src := range sources {
 		if Overlap(dst, src) {

@@ -12,7 +12,13 @@ const AllAxes = math.MinInt32
 
 // checkReduction refuses an axis that the sources lack, and a destination that is not their
 // shape without that axis.
-func checkReduction[D, S any](op string, dst Array[D], along int, sources ...Array[S]) error {
+func checkReduction[D, S any](w *workspace, dst Array[D], along int, sources ...Array[S]) error {
+	op := w.op
+	for i := range sources {
+		if err := checkUse(op, w.stream, dst.span(), sources[i].span()); err != nil {
+			return err
+		}
+	}
 	if along == AllAxes {
 		if dst.Len() == 1 {
 			return checkDst(op, dst, dst.Shape(), sources...)

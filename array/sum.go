@@ -38,7 +38,7 @@ func addUp[T Number](w *workspace, dst Array[T], axis int, sources ...Array[T]) 
 	if !slices.Equal(x.layout.dims(), y.layout.dims()) {
 		return invalid(w.op, "x has shape %s, but y has shape %s", tuple(x.Shape()), tuple(y.Shape()))
 	}
-	if err := checkReduction(w.op, dst, axis, sources...); err != nil {
+	if err := checkReduction(w, dst, axis, sources...); err != nil {
 		return err
 	}
 	job := summation[T]{w, dst, x, y, axis, len(sources) == 2}

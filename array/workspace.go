@@ -60,7 +60,7 @@ func toHost[T Number](op string, s *cuda.Stream, compute func(w *workspace, dst 
 	})
 }
 
-// checkUse is the whole of an operation on no elements: it refuses what any other would.
+// checkUse refuses what a launch would, but in the name of the user's call, and even for no elements.
 func checkUse(op string, s *cuda.Stream, a, b device.Span) error {
 	return (*device.Stream)(s).Check(op, a.Resource(), b.Resource())
 }

@@ -106,8 +106,12 @@ func (b Buffer[T]) Free() error { return b.real().Free("cuda.Buffer.Free") }
 // Lend calls f with b's address on a GPU and the context current. f may queue work that uses the
 // address on [Stream.Handle], and Free stays safe for that work. Nest calls for several buffers.
 func (b Buffer[T]) Lend(s *Stream, f func(driver.DevicePtr) error) error {
+	const op = "cuda.Buffer.Lend"
+	if f == nil {
+		return device.NilFunction(op)
+	}
 	address := driver.DevicePtr(b.real().Addr())
-	return s.real().Lend("cuda.Buffer.Lend", func() error { return f(address) }, b.real().Resource())
+	return s.real().Lend(op, func() error { return f(address) }, b.real().Resource())
 }
 
 // Wrap views n elements of GPU memory that something else allocated as a Buffer. Its Free waits for

@@ -40,6 +40,9 @@ func Devices() ([]Info, error) {
 
 // OpenFunc opens the first of [Devices] that suits. If none does, the error is [ErrNoGPU].
 func OpenFunc(suits func(Info) bool) (*Device, error) {
+	if suits == nil {
+		return nil, device.NilFunction("cuda.OpenFunc")
+	}
 	infos, err := Devices()
 	if err != nil {
 		return nil, err

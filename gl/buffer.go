@@ -39,6 +39,10 @@ func RegisterBuffer[T any](dev *cuda.Device, name uint32) (*Buffer[T], error) {
 // Once f has returned, the cuda.Buffer gives [cuda.ErrClosed], and so do textures and graphs that
 // were made with it. A kernel's fault stays on its stream.
 func (b *Buffer[T]) Map(s *cuda.Stream, access Access, f func(cuda.Buffer[T]) error) error {
+	const op = "gl.Buffer.Map"
+	if f == nil {
+		return device.NilFunction(op)
+	}
 	var mapped device.Buffer[T]
 	adopt := func() (*device.Resource, error) {
 		var address driver.DevicePtr
@@ -53,7 +57,7 @@ func (b *Buffer[T]) Map(s *cuda.Stream, access Access, f func(cuda.Buffer[T]) er
 		mapped = device.Cast[T](device.BufferOf[byte](a, 0, int(size)))
 		return &a.Resource, nil
 	}
-	return b.object.use("gl.Buffer.Map", s, access, adopt, func() error { return f(cuda.Buffer[T](mapped)) })
+	return b.object.use(op, s, access, adopt, func() error { return f(cuda.Buffer[T](mapped)) })
 }
 
 // Handle returns the driver's graphics resource, or 0 after Close.
@@ -61,4 +65,9 @@ func (b *Buffer[T]) Handle() driver.GraphicsResource { return b.object.rawHandle
 
 // Close undoes RegisterBuffer. Call it with the context current, before deleting the buffer
 // or closing the device.
-func (b *Buffer[T]) Close() error { return b.object.close("gl.Buffer.Close") }
+func (b *Buffer[T]) Close() error {
+	if b == nil {
+		return nil
+	}
+	return b.object.close("gl.Buffer.Close")
+}

@@ -120,7 +120,7 @@ func TestOpenGLReadsWhatAKernelWroteToItsBuffer(t *testing.T) {
 		for frame, s := range []*cuda.Stream{dev.Stream(), other} {
 			check(t, buffer.Map(dev.Stream(), gl.ReadWrite, func(b cuda.Buffer[[4]uint8]) (err error) {
 				kept = b
-				refused(t, buffer.Map(s, gl.ReadOnly, nil), cuda.ErrInvalid, "mapped already")
+				refused(t, buffer.Map(s, gl.ReadOnly, ignore), cuda.ErrInvalid, "mapped already")
 				graph, err = dev.Record(func(s *cuda.Stream) error { return launchTriple(s, cuda.Over(b.Len()), b) })
 				check(t, err)
 				return graph.Launch(s)
@@ -132,7 +132,7 @@ func TestOpenGLReadsWhatAKernelWroteToItsBuffer(t *testing.T) {
 		refused(t, launchTriple(other, cuda.Over(1), kept), cuda.ErrClosed, "unmapped")
 		refused(t, graph.Launch(other), cuda.ErrClosed, "unmapped")
 		check(t, errors.Join(graph.Close(), buffer.Close(), buffer.Close()))
-		refused(t, buffer.Map(other, gl.ReadOnly, nil), cuda.ErrClosed, "OpenGL object")
+		refused(t, buffer.Map(other, gl.ReadOnly, ignore), cuda.ErrClosed, "OpenGL object")
 	})
 }
 
@@ -164,7 +164,7 @@ func TestOpenGLReadsWhatAKernelWroteToItsTexture(t *testing.T) {
 
 		floats, err := gl.RegisterImage[float32](dev, texture2D, name, 1)
 		check(t, err)
-		refused(t, floats.Map(s, gl.ReadOnly, nil), cuda.ErrInvalid, "texels are [4]uint8, not float32")
+		refused(t, floats.Map(s, gl.ReadOnly, ignore), cuda.ErrInvalid, "texels are [4]uint8, not float32")
 		check(t, floats.Close())
 	})
 }
@@ -203,3 +203,5 @@ func TestTheCPUDeviceHasNoOpenGL(t *testing.T) {
 	_, err = gl.RegisterImage[float32](dev, texture2D, 1, 1)
 	refused(t, err, errors.ErrUnsupported, "needs a GPU")
 }
+
+func ignore[T any](T) error { return nil }

@@ -49,6 +49,9 @@ func RegisterImage[T kernel.Texel](dev *cuda.Device, target, name uint32, levels
 // A cube map can be copied whole, but a texture or surface takes a Region of one face, as a 2-D array.
 func (m *Image[T]) Map(s *cuda.Stream, access Access, f func(cuda.Array[T]) error) error {
 	const op = "gl.Image.Map"
+	if f == nil {
+		return device.NilFunction(op)
+	}
 	format, err := device.FormatOf[T](op)
 	if err != nil {
 		return err
@@ -101,4 +104,9 @@ func (m *Image[T]) Handle() driver.GraphicsResource { return m.object.rawHandle(
 
 // Close undoes RegisterImage. Call it with the context current, before deleting the image
 // or closing the device.
-func (m *Image[T]) Close() error { return m.object.close("gl.Image.Close") }
+func (m *Image[T]) Close() error {
+	if m == nil {
+		return nil
+	}
+	return m.object.close("gl.Image.Close")
+}

@@ -137,7 +137,7 @@ func (c *Comm) Err() error { return c.link.err() }
 // longer. A graph that holds operations keeps the connections until it is closed.
 func (c *Comm) Close() error {
 	const op = "nccl.Comm.Close"
-	if c.closed.Swap(true) {
+	if c == nil || c.link == nil || c.closed.Swap(true) {
 		return nil
 	}
 	impatience := time.AfterFunc(closePatience, func() {

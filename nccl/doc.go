@@ -11,7 +11,8 @@
 //
 // Whatever may wait for another rank takes a context. If the context ends first,
 // or NCCL reports a failure, the communicator is aborted for good: its work
-// stops, and every later call returns the cause.
+// stops, and every later call returns the cause. Queue with a context that has
+// ended already queues nothing, and so aborts nothing.
 //
 // A job of several ranks needs Linux and NCCL 2.22 or later. $GOUDA_NCCL names
 // the library's file, if it is not found.

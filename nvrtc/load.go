@@ -42,6 +42,14 @@ func Load(dev *cuda.Device, source string, options Options) (*Module, error) {
 	return &Module{module, program}, nil
 }
 
+// Close is [cuda.Module.Close].
+func (m *Module) Close() error {
+	if m == nil {
+		return nil
+	}
+	return m.Module.Close()
+}
+
 // Function finds a kernel that is extern "C", or among [Options].Names.
 func (m *Module) Function(name string) (*cuda.Function, error) {
 	symbol, listed := m.Program.Symbols[name]

@@ -87,6 +87,9 @@ func (d *Device) Do(op string, f func() error) error {
 
 // DoOnGPU is Do for what has no meaning on the CPU.
 func (d *Device) DoOnGPU(op string, f func() error) error {
+	if f == nil {
+		return NilFunction(op)
+	}
 	return d.Do(op, func() error {
 		if !d.IsGPU() {
 			return needsGPU(op)

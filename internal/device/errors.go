@@ -22,6 +22,9 @@ func Errorf(kind error, op, format string, args ...any) error {
 	return &refusal{kind: kind, cause: fmt.Errorf("%s: %w", op, fmt.Errorf(format, args...))}
 }
 
+// NilFunction is the error for a nil function argument.
+func NilFunction(op string) error { return Errorf(ErrInvalid, op, "the function is nil") }
+
 type refusal struct{ kind, cause error }
 
 func (r *refusal) Error() string   { return r.cause.Error() }

@@ -21,7 +21,7 @@ type Graph struct {
 func (d *Device) Record(f func(*Stream) error) (*Graph, error) {
 	const op = "cuda.Device.Record"
 	if f == nil {
-		return nil, Errorf(ErrInvalid, op, "the function is nil")
+		return nil, NilFunction(op)
 	}
 	r, err := d.beginRecording(op)
 	if err != nil {

@@ -150,7 +150,7 @@ func (s *Stream) Handle() driver.Stream {
 // Queue runs f on the host, in stream order. Its error or panic becomes the stream's fault.
 func (s *Stream) Queue(op string, f func() error, uses ...*Resource) error {
 	if f == nil {
-		return Errorf(ErrInvalid, op, "the function is nil")
+		return NilFunction(op)
 	}
 	return s.locked(op, uses, func() error { return s.queue.call(f) })
 }

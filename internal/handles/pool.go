@@ -64,6 +64,9 @@ func Do(s *device.Stream, op string, f func(driver.Stream) error, uses ...*devic
 
 // Ready reports whether s is a GPU's and the library is installed.
 func (p *Pool[H]) Ready(s *device.Stream, op string) error {
+	if err := s.Check(op); err != nil {
+		return err
+	}
 	if !s.IsGPU() {
 		return device.Errorf(errors.ErrUnsupported, op, "it needs a GPU")
 	}
