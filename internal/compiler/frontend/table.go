@@ -50,18 +50,20 @@ func (l *lowerer) newTable(g *ssa.Global) *table {
 		return fmt.Sprintf("%s:%d", filepath.Base(at.Filename), at.Line)
 	}
 	const pass = "pass it as an argument"
-	switch t.Underlying().(type) {
-	case *types.Array, *types.Slice:
+	var element types.Type
+	switch t := t.Underlying().(type) {
+	case *types.Array:
+		element = t.Elem()
+	case *types.Slice:
+		element = t.Elem()
 	default:
 		return refuse("the GPU cannot see the host's variables", "make it a constant, or "+pass)
 	}
 	if token.IsExported(g.Name()) {
 		return refuse("it is exported, so any package may write it", "unexport it, or "+pass)
 	}
-	if contents, ok := t.Underlying().(interface{ Elem() types.Type }); ok {
-		if _, functions := contents.Elem().Underlying().(*types.Signature); functions {
-			return refuse("its elements are functions", "call them from a switch")
-		}
+	if _, functions := element.Underlying().(*types.Signature); functions {
+		return refuse("its elements are functions", "call them from a switch")
 	}
 	if writer := l.writers.get(g, l.source.Writer); writer.IsValid() {
 		return refuse("it may be written at "+where(writer), "only read it, on the host too, or "+pass)
