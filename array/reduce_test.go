@@ -273,10 +273,7 @@ func TestGoroutinesShareAStreamsTemporaryMemory(t *testing.T) {
 // Each allocation shows in the time of a small sum.
 func TestSumToHostAllocatesOnlyItsWorkspace(t *testing.T) {
 	s := devtest.RealGPU(t).Stream()
-	x, err := cuda.Make[float32](s, 100000)
-	if err != nil {
-		t.Fatal(err)
-	}
+	x := must(cuda.Make[float32](s, 100000))
 	defer x.Free()
 	allocations := testing.AllocsPerRun(100, func() {
 		if _, err := array.Sum(s, array.Vector(x)); err != nil {

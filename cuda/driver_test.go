@@ -136,7 +136,6 @@ func TestBrokenContextIsNamedByEveryLaterCall(t *testing.T) {
 	holds(t, again.Stream(), try(cuda.Upload(again.Stream(), count(3))).must(t), count(3))
 }
 
-// Each extra driver call here would show in the benchmarks.
 // hideTools lets a test count driver calls under compute-sanitizer, where gouda makes more of them.
 func hideTools(t *testing.T) {
 	for _, variable := range os.Environ() {
@@ -147,6 +146,7 @@ func hideTools(t *testing.T) {
 	}
 }
 
+// Each extra driver call here would show in the benchmarks.
 func TestCommonCallsCostFewDriverCalls(t *testing.T) {
 	hideTools(t)
 	script, dev := openScripted(t, fakedriver.Config{})
