@@ -54,7 +54,8 @@ func Rot[T Number, X, Y Vector[T]](s *cuda.Stream, x X, y Y, cos float64, sin T)
 
 // Rotmg finds the modified Givens transformation h with which [Rotm] turns (x1, y1),
 // whose squared scales are d1 and d2, into (rx1, 0), whose squared scales are rd1
-// and rd2. It works on the host. If there is none, or a scale is infinite, all results are 0.
+// and rd2. It works on the host. All results are 0 if there is none, if a scale is infinite,
+// or if d2 is negative and the numbers are so large or small that they could leave float64's range.
 func Rotmg[T Real](d1, d2, x1, y1 T) (h [2][2]T, rd1, rd2, rx1 T) {
 	if neverRescales(float64(d1), float64(d2), float64(x1), float64(y1)) {
 		return h, 0, 0, 0
