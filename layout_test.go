@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/gouda-gpu/gouda/internal/testenv"
+	"github.com/gouda-gpu/gouda/internal/test/testenv"
 )
 
 const module = "github.com/gouda-gpu/gouda/"

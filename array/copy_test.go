@@ -10,7 +10,7 @@ import (
 
 	"github.com/gouda-gpu/gouda/array"
 	"github.com/gouda-gpu/gouda/cuda"
-	"github.com/gouda-gpu/gouda/internal/devtest"
+	"github.com/gouda-gpu/gouda/internal/test/devtest"
 	"github.com/gouda-gpu/gouda/kernel"
 )
 

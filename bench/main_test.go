@@ -9,8 +9,8 @@ import (
 
 	"github.com/gouda-gpu/gouda/bench/internal/harness"
 	"github.com/gouda-gpu/gouda/cuda"
-	"github.com/gouda-gpu/gouda/internal/devtest"
-	"github.com/gouda-gpu/gouda/internal/testenv"
+	"github.com/gouda-gpu/gouda/internal/test/devtest"
+	"github.com/gouda-gpu/gouda/internal/test/testenv"
 )
 
 func TestPatternsChooseCases(t *testing.T) {

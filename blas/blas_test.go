@@ -14,9 +14,9 @@ import (
 	"github.com/gouda-gpu/gouda/blas"
 	"github.com/gouda-gpu/gouda/cuda"
 	"github.com/gouda-gpu/gouda/driver"
-	"github.com/gouda-gpu/gouda/internal/cublas"
-	"github.com/gouda-gpu/gouda/internal/devtest"
+	"github.com/gouda-gpu/gouda/internal/bindings/cublas"
 	"github.com/gouda-gpu/gouda/internal/dl"
+	"github.com/gouda-gpu/gouda/internal/test/devtest"
 	"github.com/gouda-gpu/gouda/kernel"
 )
 

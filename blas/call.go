@@ -8,7 +8,7 @@ import (
 
 	"github.com/gouda-gpu/gouda/array"
 	"github.com/gouda-gpu/gouda/cuda"
-	"github.com/gouda-gpu/gouda/internal/cublas"
+	"github.com/gouda-gpu/gouda/internal/bindings/cublas"
 	"github.com/gouda-gpu/gouda/internal/device"
 )
 

@@ -5,9 +5,9 @@ import (
 
 	"github.com/gouda-gpu/gouda/cuda"
 	"github.com/gouda-gpu/gouda/driver"
-	"github.com/gouda-gpu/gouda/internal/cublas"
+	"github.com/gouda-gpu/gouda/internal/bindings/cublas"
+	"github.com/gouda-gpu/gouda/internal/bindings/handles"
 	"github.com/gouda-gpu/gouda/internal/device"
-	"github.com/gouda-gpu/gouda/internal/handles"
 )
 
 var pool = handles.Pool[cublas.Handle]{

@@ -7,8 +7,8 @@ import (
 
 	"github.com/gouda-gpu/gouda/array"
 	"github.com/gouda-gpu/gouda/cuda"
-	"github.com/gouda-gpu/gouda/internal/cublas"
-	"github.com/gouda-gpu/gouda/internal/scalars"
+	"github.com/gouda-gpu/gouda/internal/bindings/cublas"
+	"github.com/gouda-gpu/gouda/internal/bindings/scalars"
 )
 
 // Gemm sets dst to alpha·a·b + beta·dst. If beta is 0, dst is not read. Its options are

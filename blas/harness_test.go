@@ -12,9 +12,9 @@ import (
 	"github.com/gouda-gpu/gouda/array"
 	"github.com/gouda-gpu/gouda/blas"
 	"github.com/gouda-gpu/gouda/cuda"
-	"github.com/gouda-gpu/gouda/internal/devtest"
+	"github.com/gouda-gpu/gouda/internal/bindings/scalars"
 	"github.com/gouda-gpu/gouda/internal/dl"
-	"github.com/gouda-gpu/gouda/internal/scalars"
+	"github.com/gouda-gpu/gouda/internal/test/devtest"
 )
 
 // Every type is compared with gonum's complex128 routines on packed, untransposed data.

@@ -3,8 +3,8 @@ package blas
 import (
 	"github.com/gouda-gpu/gouda/array"
 	"github.com/gouda-gpu/gouda/cuda"
-	"github.com/gouda-gpu/gouda/internal/cublas"
-	"github.com/gouda-gpu/gouda/internal/scalars"
+	"github.com/gouda-gpu/gouda/internal/bindings/cublas"
+	"github.com/gouda-gpu/gouda/internal/bindings/scalars"
 )
 
 // Axpy adds alpha·x to y.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/gouda-gpu/gouda/blas"
 	"github.com/gouda-gpu/gouda/cuda"
-	"github.com/gouda-gpu/gouda/internal/scalars"
+	"github.com/gouda-gpu/gouda/internal/bindings/scalars"
 )
 
 func TestVectorUpdates(t *testing.T) {

@@ -7,7 +7,7 @@ import (
 	gonum "gonum.org/v1/gonum/blas"
 
 	"github.com/gouda-gpu/gouda/blas"
-	"github.com/gouda-gpu/gouda/internal/scalars"
+	"github.com/gouda-gpu/gouda/internal/bindings/scalars"
 	"github.com/gouda-gpu/gouda/kernel"
 )
 

@@ -3,8 +3,8 @@ package blas
 import (
 	gonumblas "gonum.org/v1/gonum/blas/gonum"
 
-	"github.com/gouda-gpu/gouda/internal/cublas"
-	"github.com/gouda-gpu/gouda/internal/scalars"
+	"github.com/gouda-gpu/gouda/internal/bindings/cublas"
+	"github.com/gouda-gpu/gouda/internal/bindings/scalars"
 )
 
 // onHost has the routines of the CPU device.

@@ -6,8 +6,8 @@ import (
 	"github.com/gouda-gpu/gouda/array"
 	"github.com/gouda-gpu/gouda/cuda"
 	"github.com/gouda-gpu/gouda/driver"
-	"github.com/gouda-gpu/gouda/internal/cublas"
-	"github.com/gouda-gpu/gouda/internal/scalars"
+	"github.com/gouda-gpu/gouda/internal/bindings/cublas"
+	"github.com/gouda-gpu/gouda/internal/bindings/scalars"
 	"github.com/gouda-gpu/gouda/kernel"
 )
 

@@ -2,8 +2,8 @@ package blas
 
 import (
 	"github.com/gouda-gpu/gouda/cuda"
+	"github.com/gouda-gpu/gouda/internal/bindings/scalars"
 	"github.com/gouda-gpu/gouda/internal/device"
-	"github.com/gouda-gpu/gouda/internal/scalars"
 )
 
 // Dot waits for s and returns what [DotInto] computes.

@@ -8,8 +8,8 @@ import (
 	gonum "gonum.org/v1/gonum/blas"
 
 	"github.com/gouda-gpu/gouda/cuda"
-	"github.com/gouda-gpu/gouda/internal/cublas"
-	"github.com/gouda-gpu/gouda/internal/scalars"
+	"github.com/gouda-gpu/gouda/internal/bindings/cublas"
+	"github.com/gouda-gpu/gouda/internal/bindings/scalars"
 )
 
 // Rotg finds the Givens rotation with which [Rot] turns (a, b) into (r, 0).

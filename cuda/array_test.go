@@ -9,8 +9,8 @@ import (
 
 	"github.com/gouda-gpu/gouda/cuda"
 	"github.com/gouda-gpu/gouda/driver"
-	"github.com/gouda-gpu/gouda/internal/devtest"
-	"github.com/gouda-gpu/gouda/internal/fakedriver"
+	"github.com/gouda-gpu/gouda/internal/test/devtest"
+	"github.com/gouda-gpu/gouda/internal/test/fakedriver"
 )
 
 func texelCount(a cuda.Array[int32]) int { return a.Size().X * a.Size().Y * a.Size().Z }

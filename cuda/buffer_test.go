@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/gouda-gpu/gouda/cuda"
-	"github.com/gouda-gpu/gouda/internal/devtest"
+	"github.com/gouda-gpu/gouda/internal/test/devtest"
 )
 
 func TestMakeZeroesMemoryThatIsUsedAgain(t *testing.T) {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/gouda-gpu/gouda/cuda"
 	"github.com/gouda-gpu/gouda/driver"
-	"github.com/gouda-gpu/gouda/internal/devtest"
+	"github.com/gouda-gpu/gouda/internal/test/devtest"
 )
 
 func TestOpenRefusesUnknownNames(t *testing.T) {

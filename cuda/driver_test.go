@@ -12,7 +12,7 @@ import (
 
 	"github.com/gouda-gpu/gouda/cuda"
 	"github.com/gouda-gpu/gouda/driver"
-	"github.com/gouda-gpu/gouda/internal/fakedriver"
+	"github.com/gouda-gpu/gouda/internal/test/fakedriver"
 )
 
 // These tests use the scripted driver, for what hardware does not do on demand.

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/gouda-gpu/gouda/cuda"
-	"github.com/gouda-gpu/gouda/internal/devtest"
+	"github.com/gouda-gpu/gouda/internal/test/devtest"
 )
 
 func TestRecordRunsNothingAndLaunchRunsAll(t *testing.T) {

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/gouda-gpu/gouda/cuda"
-	"github.com/gouda-gpu/gouda/internal/devtest"
+	"github.com/gouda-gpu/gouda/internal/test/devtest"
 )
 
 // patience is how long a test waits for what should take no time.

@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/gouda-gpu/gouda/cuda"
-	"github.com/gouda-gpu/gouda/internal/devtest"
+	"github.com/gouda-gpu/gouda/internal/test/devtest"
 )
 
 func TestUseAfterFreeIsAnError(t *testing.T) {

@@ -12,8 +12,8 @@ import (
 
 	"github.com/gouda-gpu/gouda/cuda"
 	"github.com/gouda-gpu/gouda/driver"
-	"github.com/gouda-gpu/gouda/internal/devtest"
-	"github.com/gouda-gpu/gouda/internal/testenv"
+	"github.com/gouda-gpu/gouda/internal/test/devtest"
+	"github.com/gouda-gpu/gouda/internal/test/testenv"
 )
 
 //go:embed testdata/foreign.ptx

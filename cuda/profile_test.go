@@ -11,9 +11,9 @@ import (
 	"unsafe"
 
 	"github.com/gouda-gpu/gouda/cuda"
-	"github.com/gouda-gpu/gouda/internal/devtest"
 	"github.com/gouda-gpu/gouda/internal/dl"
-	"github.com/gouda-gpu/gouda/internal/fakedriver"
+	"github.com/gouda-gpu/gouda/internal/test/devtest"
+	"github.com/gouda-gpu/gouda/internal/test/fakedriver"
 )
 
 // nvtxLog stands in for the NVTX library.

@@ -8,7 +8,7 @@ import (
 	"unsafe"
 
 	"github.com/gouda-gpu/gouda/driver"
-	"github.com/gouda-gpu/gouda/internal/fakedriver"
+	"github.com/gouda-gpu/gouda/internal/test/fakedriver"
 )
 
 func must(t testing.TB, errs ...error) {

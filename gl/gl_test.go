@@ -8,7 +8,7 @@ import (
 
 	"github.com/gouda-gpu/gouda/cuda"
 	"github.com/gouda-gpu/gouda/gl"
-	"github.com/gouda-gpu/gouda/internal/fakedriver"
+	"github.com/gouda-gpu/gouda/internal/test/fakedriver"
 	"github.com/gouda-gpu/gouda/kernel"
 )
 

@@ -8,7 +8,7 @@ import (
 	"unsafe"
 
 	"github.com/gouda-gpu/gouda/internal/abi"
-	"github.com/gouda-gpu/gouda/internal/fingerprint"
+	"github.com/gouda-gpu/gouda/internal/abi/fingerprint"
 )
 
 // typeKey returns the address of a type's descriptor. A map with interface keys is slow enough to

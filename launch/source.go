@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/gouda-gpu/gouda/internal/abi"
-	"github.com/gouda-gpu/gouda/internal/fingerprint"
+	"github.com/gouda-gpu/gouda/internal/abi/fingerprint"
 )
 
 // A sourceFile has a file's declarations, as the program was built, by hash.

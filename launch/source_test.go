@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/gouda-gpu/gouda/internal/abi"
-	"github.com/gouda-gpu/gouda/internal/fingerprint"
+	"github.com/gouda-gpu/gouda/internal/abi/fingerprint"
 )
 
 func TestSitesFollowTheirDeclarations(t *testing.T) {

@@ -10,8 +10,8 @@ import (
 
 	"github.com/gouda-gpu/gouda/cuda"
 	"github.com/gouda-gpu/gouda/driver"
+	"github.com/gouda-gpu/gouda/internal/bindings/nccl"
 	"github.com/gouda-gpu/gouda/internal/device"
-	"github.com/gouda-gpu/gouda/internal/nccl"
 )
 
 // ErrAborted is matched by the errors of a communicator that has been

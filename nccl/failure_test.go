@@ -9,8 +9,8 @@ import (
 
 	"github.com/gouda-gpu/gouda/cuda"
 	"github.com/gouda-gpu/gouda/driver"
-	"github.com/gouda-gpu/gouda/internal/fakedriver"
-	"github.com/gouda-gpu/gouda/internal/nccl"
+	"github.com/gouda-gpu/gouda/internal/bindings/nccl"
+	"github.com/gouda-gpu/gouda/internal/test/fakedriver"
 )
 
 func eventually(holds func() bool) bool {

@@ -10,8 +10,8 @@ import (
 	"sync"
 
 	"github.com/gouda-gpu/gouda/cuda"
+	"github.com/gouda-gpu/gouda/internal/bindings/nccl"
 	"github.com/gouda-gpu/gouda/internal/device"
-	"github.com/gouda-gpu/gouda/internal/nccl"
 )
 
 const maxRanks = math.MaxInt32

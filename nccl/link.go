@@ -11,7 +11,7 @@ import (
 	"unsafe"
 
 	"github.com/gouda-gpu/gouda/driver"
-	"github.com/gouda-gpu/gouda/internal/nccl"
+	"github.com/gouda-gpu/gouda/internal/bindings/nccl"
 )
 
 // A link is NCCL's communicator, from its making to its end.

@@ -3,8 +3,8 @@ package nccl
 import (
 	"github.com/gouda-gpu/gouda/cuda"
 	"github.com/gouda-gpu/gouda/driver"
+	"github.com/gouda-gpu/gouda/internal/bindings/nccl"
 	"github.com/gouda-gpu/gouda/internal/device"
-	"github.com/gouda-gpu/gouda/internal/nccl"
 )
 
 // An Op describes an operation. It does nothing until [Comm.Queue] is given it,

@@ -11,8 +11,8 @@ import (
 	"testing"
 
 	"github.com/gouda-gpu/gouda/cuda"
-	"github.com/gouda-gpu/gouda/internal/devtest"
-	"github.com/gouda-gpu/gouda/internal/fakedriver"
+	"github.com/gouda-gpu/gouda/internal/test/devtest"
+	"github.com/gouda-gpu/gouda/internal/test/fakedriver"
 	"github.com/gouda-gpu/gouda/kernel"
 )
 

@@ -3,7 +3,7 @@ package nccl
 import (
 	"reflect"
 
-	"github.com/gouda-gpu/gouda/internal/nccl"
+	"github.com/gouda-gpu/gouda/internal/bindings/nccl"
 	"github.com/gouda-gpu/gouda/kernel"
 )
 

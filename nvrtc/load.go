@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/gouda-gpu/gouda/cuda"
+	"github.com/gouda-gpu/gouda/internal/bindings/nvrtc"
 	"github.com/gouda-gpu/gouda/internal/device"
-	"github.com/gouda-gpu/gouda/internal/nvrtc"
 )
 
 // A Module is a program on a GPU.

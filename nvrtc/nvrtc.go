@@ -16,9 +16,9 @@ import (
 	"unsafe"
 
 	"github.com/gouda-gpu/gouda/cuda"
+	"github.com/gouda-gpu/gouda/internal/bindings/nvrtc"
 	"github.com/gouda-gpu/gouda/internal/device"
 	"github.com/gouda-gpu/gouda/internal/dl"
-	"github.com/gouda-gpu/gouda/internal/nvrtc"
 )
 
 // Options adjusts a compilation. The zero value will do.

@@ -9,9 +9,9 @@ import (
 
 	"github.com/gouda-gpu/gouda/cuda"
 	"github.com/gouda-gpu/gouda/driver"
-	"github.com/gouda-gpu/gouda/internal/devtest"
-	"github.com/gouda-gpu/gouda/internal/fakedriver"
-	"github.com/gouda-gpu/gouda/internal/testenv"
+	"github.com/gouda-gpu/gouda/internal/test/devtest"
+	"github.com/gouda-gpu/gouda/internal/test/fakedriver"
+	"github.com/gouda-gpu/gouda/internal/test/testenv"
 	"github.com/gouda-gpu/gouda/nvrtc"
 )
 

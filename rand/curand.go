@@ -8,9 +8,9 @@ import (
 
 	"github.com/gouda-gpu/gouda/cuda"
 	"github.com/gouda-gpu/gouda/driver"
-	"github.com/gouda-gpu/gouda/internal/curand"
+	"github.com/gouda-gpu/gouda/internal/bindings/curand"
+	"github.com/gouda-gpu/gouda/internal/bindings/handles"
 	"github.com/gouda-gpu/gouda/internal/device"
-	"github.com/gouda-gpu/gouda/internal/handles"
 )
 
 // An Algorithm is one of cuRAND's generators.

@@ -8,9 +8,9 @@ import (
 	"testing"
 
 	"github.com/gouda-gpu/gouda/cuda"
-	"github.com/gouda-gpu/gouda/internal/curand"
-	"github.com/gouda-gpu/gouda/internal/devtest"
+	"github.com/gouda-gpu/gouda/internal/bindings/curand"
 	"github.com/gouda-gpu/gouda/internal/dl"
+	"github.com/gouda-gpu/gouda/internal/test/devtest"
 	"github.com/gouda-gpu/gouda/rand"
 )
 

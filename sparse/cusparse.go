@@ -6,10 +6,10 @@ import (
 	"github.com/gouda-gpu/gouda/array"
 	"github.com/gouda-gpu/gouda/cuda"
 	"github.com/gouda-gpu/gouda/driver"
-	"github.com/gouda-gpu/gouda/internal/cusparse"
+	"github.com/gouda-gpu/gouda/internal/bindings/cusparse"
+	"github.com/gouda-gpu/gouda/internal/bindings/handles"
+	"github.com/gouda-gpu/gouda/internal/bindings/scalars"
 	"github.com/gouda-gpu/gouda/internal/device"
-	"github.com/gouda-gpu/gouda/internal/handles"
-	"github.com/gouda-gpu/gouda/internal/scalars"
 )
 
 var pool = handles.Pool[cusparse.Handle]{

@@ -8,7 +8,7 @@ import (
 	"math/cmplx"
 	"strings"
 
-	"github.com/gouda-gpu/gouda/internal/scalars"
+	"github.com/gouda-gpu/gouda/internal/bindings/scalars"
 )
 
 // ParseError says what is wrong with a Matrix Market file, and where.

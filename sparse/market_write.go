@@ -6,7 +6,7 @@ import (
 	"io"
 	"strconv"
 
-	"github.com/gouda-gpu/gouda/internal/scalars"
+	"github.com/gouda-gpu/gouda/internal/bindings/scalars"
 )
 
 // WriteMatrixMarket writes a in the general coordinate format, with enough

@@ -8,7 +8,7 @@ import (
 
 	"github.com/gouda-gpu/gouda/driver"
 	"github.com/gouda-gpu/gouda/internal/dl"
-	"github.com/gouda-gpu/gouda/internal/fakedriver"
+	"github.com/gouda-gpu/gouda/internal/test/fakedriver"
 )
 
 func info(t *testing.T, status int, args ...string) string {

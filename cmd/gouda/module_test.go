@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/gouda-gpu/gouda/internal/compiler/load"
-	"github.com/gouda-gpu/gouda/internal/testenv"
+	"github.com/gouda-gpu/gouda/internal/test/testenv"
 )
 
 // A module is a user's module in a temporary folder. It takes gouda from this

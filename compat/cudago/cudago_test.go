@@ -13,8 +13,8 @@ import (
 	"github.com/gouda-gpu/gouda/compat/cudago/windows"
 	"github.com/gouda-gpu/gouda/cuda"
 	"github.com/gouda-gpu/gouda/driver"
-	"github.com/gouda-gpu/gouda/internal/devtest"
 	"github.com/gouda-gpu/gouda/internal/dl"
+	"github.com/gouda-gpu/gouda/internal/test/devtest"
 )
 
 func installed(t *testing.T) cudago.CudaCall {

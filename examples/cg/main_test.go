@@ -14,7 +14,7 @@ import (
 
 	"github.com/gouda-gpu/gouda/cuda"
 	"github.com/gouda-gpu/gouda/examples/cg/solver"
-	"github.com/gouda-gpu/gouda/internal/devtest"
+	"github.com/gouda-gpu/gouda/internal/test/devtest"
 	"github.com/gouda-gpu/gouda/sparse"
 )
 

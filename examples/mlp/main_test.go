@@ -5,8 +5,8 @@ import (
 	"testing"
 
 	"github.com/gouda-gpu/gouda/cuda"
-	"github.com/gouda-gpu/gouda/internal/devtest"
 	"github.com/gouda-gpu/gouda/internal/dl"
+	"github.com/gouda-gpu/gouda/internal/test/devtest"
 )
 
 func TestLossFalls(t *testing.T) {

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/gouda-gpu/gouda/cuda"
-	"github.com/gouda-gpu/gouda/internal/devtest"
+	"github.com/gouda-gpu/gouda/internal/test/devtest"
 )
 
 func TestRun(t *testing.T) {

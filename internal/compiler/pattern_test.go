@@ -9,8 +9,8 @@ import (
 	"testing"
 
 	"github.com/gouda-gpu/gouda/internal/abi"
-	"github.com/gouda-gpu/gouda/internal/kerneltest"
-	"github.com/gouda-gpu/gouda/internal/testenv"
+	"github.com/gouda-gpu/gouda/internal/test/kerneltest"
+	"github.com/gouda-gpu/gouda/internal/test/testenv"
 )
 
 var patterns struct {

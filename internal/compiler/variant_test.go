@@ -5,8 +5,8 @@ import (
 	"testing"
 
 	"github.com/gouda-gpu/gouda/internal/abi"
-	"github.com/gouda-gpu/gouda/internal/kernelrun"
-	"github.com/gouda-gpu/gouda/internal/kerneltest"
+	"github.com/gouda-gpu/gouda/internal/test/kernelrun"
+	"github.com/gouda-gpu/gouda/internal/test/kerneltest"
 )
 
 func ramp(n int) []float32 {

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/gouda-gpu/gouda/driver"
-	"github.com/gouda-gpu/gouda/internal/fakedriver"
+	"github.com/gouda-gpu/gouda/internal/test/fakedriver"
 )
 
 func openScripted(t *testing.T) *Device {

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/gouda-gpu/gouda/internal/testenv"
+	"github.com/gouda-gpu/gouda/internal/test/testenv"
 )
 
 //go:embed testdata/library.c

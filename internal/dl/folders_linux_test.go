@@ -7,7 +7,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/gouda-gpu/gouda/internal/testenv"
+	"github.com/gouda-gpu/gouda/internal/test/testenv"
 )
 
 func TestToolkitStubIsRecognised(t *testing.T) {

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/gouda-gpu/gouda/internal/abi"
-	"github.com/gouda-gpu/gouda/internal/kernelrun"
+	"github.com/gouda-gpu/gouda/internal/test/kernelrun"
 )
 
 // operands holds an instruction's result and then its sources.

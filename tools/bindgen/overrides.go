@@ -65,7 +65,7 @@ var runtimeTypes = map[string]string{"cudaStream_t": "driver.Stream"}
 
 // Only the forms with 64-bit sizes are bound, under the plain names.
 var cublas = &binding{
-	dir:     "internal/cublas",
+	dir:     "internal/bindings/cublas",
 	library: "CuBLAS",
 	file:    "lib/stubs/libcublas.so",
 	headers: []string{"cublas_v2.h", "cublas_api.h"},
@@ -87,7 +87,7 @@ var cublas = &binding{
 }
 
 var cusparse = &binding{
-	dir:     "internal/cusparse",
+	dir:     "internal/bindings/cusparse",
 	library: "CuSPARSE",
 	file:    "lib/stubs/libcusparse.so",
 	headers: []string{"cusparse.h"},
@@ -107,7 +107,7 @@ var cusparse = &binding{
 }
 
 var curand = &binding{
-	dir:     "internal/curand",
+	dir:     "internal/bindings/curand",
 	library: "CuRAND",
 	file:    "lib/stubs/libcurand.so",
 	headers: []string{"curand.h"},
@@ -123,7 +123,7 @@ var curand = &binding{
 }
 
 var nvrtc = &binding{
-	dir:     "internal/nvrtc",
+	dir:     "internal/bindings/nvrtc",
 	library: "NVRTC",
 	file:    "lib/stubs/libnvrtc.so",
 	headers: []string{"nvrtc.h"},
@@ -136,7 +136,7 @@ var nvrtc = &binding{
 }
 
 var nccl = &binding{
-	dir:     "internal/nccl",
+	dir:     "internal/bindings/nccl",
 	library: "NCCL",
 	file:    "lib/libnccl.so",
 	headers: []string{"nccl.h"},

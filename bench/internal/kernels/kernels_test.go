@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/gouda-gpu/gouda/cuda"
-	"github.com/gouda-gpu/gouda/internal/devtest"
+	"github.com/gouda-gpu/gouda/internal/test/devtest"
 )
 
 // The benchmark compares each kernel with its twin. These tests compare those that take more than

@@ -7,7 +7,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/gouda-gpu/gouda/internal/kerneltest"
+	"github.com/gouda-gpu/gouda/internal/test/kerneltest"
 	"github.com/gouda-gpu/gouda/kernel"
 )
 

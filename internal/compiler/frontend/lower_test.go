@@ -10,7 +10,7 @@ import (
 	"github.com/gouda-gpu/gouda/internal/compiler/frontend"
 	"github.com/gouda-gpu/gouda/internal/compiler/ir"
 	"github.com/gouda-gpu/gouda/internal/compiler/load"
-	"github.com/gouda-gpu/gouda/internal/testenv"
+	"github.com/gouda-gpu/gouda/internal/test/testenv"
 )
 
 func loadPackage(t *testing.T, pattern string, part load.Part) *load.Package {

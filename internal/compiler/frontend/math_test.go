@@ -10,8 +10,8 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/gouda-gpu/gouda/internal/kernelrun"
-	"github.com/gouda-gpu/gouda/internal/kerneltest"
+	"github.com/gouda-gpu/gouda/internal/test/kernelrun"
+	"github.com/gouda-gpu/gouda/internal/test/kerneltest"
 	"github.com/gouda-gpu/gouda/kernel"
 )
 

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/gouda-gpu/gouda/internal/kerneltest"
+	"github.com/gouda-gpu/gouda/internal/test/kerneltest"
 	"github.com/gouda-gpu/gouda/kernel"
 )
 

@@ -10,8 +10,8 @@ import (
 	"golang.org/x/tools/go/ssa"
 
 	"github.com/gouda-gpu/gouda/internal/abi"
+	"github.com/gouda-gpu/gouda/internal/abi/fingerprint"
 	"github.com/gouda-gpu/gouda/internal/compiler/load"
-	"github.com/gouda-gpu/gouda/internal/fingerprint"
 )
 
 // Signature returns the hash by which a launcher finds the code of an instance of k.

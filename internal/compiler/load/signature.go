@@ -5,7 +5,7 @@ import (
 	"go/types"
 	"slices"
 
-	"github.com/gouda-gpu/gouda/internal/fingerprint"
+	"github.com/gouda-gpu/gouda/internal/abi/fingerprint"
 )
 
 // maxInstances bounds the product of a kernel's unions, each of which is compiled.

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/gouda-gpu/gouda/internal/kerneltest"
+	"github.com/gouda-gpu/gouda/internal/test/kerneltest"
 	"github.com/gouda-gpu/gouda/kernel"
 )
 

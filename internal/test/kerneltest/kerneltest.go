@@ -1,0 +1,149 @@
+// Package kerneltest checks the compiler by running a kernel everywhere it can: as plain Go, as
+// unoptimised and as optimised PTX in the interpreter, and as both on a GPU if there is one.
+// ptxas assembles the PTX too.
+//
+// A machine with a GPU may have no Go toolchain. Run the tests first with $GOUDA_SAVE_KERNELS
+// naming a folder, then copy that with the test binary and name it in $GOUDA_LOAD_KERNELS.
+package kerneltest
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"sync"
+	"testing"
+
+	"github.com/gouda-gpu/gouda/internal/abi"
+	"github.com/gouda-gpu/gouda/internal/test/kernelrun"
+	"github.com/gouda-gpu/gouda/internal/test/testenv"
+)
+
+// Blocks returns a grid of one dimension.
+func Blocks(blocks, threads int) abi.Grid { return kernelrun.Blocks(blocks, threads) }
+
+// Check runs a function that is marked //gouda:kernel, in the package under test or its test
+// files, on every engine. The test fails unless all agree with Go in memory, fault and output.
+// Check returns what Go did, and leaves Go's results in the arguments.
+//
+// The arguments are those after the Thread, of exactly the parameters' types. Slices may overlap.
+func Check(t *testing.T, kernel any, grid abi.Grid, args ...any) *kernelrun.Outcome {
+	t.Helper()
+	return CheckNear(t, 0, kernel, grid, args...)
+}
+
+// CheckNear is Check for a kernel whose floats may differ, by tolerance times the greater of 1 and
+// their magnitude. Unless a kernel is strict, its products may fuse with sums.
+func CheckNear(t *testing.T, tolerance float64, kernel any, grid abi.Grid, args ...any) *kernelrun.Outcome {
+	t.Helper()
+	k, in := Compiled(t, kernel), kernelrun.NewInput(grid, args...)
+	native := kernelrun.NewNative(kernel, k.Plain)
+	want, err := native.Run(in)
+	if err != nil {
+		t.Fatalf("%s, as Go: %v", k.Plain.Name, err)
+	}
+	k.runEverywhere(t, in, func(got *kernelrun.Outcome) error {
+		if want.Fault != nil && got.Fault != nil && *want.Fault != *got.Fault && want.OtherFaults == nil {
+			want.OtherFaults = native.Faults(in, in.Longest()+1024)
+		}
+		return in.Compare(want, got, tolerance)
+	})
+	in.Store(want)
+	return want
+}
+
+// Run is Check for a kernel that has no Go twin in the test binary. The unoptimised PTX in the
+// interpreter stands in for Go, so only one of the launch's threads may fault.
+func (k *Kernel) Run(t *testing.T, grid abi.Grid, args ...any) *kernelrun.Outcome {
+	t.Helper()
+	in := kernelrun.NewInput(grid, args...)
+	var want *kernelrun.Outcome
+	k.runEverywhere(t, in, func(got *kernelrun.Outcome) error {
+		if want == nil {
+			want = got
+		}
+		return in.Compare(want, got, 0)
+	})
+	if want == nil {
+		t.FailNow()
+	}
+	in.Store(want)
+	return want
+}
+
+// An engine is one form of a kernel, loaded in one place.
+type engine struct {
+	name string
+	kernelrun.Program
+}
+
+var openGPU = sync.OnceValues(kernelrun.OpenGPU)
+
+// GPU returns the machine's GPU, or nil if it has none.
+func GPU(t testing.TB) *kernelrun.GPU {
+	t.Helper()
+	gpu, err := openGPU()
+	if err != nil && !errors.Is(err, kernelrun.ErrNoGPU) {
+		t.Fatal(err)
+	}
+	return gpu
+}
+
+func (k *Kernel) runEverywhere(t *testing.T, in *kernelrun.Input, judge func(*kernelrun.Outcome) error) {
+	t.Helper()
+	for _, e := range k.load(t) {
+		got, err := e.Run(in)
+		if err == nil {
+			err = judge(got)
+		}
+		if err != nil {
+			t.Errorf("%s, %s: %v", k.Plain.Name, e.name, err)
+		}
+	}
+}
+
+func (k *Kernel) load(t *testing.T) []engine {
+	t.Helper()
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if k.engines != nil {
+		return k.engines
+	}
+	t.Run("ptxas", func(t *testing.T) { Assemble(t, k.Plain.PTX, k.Optimised.PTX) })
+	var engines []engine
+	add := func(name string, p kernelrun.Program, err error) {
+		if err != nil {
+			t.Fatalf("%s, %s: %v", k.Plain.Name, name, err)
+		}
+		engines = append(engines, engine{name, p})
+	}
+	for i, form := range []*abi.Kernel{k.Plain, k.Optimised} {
+		name := []string{"unoptimised", "optimised"}[i]
+		p, err := kernelrun.Simulate(form)
+		add(name+" PTX in the interpreter", p, err)
+		if gpu := GPU(t); gpu != nil {
+			p, err := gpu.Load(form)
+			add(name+" PTX on the GPU", p, err)
+		}
+	}
+	k.engines = engines
+	return engines
+}
+
+// Assemble fails the test if ptxas refuses any of the modules, and ends it if there is no ptxas.
+func Assemble(t testing.TB, modules ...string) {
+	t.Helper()
+	ptxas, dir := testenv.Tool(t, "ptxas"), t.TempDir()
+	for i, text := range modules {
+		file := filepath.Join(dir, fmt.Sprint(i, ".ptx"))
+		if err := os.WriteFile(file, []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		// ptxas 13 assembles for nothing older than sm_75. Its optimiser would only take time.
+		out, err := exec.Command(ptxas, "-arch=sm_75", "-O0", "-o", file+".cubin", file).CombinedOutput()
+		if err != nil {
+			t.Errorf("ptxas: %v\n%s\n%.20000s", err, out, text)
+		}
+	}
+}

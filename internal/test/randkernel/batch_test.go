@@ -1,0 +1,142 @@
+package randkernel_test
+
+import (
+	"bytes"
+	"encoding/gob"
+	"encoding/json"
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"sync"
+	"testing"
+
+	"github.com/gouda-gpu/gouda/internal/abi"
+	"github.com/gouda-gpu/gouda/internal/compiler/load"
+	"github.com/gouda-gpu/gouda/internal/test/kerneltest"
+	"github.com/gouda-gpu/gouda/internal/test/randkernel"
+	"github.com/gouda-gpu/gouda/internal/test/testenv"
+)
+
+// A trial is a kernel, and what Go says that it must do.
+type trial struct {
+	Seed  uint64
+	Cases []randkernel.Case
+
+	source *load.Package
+	kernel *load.Kernel
+	forms  [2]*abi.Kernel // unoptimised and optimised
+}
+
+// askGo has Go compile n kernels, and choose and run their cases.
+func askGo(t *testing.T, first uint64, n int) []*trial {
+	kernels, trials := make([]*randkernel.Kernel, n), make([]*trial, n)
+	for i := range kernels {
+		kernels[i] = randkernel.Generate(first + uint64(i))
+	}
+	files := randkernel.Files(kernels)
+	files["main.go"] = randkernel.Main(kernels)
+	in := gob.NewDecoder(bytes.NewReader(runProgram(t, files)))
+	for i, k := range kernels {
+		trials[i] = &trial{Seed: k.Seed}
+		if err := in.Decode(&trials[i].Cases); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return trials
+}
+
+// loadSource loads the trials' kernels for gouda's compiler, as one package.
+func loadSource(t *testing.T, trials []*trial) {
+	var kernels []*randkernel.Kernel
+	byName := map[string]*trial{}
+	for _, tr := range trials {
+		k := randkernel.Generate(tr.Seed)
+		kernels, byName[k.Name] = append(kernels, k), tr
+	}
+	pkg, err := kerneltest.LoadFiles(t, randkernel.Files(kernels))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if len(pkg.Kernels) != len(trials) {
+		t.Fatal(pkg.Errors)
+	}
+	for _, k := range pkg.Kernels {
+		byName[k.Name].source, byName[k.Name].kernel = pkg, k
+	}
+}
+
+func (tr *trial) compile(t *testing.T) bool {
+	k, err := kerneltest.Compile(tr.source, tr.kernel, tr.kernel.Instances[0])
+	if err != nil {
+		t.Errorf("seed %d: %.2000v", tr.Seed, err)
+		return false
+	}
+	tr.forms = [2]*abi.Kernel{k.Plain, k.Optimised}
+	return true
+}
+
+func forms(trials []*trial, form int) (kernels []*abi.Kernel) {
+	for _, tr := range trials {
+		kernels = append(kernels, tr.forms[form])
+	}
+	return kernels
+}
+
+// modules joins the trials' PTX into a module for each form.
+func modules(t *testing.T, trials []*trial) []string {
+	plain, plainErr := abi.Encode(forms(trials, 0))
+	optimised, optimisedErr := abi.Encode(forms(trials, 1))
+	if err := errors.Join(plainErr, optimisedErr); err != nil {
+		t.Fatal(err)
+	}
+	return []string{string(plain), string(optimised)}
+}
+
+// workers runs functions on all cores.
+type workers struct {
+	busy    chan struct{}
+	running sync.WaitGroup
+}
+
+func startWorkers() *workers { return &workers{busy: make(chan struct{}, runtime.GOMAXPROCS(0))} }
+
+func (w *workers) do(f func()) {
+	w.busy <- struct{}{}
+	w.running.Go(func() {
+		defer func() { <-w.busy }()
+		f()
+	})
+}
+
+func (w *workers) wait() { w.running.Wait() }
+
+// runProgram builds and runs the files' program, and returns its output.
+func runProgram(t *testing.T, files map[string]string) []byte {
+	dir, root := t.TempDir(), testenv.Root(t)
+	write := func(name string, data []byte) string {
+		if err := os.WriteFile(filepath.Join(dir, name), data, 0o600); err != nil {
+			t.Fatal(err)
+		}
+		return filepath.Join(dir, name)
+	}
+	replace := map[string]string{}
+	for name, text := range files {
+		replace[filepath.Join(root, kerneltest.VirtualDir, name)] = write(name, []byte(text))
+	}
+	overlay, err := json.Marshal(struct{ Replace map[string]string }{replace})
+	if err != nil {
+		t.Fatal(err)
+	}
+	// Without its optimiser gc is quicker, and a plainer reading of the source.
+	cmd := exec.CommandContext(t.Context(), testenv.Go(t), "run", "-gcflags=-N -l",
+		"-overlay", write("overlay.json", overlay), kerneltest.VirtualDir)
+	var stderr bytes.Buffer
+	cmd.Dir, cmd.Stderr, cmd.Env = root, &stderr, append(os.Environ(), "GOAMD64=v1")
+	out, err := cmd.Output()
+	if err != nil {
+		t.Fatalf("%v\n%s", err, &stderr)
+	}
+	return out
+}

@@ -1,0 +1,124 @@
+package randkernel_test
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/gouda-gpu/gouda/internal/test/kernelrun"
+	"github.com/gouda-gpu/gouda/internal/test/randkernel"
+)
+
+// A tally judges launches against Go, and counts them.
+type tally struct {
+	mu                 sync.Mutex
+	wrong              map[uint64]bool // of each seed tried
+	launches, faulting int
+	variants           map[string]int // launches of each, by the last word of its entry
+}
+
+func (y *tally) String() string {
+	var variants []string
+	for _, name := range slices.Sorted(maps.Keys(y.variants)) {
+		variants = append(variants, fmt.Sprint(name, " ", y.variants[name]))
+	}
+	wrong := 0
+	for _, w := range y.wrong {
+		if w {
+			wrong++
+		}
+	}
+	return fmt.Sprintf("%d kernels, %d wrong; %d launches, %d faulting; variants: %s",
+		len(y.wrong), wrong, y.launches, y.faulting, strings.Join(variants, ", "))
+}
+
+// A launch is one case of a trial, for one form of its kernel.
+type launch struct {
+	*trial
+	form, index int
+	input       *kernelrun.Input
+}
+
+func (tr *trial) launches() (all []launch) {
+	k := randkernel.Generate(tr.Seed)
+	for i := range tr.Cases {
+		in := k.Input(&tr.Cases[i])
+		all = append(all, launch{tr, 0, i, in}, launch{tr, 1, i, in})
+	}
+	return all
+}
+
+// judge reports the first disagreement of each seed. err is that of the run.
+func (y *tally) judge(t *testing.T, l launch, got *kernelrun.Outcome, err error) {
+	c, variant := l.Cases[l.index], [2]string{"unoptimised", "optimised"}[l.form]
+	want := &kernelrun.Outcome{OtherFaults: c.Faults}
+	if len(c.Faults) > 0 {
+		want.Fault = &c.Faults[0]
+	}
+	if err == nil {
+		entry := l.forms[l.form].Variants[got.Variant].Entry
+		variant = entry[strings.LastIndexAny(entry, "_$")+1:]
+		if err = want.CompareFault(got); err == nil && want.Fault == nil && l.input.Digest(got) != c.Digest {
+			err = errors.New("wrong results")
+		}
+	}
+	y.mu.Lock()
+	defer y.mu.Unlock()
+	if y.wrong == nil {
+		y.wrong, y.variants = map[uint64]bool{}, map[string]int{}
+	}
+	if err != nil && !y.wrong[l.Seed] {
+		t.Errorf("seed %d, case %d, %s: %v", l.Seed, l.index, variant, err)
+	}
+	y.wrong[l.Seed] = y.wrong[l.Seed] || err != nil
+	y.variants[variant]++
+	if y.launches++; want.Fault != nil {
+		y.faulting++
+	}
+}
+
+func (y *tally) checkSimulated(t *testing.T, group []*trial) {
+	for _, tr := range group {
+		plain, plainErr := kernelrun.Simulate(tr.forms[0])
+		optimised, optimisedErr := kernelrun.Simulate(tr.forms[1])
+		if err := errors.Join(plainErr, optimisedErr); err != nil {
+			t.Errorf("seed %d: %v", tr.Seed, err)
+			continue
+		}
+		for _, l := range tr.launches() {
+			got, err := [2]kernelrun.Program{plain, optimised}[l.form].Run(l.input)
+			y.judge(t, l, got, err)
+		}
+	}
+}
+
+func (y *tally) checkOnGPU(t *testing.T, gpu *kernelrun.GPU, group []*trial) {
+	var programs [2][]*kernelrun.GPUProgram
+	for form := range programs {
+		var err error
+		if programs[form], err = gpu.LoadAll(forms(group, form)); err != nil {
+			t.Error(err)
+			return
+		}
+		defer programs[form][0].Close()
+	}
+	var launches []launch
+	var jobs []kernelrun.Job
+	for i, tr := range group {
+		for _, l := range tr.launches() {
+			launches, jobs = append(launches, l), append(jobs, kernelrun.Job{Program: programs[l.form][i], Input: l.input})
+		}
+	}
+	outcomes, err := gpu.RunAll(jobs)
+	if err != nil {
+		t.Errorf("seeds from %d: %v", group[0].Seed, err)
+		return
+	}
+	for i, l := range launches {
+		y.judge(t, l, outcomes[i], nil)
+	}
+}
