@@ -3,7 +3,8 @@ package ir
 // Op says what a Value computes.
 type Op uint8
 
-// The operations. Operands have the result's type unless a comment says otherwise.
+// The operations, in no order that matters. Each has a row in table.go.
+// Operands have the result's type unless a comment says otherwise.
 const (
 	OpInvalid Op = iota
 
@@ -124,38 +125,6 @@ const (
 
 	opCount
 )
-
-var opNames = [opCount]string{
-	"invalid", "const", "param", "special", "addr", "alloca", "phi", "copy", "select",
-	"add", "sub", "mul", "sdiv", "udiv", "srem", "urem", "and", "or", "xor", "shl", "sshr", "ushr",
-	"smin", "smax", "umin", "umax", "smulhi", "umulhi", "leadingzeros", "onescount", "reversebits",
-	"eq", "ne", "slt", "sle", "ult", "ule", "feq", "fne", "flt", "fle",
-	"fadd", "fsub", "fmul", "fdiv", "fmin", "fmax", "copysign", "fma", "fneg", "fabs", "sqrt",
-	"floor", "ceil", "trunc", "roundeven", "rounded",
-	"sext", "zext", "narrow", "stof", "utof", "ftos", "ftou", "fconv", "bitcast",
-	"offset", "elem", "load", "store", "loadvector", "storevector", "loadparam", "extract",
-	"atomicload", "atomicstore", "atomicadd", "atomicmin", "atomicmax", "atomicumin", "atomicumax",
-	"atomicand", "atomicor", "atomicxor", "atomicswap", "atomiccas",
-	"barrier", "asm", "check", "print", "poll", "rangebegin", "rangenext", "rangeindex", "call", "refuse",
-}
-
-func (op Op) String() string { return opNames[op] }
-
-// IsCompare reports whether op compares two values.
-func (op Op) IsCompare() bool { return OpEq <= op && op <= OpFLe }
-
-// IsAtomic reports whether op is an atomic operation.
-func (op Op) IsAtomic() bool { return OpAtomicLoad <= op && op <= OpAtomicCAS }
-
-// Commutes reports whether op's two operands may change places.
-func (op Op) Commutes() bool {
-	switch op {
-	case OpAdd, OpMul, OpAnd, OpOr, OpXor, OpSMin, OpSMax, OpUMin, OpUMax, OpSMulHi, OpUMulHi,
-		OpEq, OpNe, OpFEq, OpFNe, OpFAdd, OpFMul:
-		return true
-	}
-	return false
-}
 
 // Order is an atomic operation's memory order.
 type Order = int64

@@ -76,30 +76,6 @@ func (v *Value) Float() float64 {
 	return math.Float64frombits(uint64(v.Int))
 }
 
-// Effect says what v does besides giving its result. A check counts as a write.
-func (v *Value) Effect() Effect {
-	switch v.Op {
-	case OpLoad, OpLoadVector, OpLoadParam, OpRangeIndex:
-		return Reads
-	case OpBarrier:
-		return Syncs
-	case OpAsm:
-		return v.Asm.Effect
-	case OpStore, OpStoreVector, OpCheck, OpPrint, OpPoll, OpRangeBegin, OpRangeNext, OpCall, OpRefuse:
-		return Writes
-	}
-	if v.Op.IsAtomic() {
-		return Writes
-	}
-	return Pure
-}
-
-// Floats reports whether v depends on its arguments alone, and so may be
-// computed anywhere that they are available.
-func (v *Value) Floats() bool {
-	return v.Effect() == Pure && v.Op != OpPhi && v.Op != OpAlloca
-}
-
 // ReplaceWith makes v stand for w. Compact then rewrites v's users and removes it.
 func (v *Value) ReplaceWith(w *Value) {
 	*v = Value{ID: v.ID, Op: OpCopy, Type: v.Type, Args: []*Value{w}, Block: v.Block}

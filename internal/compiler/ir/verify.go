@@ -91,29 +91,23 @@ func wellTyped(v *Value) bool {
 	if n := len(v.Args); n > 0 {
 		first, last = v.Args[0].Type, v.Args[n-1].Type
 	}
-	switch {
-	case OpAnd <= op && op <= OpXor:
+	switch op.Class() {
+	case Logic:
 		return (t.IsInt() || t == Bool) && takes(t, t)
-	case OpShl <= op && op <= OpUShr:
+	case Shift:
 		return t.IsInt() && last.IsInt() && takes(t, last)
-	case OpAdd <= op && op <= OpUMax:
+	case Arithmetic, Division, Extreme:
 		return t.IsInt() && takes(t, t)
-	case op == OpSMulHi || op == OpUMulHi:
+	case HighProduct:
 		return (t == I32 || t == I64) && takes(t, t)
-	case OpLeadingZeros <= op && op <= OpReverseBits:
+	case BitCount:
 		return (t == I32 || t == I64) && takes(t)
-	case op == OpEq || op == OpNe:
-		return t == Bool && !first.IsFloat() && takes(first, first)
-	case op.IsCompare():
-		return t == Bool && first.IsFloat() == (op >= OpFEq) && first.IsInt() == (op < OpFEq) && takes(first, first)
-	case OpFAdd <= op && op <= OpCopysign:
-		return t.IsFloat() && takes(t, t)
-	case OpFNeg <= op && op <= OpRounded:
-		return t.IsFloat() && takes(t)
-	case OpSExt <= op && op <= OpBitcast:
+	case Compare:
+		return t == Bool && (first.IsInt() || !first.IsFloat() && (op == OpEq || op == OpNe)) && takes(first, first)
+	case FloatCompare:
+		return t == Bool && first.IsFloat() && takes(first, first)
+	case Conversion:
 		return takes(first) && converts(op, first, t)
-	case OpAtomicAdd <= op && op <= OpAtomicSwap:
-		return t.Size() >= 4 && takes(Ptr, t)
 	}
 	switch op {
 	case OpAlloca:
@@ -122,6 +116,10 @@ func wellTyped(v *Value) bool {
 		return t != Tuple && len(v.Args) == len(v.Block.Preds) && allAre(v.Args, t)
 	case OpSelect:
 		return takes(Bool, t, t)
+	case OpFNeg, OpFAbs, OpSqrt, OpFloor, OpCeil, OpTrunc, OpRoundEven, OpRounded:
+		return t.IsFloat() && takes(t)
+	case OpFAdd, OpFSub, OpFMul, OpFDiv, OpFMin, OpFMax, OpCopysign:
+		return t.IsFloat() && takes(t, t)
 	case OpFMA:
 		return t.IsFloat() && takes(t, t, t)
 	case OpOffset:
@@ -153,7 +151,7 @@ func wellTyped(v *Value) bool {
 	case OpBarrier, OpPoll, OpCall, OpRefuse:
 		return true
 	}
-	return false
+	return op.IsAtomic() && t.Size() >= 4 && takes(Ptr, t)
 }
 
 func converts(op Op, from, to Type) bool {

@@ -26,11 +26,11 @@ func (b *builder) simplify(v *ir.Value) *ir.Value {
 	}
 	x := v.Args[0]
 	switch op := v.Op; {
-	case ir.OpAdd <= op && op <= ir.OpURem:
+	case op.Class() == ir.Arithmetic, op.Class() == ir.Division:
 		return b.simplifyArithmetic(op, x, v.Args[1])
-	case ir.OpAnd <= op && op <= ir.OpUMax:
+	case op.Class() == ir.Logic, op.Class() == ir.Shift, op.Class() == ir.Extreme:
 		return b.simplifyBits(op, x, v.Args[1])
-	case ir.OpEq <= op && op <= ir.OpULe:
+	case op.Class() == ir.Compare:
 		return b.simplifyCompare(op, x, v.Args[1])
 	case op == ir.OpSExt || op == ir.OpZExt || op == ir.OpNarrow:
 		return b.simplifyResize(op, v.Type, x)
@@ -126,6 +126,8 @@ func (b *builder) simplifyArithmetic(op ir.Op, x, y *ir.Value) *ir.Value {
 	}
 	return nil
 }
+
+var unsignedForms = map[ir.Op]ir.Op{ir.OpSDiv: ir.OpUDiv, ir.OpSRem: ir.OpURem}
 
 var negations = map[ir.Op]ir.Op{
 	ir.OpEq: ir.OpNe, ir.OpNe: ir.OpEq, ir.OpFEq: ir.OpFNe, ir.OpFNe: ir.OpFEq,

@@ -11,7 +11,7 @@ import (
 const maxSeparatePairs = 64
 
 func isAccess(v *ir.Value) bool {
-	return ir.OpLoad <= v.Op && v.Op <= ir.OpStoreVector || v.Op.IsAtomic()
+	return v.Op.Class() == ir.Access || v.Op.IsAtomic()
 }
 
 func isLoad(v *ir.Value) bool  { return v.Op == ir.OpLoad || v.Op == ir.OpLoadVector }

@@ -79,7 +79,7 @@ func (a *analysis) computeInterval(v *ir.Value, all interval) interval {
 		return interval{0, 1<<v.Args[0].Type.Bits() - 1}
 	case op == ir.OpLeadingZeros, op == ir.OpOnesCount:
 		return interval{0, v.Type.Bits()}
-	case ir.OpAdd <= op && op <= ir.OpUMax:
+	case op.IsInteger() && len(v.Args) == 2:
 		return binaryInterval(op, v.Type, a.intervalOf(v.Args[0]), a.intervalOf(v.Args[1]))
 	}
 	return all

@@ -34,7 +34,7 @@ func removeChecks(k *Variant) {
 		v.Remove()
 	}
 	for _, v := range natural {
-		v.Op += ir.OpUDiv - ir.OpSDiv
+		v.Op = unsignedForms[v.Op]
 	}
 	Simplify(k.Func)
 }

@@ -17,13 +17,13 @@ func evaluate(f *ir.Func, op ir.Op, t ir.Type, args []*ir.Value) *ir.Value {
 		return f.Const(t, args[0].Int)
 	case op.IsCompare():
 		return f.Bool(compareConstants(op, args[0], args[1]))
-	case ir.OpAdd <= op && op <= ir.OpReverseBits:
+	case op.IsInteger():
 		if n, ok := evaluateInt(op, args[0], args[len(args)-1]); ok {
 			return f.Const(t, n)
 		}
-	case ir.OpFAdd <= op && op <= ir.OpRounded:
+	case op.Class() == ir.Floating:
 		return evaluateFloat(f, op, t, args)
-	case ir.OpSExt <= op && op <= ir.OpFConv:
+	case op.Class() == ir.Conversion:
 		return convertConstant(f, op, t, args[0])
 	}
 	return nil
@@ -58,7 +58,7 @@ func compareConstants(op ir.Op, x, y *ir.Value) bool {
 func evaluateInt(op ir.Op, a, b *ir.Value) (int64, bool) {
 	x, y, ux, uy := a.Int, b.Int, unsigned(a), unsigned(b)
 	spare := 64 - a.Type.Bits()
-	if ir.OpSDiv <= op && op <= ir.OpURem && y == 0 {
+	if op.Class() == ir.Division && y == 0 {
 		return 0, false
 	}
 	switch op {

@@ -83,7 +83,7 @@ func (p *prover) learn(cond *ir.Value, holds bool, check *ir.Value) {
 	case op == ir.OpParam:
 		add(number(0).minus(atom(cond)))
 	}
-	if op < ir.OpEq || op > ir.OpULe || !cond.Args[0].Type.IsInt() {
+	if !cond.ComparesIntegers() {
 		return
 	}
 	x, y := p.exact(cond.Args[0]), p.exact(cond.Args[1])

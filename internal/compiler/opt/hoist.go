@@ -38,13 +38,12 @@ func hoistInvariants(k *Variant) {
 
 // canTrap reports whether v is defined only after a check.
 func canTrap(v *ir.Value) bool {
-	return ir.OpSDiv <= v.Op && v.Op <= ir.OpURem && (!v.Args[1].IsConst() || v.Args[1].Is(0))
+	return v.Op.Class() == ir.Division && (!v.Args[1].IsConst() || v.Args[1].Is(0))
 }
 
 // isCheap reports whether v costs so little that computing it needlessly is better than a branch.
 func isCheap(v *ir.Value) bool {
-	slow := ir.OpSDiv <= v.Op && v.Op <= ir.OpURem || v.Op == ir.OpFDiv || v.Op == ir.OpSqrt
-	return v.Floats() && !slow && v.Type != ir.Tuple
+	return v.Floats() && !v.Op.IsSlow() && v.Type != ir.Tuple
 }
 
 func (k *Variant) mayChange(l loop, load *ir.Value, origins ir.Origins) bool {

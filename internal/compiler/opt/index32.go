@@ -32,7 +32,7 @@ func widenIndexes(k *Variant) {
 			if q, ok := unwrapped(v.Args[0]); ok {
 				wide[v] = func(b *builder) *ir.Value { return b.compute(q) }
 			}
-		case ir.OpEq <= v.Op && v.Op <= ir.OpULe:
+		case v.ComparesIntegers():
 			for i, x := range v.Args {
 				if wide[v] != nil || !isPosition(x) {
 					continue

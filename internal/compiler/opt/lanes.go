@@ -108,7 +108,7 @@ func (p *lanePlan) mostlyAgree(cond *ir.Value) bool {
 		return true
 	case op == ir.OpAnd || op == ir.OpOr || op == ir.OpXor:
 		return p.mostlyAgree(cond.Args[0]) && p.mostlyAgree(cond.Args[1])
-	case op < ir.OpEq || op > ir.OpULe || !cond.Args[0].Type.IsInt():
+	case !cond.ComparesIntegers():
 		return false
 	}
 	return p.a.wrapped(cond.Args[0]).minus(p.a.wrapped(cond.Args[1])).all(func(v *ir.Value) bool { return v == p.index || !p.varies[v] })

@@ -21,7 +21,7 @@ func narrowIntegers(k *Variant) {
 		for _, arg := range v.Args {
 			note(arg)
 		}
-		if ir.OpSDiv <= v.Op && v.Op <= ir.OpURem || v.Op == ir.OpUShr {
+		if v.Op.Class() == ir.Division || v.Op == ir.OpUShr {
 			natural[v] = a.intervalOf(v.Args[0]).lo >= 0 && a.intervalOf(v.Args[1]).lo >= 0
 		}
 	}
@@ -68,7 +68,7 @@ func (b *builder) narrowed(v *ir.Value, fits map[*ir.Value]bool, natural bool) *
 		v.Args[1] = low(1)
 	}
 	switch {
-	case ir.OpEq <= op && op <= ir.OpULe && small(0) && small(1):
+	case op.Class() == ir.Compare && small(0) && small(1):
 		return b.binary(op, low(0), low(1))
 	case op == ir.OpSToF && small(0):
 		return b.op(op, v.Type, low(0))
@@ -81,11 +81,11 @@ func (b *builder) narrowed(v *ir.Value, fits map[*ir.Value]bool, natural bool) *
 		case ir.OpUShr:
 			return widen(b.binary(op, low(0), v.Args[1]))
 		case ir.OpSDiv, ir.OpSRem:
-			op += ir.OpUDiv - ir.OpSDiv
+			op = unsignedForms[op]
 		}
 		return widen(b.binary(op, low(0), low(1)))
 	case !fits[v]:
-	case op == ir.OpAdd || op == ir.OpSub || op == ir.OpMul || ir.OpAnd <= op && op <= ir.OpXor,
+	case op.Class() == ir.Arithmetic, op.Class() == ir.Logic,
 		(op == ir.OpSMin || op == ir.OpSMax) && small(0) && small(1):
 		return widen(b.binary(op, low(0), low(1)))
 	case op == ir.OpShl, op == ir.OpSShr && small(0):

@@ -64,7 +64,7 @@ func (p *prover) implied(cond *ir.Value, testable func(*ir.Value) bool) *conditi
 	if cond.Op == ir.OpAnd {
 		return both(p.implied(cond.Args[0], testable), p.implied(cond.Args[1], testable))
 	}
-	if cond.Op < ir.OpNe || cond.Op > ir.OpULe || !cond.Args[0].Type.IsInt() {
+	if !cond.ComparesIntegers() || cond.Op == ir.OpEq {
 		return nil
 	}
 	for _, goals := range p.goals(cond.Op, cond.Args[0], cond.Args[1]) {

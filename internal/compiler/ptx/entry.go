@@ -148,15 +148,15 @@ func (w *writer) value(v *ir.Value) string {
 		return w.compute(c, "mov."+classes[c].typ, w.shadow(v))
 	case op == ir.OpSelect:
 		return w.choose(w.classOf(v), w.operand(v.Args[0]), w.operandFor(v, v.Args[1]), w.operandFor(v, v.Args[2]))
-	case ir.OpAdd <= op && op <= ir.OpReverseBits:
+	case op.IsInteger():
 		return w.integer(v)
 	case op.IsCompare():
 		return w.compare(v)
-	case ir.OpFAdd <= op && op <= ir.OpRounded:
+	case op.Class() == ir.Floating:
 		return w.float(v)
-	case ir.OpSExt <= op && op <= ir.OpBitcast:
+	case op.Class() == ir.Conversion:
 		return w.convert(v)
-	case op == ir.OpAlloca || ir.OpOffset <= op && op <= ir.OpStoreVector:
+	case op == ir.OpAlloca, op.Class() == ir.Address, op.Class() == ir.Access:
 		return w.memory(v)
 	case op.IsAtomic():
 		return w.atomic(v)

@@ -103,7 +103,7 @@ func foldsIntoAddress(p *ir.Value) bool { return p.Op == ir.OpOffset && p.Int ==
 func countFoldedUses(f *ir.Func) map[*ir.Value]int {
 	counts := map[*ir.Value]int{}
 	for v := range f.Values {
-		if ir.OpLoad <= v.Op && v.Op <= ir.OpStoreVector && foldsIntoAddress(v.Args[0]) {
+		if v.Op.Class() == ir.Access && foldsIntoAddress(v.Args[0]) {
 			counts[v.Args[0]]++
 		}
 	}

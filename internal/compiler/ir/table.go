@@ -1,0 +1,198 @@
+package ir
+
+// Class groups the operations that the verifier, the folder and the PTX writer treat alike.
+type Class uint8
+
+// The classes.
+const (
+	_ Class = iota
+	Leaf
+	Structure // names or chooses other values
+	Arithmetic
+	Division // defined only after a check of the divisor
+	Logic
+	Shift
+	Extreme
+	HighProduct
+	BitCount
+	Compare // of anything but floats
+	FloatCompare
+	Floating
+	Conversion
+	Address
+	Access // a plain load or store, whose first argument is the pointer
+	Atomic
+	Other
+)
+
+// property is something that a pass may ask of an operation.
+type property uint16
+
+const (
+	pure       property = 1 << iota // gives its result and does nothing else
+	reads                           // reads memory, or a Range's position
+	writes                          // changes one of those
+	mayFault                        // may end the thread
+	convergent                      // needs other threads at the same instruction
+	asDeclared                      // has the Effect that its Asm states
+	commutes                        // its two operands may change places
+	pinned                          // means something only where it stands
+	slow                            // not worth computing needlessly to save a branch
+)
+
+// operations is the one place that says what each operation is.
+var operations = [opCount]struct {
+	name       string
+	class      Class
+	properties property
+}{
+	OpInvalid:      {"invalid", Structure, pure},
+	OpConst:        {"const", Leaf, pure},
+	OpParam:        {"param", Leaf, pure},
+	OpSpecial:      {"special", Leaf, pure},
+	OpAddr:         {"addr", Leaf, pure},
+	OpAlloca:       {"alloca", Structure, pure | pinned},
+	OpPhi:          {"phi", Structure, pure | pinned},
+	OpCopy:         {"copy", Structure, pure},
+	OpSelect:       {"select", Structure, pure},
+	OpExtract:      {"extract", Structure, pure},
+	OpAdd:          {"add", Arithmetic, pure | commutes},
+	OpSub:          {"sub", Arithmetic, pure},
+	OpMul:          {"mul", Arithmetic, pure | commutes},
+	OpSDiv:         {"sdiv", Division, pure | slow},
+	OpUDiv:         {"udiv", Division, pure | slow},
+	OpSRem:         {"srem", Division, pure | slow},
+	OpURem:         {"urem", Division, pure | slow},
+	OpAnd:          {"and", Logic, pure | commutes},
+	OpOr:           {"or", Logic, pure | commutes},
+	OpXor:          {"xor", Logic, pure | commutes},
+	OpShl:          {"shl", Shift, pure},
+	OpSShr:         {"sshr", Shift, pure},
+	OpUShr:         {"ushr", Shift, pure},
+	OpSMin:         {"smin", Extreme, pure | commutes},
+	OpSMax:         {"smax", Extreme, pure | commutes},
+	OpUMin:         {"umin", Extreme, pure | commutes},
+	OpUMax:         {"umax", Extreme, pure | commutes},
+	OpSMulHi:       {"smulhi", HighProduct, pure | commutes},
+	OpUMulHi:       {"umulhi", HighProduct, pure | commutes},
+	OpLeadingZeros: {"leadingzeros", BitCount, pure},
+	OpOnesCount:    {"onescount", BitCount, pure},
+	OpReverseBits:  {"reversebits", BitCount, pure},
+	OpEq:           {"eq", Compare, pure | commutes},
+	OpNe:           {"ne", Compare, pure | commutes},
+	OpSLt:          {"slt", Compare, pure},
+	OpSLe:          {"sle", Compare, pure},
+	OpULt:          {"ult", Compare, pure},
+	OpULe:          {"ule", Compare, pure},
+	OpFEq:          {"feq", FloatCompare, pure | commutes},
+	OpFNe:          {"fne", FloatCompare, pure | commutes},
+	OpFLt:          {"flt", FloatCompare, pure},
+	OpFLe:          {"fle", FloatCompare, pure},
+	OpFAdd:         {"fadd", Floating, pure | commutes},
+	OpFSub:         {"fsub", Floating, pure},
+	OpFMul:         {"fmul", Floating, pure | commutes},
+	OpFDiv:         {"fdiv", Floating, pure | slow},
+	OpFMin:         {"fmin", Floating, pure},
+	OpFMax:         {"fmax", Floating, pure},
+	OpCopysign:     {"copysign", Floating, pure},
+	OpFMA:          {"fma", Floating, pure},
+	OpFNeg:         {"fneg", Floating, pure},
+	OpFAbs:         {"fabs", Floating, pure},
+	OpSqrt:         {"sqrt", Floating, pure | slow},
+	OpFloor:        {"floor", Floating, pure},
+	OpCeil:         {"ceil", Floating, pure},
+	OpTrunc:        {"trunc", Floating, pure},
+	OpRoundEven:    {"roundeven", Floating, pure},
+	OpRounded:      {"rounded", Floating, pure},
+	OpSExt:         {"sext", Conversion, pure},
+	OpZExt:         {"zext", Conversion, pure},
+	OpNarrow:       {"narrow", Conversion, pure},
+	OpSToF:         {"stof", Conversion, pure},
+	OpUToF:         {"utof", Conversion, pure},
+	OpFToS:         {"ftos", Conversion, pure},
+	OpFToU:         {"ftou", Conversion, pure},
+	OpFConv:        {"fconv", Conversion, pure},
+	OpBitcast:      {"bitcast", Conversion, pure},
+	OpOffset:       {"offset", Address, pure},
+	OpElem:         {"elem", Address, pure},
+	OpLoad:         {"load", Access, reads},
+	OpLoadVector:   {"loadvector", Access, reads},
+	OpStore:        {"store", Access, writes},
+	OpStoreVector:  {"storevector", Access, writes},
+	OpLoadParam:    {"loadparam", Other, reads},
+	OpAtomicLoad:   {"atomicload", Atomic, reads | writes},
+	OpAtomicStore:  {"atomicstore", Atomic, reads | writes},
+	OpAtomicAdd:    {"atomicadd", Atomic, reads | writes},
+	OpAtomicMin:    {"atomicmin", Atomic, reads | writes},
+	OpAtomicMax:    {"atomicmax", Atomic, reads | writes},
+	OpAtomicUMin:   {"atomicumin", Atomic, reads | writes},
+	OpAtomicUMax:   {"atomicumax", Atomic, reads | writes},
+	OpAtomicAnd:    {"atomicand", Atomic, reads | writes},
+	OpAtomicOr:     {"atomicor", Atomic, reads | writes},
+	OpAtomicXor:    {"atomicxor", Atomic, reads | writes},
+	OpAtomicSwap:   {"atomicswap", Atomic, reads | writes},
+	OpAtomicCAS:    {"atomiccas", Atomic, reads | writes},
+	OpBarrier:      {"barrier", Other, reads | writes | convergent},
+	OpAsm:          {"asm", Other, asDeclared},
+	OpCheck:        {"check", Other, mayFault},
+	OpPoll:         {"poll", Other, mayFault},
+	OpPrint:        {"print", Other, writes},
+	OpRangeBegin:   {"rangebegin", Other, writes},
+	OpRangeNext:    {"rangenext", Other, writes},
+	OpRangeIndex:   {"rangeindex", Other, reads},
+	OpCall:         {"call", Other, reads | writes | mayFault},
+	OpRefuse:       {"refuse", Other, mayFault},
+}
+
+func (op Op) String() string { return operations[op].name }
+
+// Class returns op's class.
+func (op Op) Class() Class { return operations[op].class }
+
+func (op Op) has(p property) bool { return operations[op].properties&p != 0 }
+
+// IsInteger reports whether op computes an integer, or a Bool, from others of its type.
+func (op Op) IsInteger() bool {
+	switch op.Class() {
+	case Arithmetic, Division, Logic, Shift, Extreme, HighProduct, BitCount:
+		return true
+	}
+	return false
+}
+
+// IsCompare reports whether op compares two values.
+func (op Op) IsCompare() bool { return op.Class() == Compare || op.Class() == FloatCompare }
+
+// IsAtomic reports whether op is an atomic operation.
+func (op Op) IsAtomic() bool { return op.Class() == Atomic }
+
+// Commutes reports whether op's two operands may change places.
+func (op Op) Commutes() bool { return op.has(commutes) }
+
+// IsSlow reports whether op takes many instructions.
+func (op Op) IsSlow() bool { return op.has(slow) }
+
+// Effect says what v does besides giving its result. A fault counts as a write,
+// and an operation that the table does not describe may do anything.
+func (v *Value) Effect() Effect {
+	switch op := v.Op; {
+	case op.has(pure):
+		return Pure
+	case op.has(asDeclared):
+		return v.Asm.Effect
+	case op.has(convergent):
+		return Syncs
+	case op.has(writes | mayFault):
+		return Writes
+	case op.has(reads):
+		return Reads
+	}
+	return Syncs
+}
+
+// Floats reports whether v depends on its arguments alone, and so may be
+// computed anywhere that they are available.
+func (v *Value) Floats() bool { return v.Effect() == Pure && !v.Op.has(pinned) }
+
+// ComparesIntegers reports whether v is a comparison of two integers.
+func (v *Value) ComparesIntegers() bool { return v.Op.Class() == Compare && v.Args[0].Type.IsInt() }
