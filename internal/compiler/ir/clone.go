@@ -66,10 +66,14 @@ func (f *Func) CopyBlocks(blocks []*Block) Mapping {
 }
 
 // Clone returns a copy of f, which must be compact, with IDs made dense again.
-// Objects, sites and positions are shared.
+// Its callees are copied too. Objects, sites and positions are shared.
 func (f *Func) Clone() *Func {
 	c := *f
 	c.Blocks, c.leaves, c.numValues, c.numBlks = nil, map[leafKey]*Value{}, 0, 0
 	c.CopyBlocks(f.Blocks)
+	c.Callees = nil
+	for _, callee := range f.Callees {
+		c.Callees = append(c.Callees, callee.Clone())
+	}
 	return &c
 }

@@ -5,7 +5,7 @@ import (
 	"slices"
 )
 
-// Func is a kernel.
+// Func is a kernel, or a function that one calls.
 type Func struct {
 	Name      string   // the Go name, with type arguments: "sum[float32]"
 	Blocks    []*Block // the first is the entry, and has no predecessors
@@ -13,6 +13,10 @@ type Func struct {
 	Slices    []Slice  // every slice in the argument block
 	Strict    bool
 	Unchecked bool
+	Target    Target
+
+	// Callees are the functions that a kernel calls, directly or not, and does not inline.
+	Callees []*Func
 
 	// If set, blocks have at most MaxThreads, and the kernel may use all the
 	// registers that let MinBlocks of them share a multiprocessor.

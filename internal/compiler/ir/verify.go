@@ -8,6 +8,11 @@ import (
 
 // Verify reports the first way in which a compact function is malformed.
 func (f *Func) Verify() error {
+	for _, callee := range f.Callees {
+		if err := callee.Verify(); err != nil {
+			return fmt.Errorf("in %s: %w", callee.Name, err)
+		}
+	}
 	if len(f.Entry().Preds) != 0 {
 		return errors.New("the entry block has a predecessor")
 	}

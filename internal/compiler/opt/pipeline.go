@@ -1,4 +1,11 @@
-// Package opt holds the passes from IR to IR.
+// Package opt holds the passes from IR to IR. A file's name says what it is:
+//
+//	pipeline.go, variants.go  the list of passes, and the variants that it is run for
+//	pass_*.go                 one pass each, under its name in that list
+//	analysis_*.go             what passes ask about a kernel
+//	prover*.go                the analysis that shows indexes to be in range
+//	simplify*.go              the clean-up that follows most passes
+//	edit_*.go                 ways of changing the IR that passes share
 package opt
 
 import (
@@ -43,43 +50,53 @@ type Variant struct {
 	evaluatedExactly       map[*ir.Value]bool // by the launcher, so without wrapping
 }
 
+// backEnd says what a pass is good for.
+type backEnd int
+
+const (
+	anywhere backEnd = iota // it would serve any processor
+	gpu                     // it is about threads, or a GPU's memory or registers
+)
+
+// A pass called a-b is in pass_a_b.go.
 type pass struct {
-	name string
-	from Level
-	run  func(*Variant)
+	name   string
+	from   Level
+	serves backEnd
+	run    func(*Variant)
 }
 
 var passes = []pass{
-	{"drop checks", Plain, dropChecks},
-	{"unroll constant loops", General, unrollConstantLoops},
-	{"read arguments in place", General, readArgumentsInPlace},
-	{"branches to selects", General, branchesToSelects},
-	{"mark read-only", General, markReadOnly},
-	{"forward loads", General, forwardLoads},
-	{"hoist invariants", General, hoistInvariants},
-	{"normalise loops", General, normaliseLoops},
-	{"poll", Plain, pollInWaits},
-	{"assume small", Fast, assumeSmall},
-	{"widen indexes", Fast, widenIndexes},
-	{"remove checks", General, removeChecks},
-	{"hoist invariants", General, hoistInvariants},
-	{"version loops", General, versionLoops},
-	{"accumulate in registers", General, accumulateInRegisters},
-	{"widen ranges", Wide, widenRanges},
-	{"cover ranges", Fast, coverRanges},
-	{"lower ranges", Plain, lowerRanges},
-	{"normalise loops", Fast, normaliseLoops},
-	{"unroll counted loops", General, unrollCountedLoops},
-	{"load ahead", Fast, loadAhead},
-	{"overlap loads", General, overlapLoads},
-	{"gather checks", General, gatherChecks},
-	{"merge accesses", General, mergeAccesses},
-	{"reduce addresses", General, reduceAddresses},
-	{"hoist invariants", General, hoistInvariants},
-	{"merge checks", General, mergeChecks},
-	{"narrow integers", General, narrowIntegers},
-	{"divide in 32 bits", General, divideIn32Bits},
-	{"fuse products", General, fuseProducts},
+	{"drop-checks", Plain, anywhere, dropChecks},
+	{"unroll-constant-loops", General, anywhere, unrollConstantLoops},
+	{"read-arguments-in-place", General, gpu, readArgumentsInPlace},
+	{"branches-to-selects", General, anywhere, branchesToSelects},
+	{"mark-read-only", General, gpu, markReadOnly},
+	{"forward-loads", General, anywhere, forwardLoads},
+	{"hoist-invariants", General, anywhere, hoistInvariants},
+	{"normalise-loops", General, anywhere, normaliseLoops},
+	{"poll-in-waits", Plain, gpu, pollInWaits},
+	{"assume-small", Fast, anywhere, assumeSmall},
+	{"widen-indexes", Fast, anywhere, widenIndexes},
+	{"remove-checks", General, anywhere, removeChecks},
+	{"hoist-invariants", General, anywhere, hoistInvariants},
+	{"version-loops", General, anywhere, versionLoops},
+	{"accumulate-in-registers", General, anywhere, accumulateInRegisters},
+	{"widen-ranges", Wide, gpu, widenRanges},
+	{"cover-ranges", Fast, gpu, coverRanges},
+	{"lower-ranges", Plain, gpu, lowerRanges},
+	{"normalise-loops", Fast, anywhere, normaliseLoops},
+	{"unroll-counted-loops", General, anywhere, unrollCountedLoops},
+	{"load-ahead", Fast, gpu, loadAhead},
+	{"overlap-loads", General, gpu, overlapLoads},
+	{"gather-checks", General, anywhere, gatherChecks},
+	{"merge-accesses", General, gpu, mergeAccesses},
+	{"reduce-addresses", General, anywhere, reduceAddresses},
+	{"hoist-invariants", General, anywhere, hoistInvariants},
+	{"merge-checks", General, anywhere, mergeChecks},
+	{"narrow-integers", General, gpu, narrowIntegers},
+	{"divide-in-32-bits", General, gpu, divideIn32Bits},
+	{"fuse-products", General, anywhere, fuseProducts},
 }
 
 // compile runs the passes on a copy of f.

@@ -10,30 +10,6 @@ import (
 // maxSeparatePairs bounds the overlap tests that the launcher makes.
 const maxSeparatePairs = 64
 
-func isAccess(v *ir.Value) bool {
-	return v.Op.Class() == ir.Access || v.Op.IsAtomic()
-}
-
-func isLoad(v *ir.Value) bool  { return v.Op == ir.OpLoad || v.Op == ir.OpLoadVector }
-func isStore(v *ir.Value) bool { return v.Op == ir.OpStore || v.Op == ir.OpStoreVector }
-
-// ordersMemory reports whether no access may move across v.
-func ordersMemory(v *ir.Value) bool {
-	return v.Op == ir.OpBarrier || v.Op == ir.OpAsm && v.Effect() >= ir.Writes || v.Op.IsAtomic() && v.Int == ir.SeqCst
-}
-
-// mayOverlap reports whether pointers of these origins may meet.
-func (k *Variant) mayOverlap(x, y ir.Origin) bool {
-	if x.Unknown || y.Unknown {
-		return true
-	}
-	return slices.ContainsFunc(x.Roots, func(r *ir.Value) bool {
-		return slices.ContainsFunc(y.Roots, func(s *ir.Value) bool {
-			return r.SameObject(s) || !k.separate && r.Op == ir.OpParam && s.Op == ir.OpParam
-		})
-	})
-}
-
 // markReadOnly finds the loads from memory that the launch never writes. From
 // the Fast level on, the launcher promises that what is written overlaps nothing else.
 func markReadOnly(k *Variant) {

@@ -1,0 +1,109 @@
+package opt
+
+import (
+	"slices"
+
+	"github.com/gouda-gpu/gouda/internal/compiler/ir"
+)
+
+const (
+	maxTrips        = 64
+	maxUnrolledSize = 1200
+	// Unrolling a loop that indexes a local array moves the array into registers, which is worth more code.
+	maxUnrolledSizeWithLocals = 6000
+	// A loop around other loops gains little else from unrolling.
+	maxUnrolledNestSize = 200
+)
+
+// unrollConstantLoops replaces each short loop of constant length by its iterations.
+func unrollConstantLoops(k *Variant) {
+	// A loop that is copied whole is paid for by going, so this pass may take more of them.
+	left := 4 * maxCopiedLoops
+	for changed := true; changed; {
+		changed = false
+		nest := shapeLoops(k.Func)
+		stale := map[*ir.Loop]bool{}
+		for _, inner := range slices.Backward(nest.Loops) {
+			l := loop{inner}
+			if !stale[inner] {
+				trips, free := constantTrips(nest, l)
+				if left == 0 || trips == 0 || trips*(l.size()-free) > unrollingBudget(l) {
+					continue
+				}
+				l.peel(trips)
+				changed, left = true, left-1
+			}
+			stale[l.Parent] = true
+		}
+		Simplify(k.Func)
+	}
+}
+
+func unrollingBudget(l loop) int {
+	switch {
+	case l.has(func(v *ir.Value) bool {
+		return v.Op == ir.OpElem && v.Root().Op == ir.OpAlloca && !l.invariant(v.Args[1])
+	}):
+		return maxUnrolledSizeWithLocals
+	case len(l.Children) > 0:
+		return maxUnrolledNestSize
+	}
+	return maxUnrolledSize
+}
+
+// constantTrips runs the loop's constant part, and returns how often the header
+// is reached, or 0, and how many of the body's values will fold away.
+func constantTrips(nest *ir.Nest, l loop) (trips, free int) {
+	var tests []*ir.Block
+	for _, b := range l.Exiting() {
+		if nest.Dominates(b, l.latch()) {
+			tests = append(tests, b)
+		}
+	}
+	var known map[*ir.Value]*ir.Value
+	var constant func(v *ir.Value) *ir.Value
+	constant = func(v *ir.Value) *ir.Value {
+		if v.IsConst() {
+			return v
+		}
+		c, done := known[v]
+		if done || l.invariant(v) || !v.Floats() || len(v.Args) == 0 || v.Type.IsFloat() {
+			return c
+		}
+		args := make([]*ir.Value, len(v.Args))
+		for i, a := range v.Args {
+			if args[i] = constant(a); args[i] == nil {
+				known[v] = nil
+				return nil
+			}
+		}
+		known[v] = evaluate(l.Header.Func, v.Op, v.Type, args)
+		return known[v]
+	}
+	known = map[*ir.Value]*ir.Value{}
+	for trips, edge := 1, fromEntry; trips <= maxTrips+1; trips, edge = trips+1, fromLatch {
+		next := map[*ir.Value]*ir.Value{}
+		for _, phi := range l.Header.Phis() {
+			next[phi] = constant(phi.Args[edge])
+		}
+		known = next
+		settled := false
+		for _, b := range tests {
+			c := constant(b.Cond)
+			if c != nil && !l.Contains(b.Succs[1-c.Int]) {
+				for v := range l.Values {
+					settles := (v.Op == ir.OpSelect || v.Op == ir.OpCheck) && constant(v.Args[0]) != nil
+					if v.Op != ir.OpPhi && (settles || constant(v) != nil) {
+						free++
+					}
+				}
+				return trips, free
+			}
+			settled = settled || c != nil
+		}
+		if !settled {
+			break
+		}
+	}
+	return 0, 0
+}
