@@ -33,8 +33,8 @@ func run(args []string, out io.Writer) error {
 	userCache, _ := os.UserCacheDir() // without one, the cache is in the working folder
 	var opts harness.Options
 	flags := flag.NewFlagSet("bench", flag.ExitOnError)
-	flags.IntVar(&opts.Rounds, "rounds", 11, "samples of each side")
-	flags.BoolVar(&opts.Small, "small", false, "use tiny problems, to check the answers and not the speed")
+	flags.IntVar(&opts.Rounds, "rounds", 11, "samples of each side; 0 only checks the answers")
+	flags.BoolVar(&opts.Small, "small", false, "use tiny problems, to check the answers, of kernels against plain Go too, on any device")
 	flags.StringVar(&opts.Cache, "cache", filepath.Join(userCache, "gouda-bench"), "the `folder` of compiled C++")
 	compile := flags.String("compile", "", "only compile the C++ for `arch`, such as sm_90, and print the paths; needs no GPU")
 	save := flags.String("save", "", "write the results to a JSON `file`")
@@ -43,15 +43,17 @@ func run(args []string, out io.Writer) error {
 	if err := flags.Parse(args); err != nil {
 		return err
 	}
-	if opts.Rounds < 1 {
-		return errors.New("-rounds must be at least 1")
+	if opts.Rounds < 0 {
+		return errors.New("-rounds must not be negative")
 	}
 	chosen, err := choose(suites, flags.Args())
 	if err != nil {
 		return err
 	}
 	if *compile != "" {
-		return compileAll(chosen, opts.Cache, *compile, out)
+		paths, err := harness.CompileAll(chosen, opts.Cache, *compile)
+		fmt.Fprintln(out, strings.Join(paths, "\n"))
+		return err
 	}
 
 	var results report.Report
@@ -103,20 +105,6 @@ func choose(all []harness.Suite, patterns []string) ([]harness.Suite, error) {
 	return chosen, nil
 }
 
-func compileAll(chosen []harness.Suite, cache, arch string, out io.Writer) error {
-	for _, suite := range chosen {
-		if suite.Source.Text == "" {
-			continue
-		}
-		library, err := suite.Source.Compile(cache, arch)
-		if err != nil {
-			return fmt.Errorf("%s: %w", suite.Name, err)
-		}
-		fmt.Fprintln(out, library)
-	}
-	return nil
-}
-
 func measure(chosen []harness.Suite, opts harness.Options, out io.Writer) (report.Report, error) {
 	results := report.Report{Machine: describeHost()}
 	// This device stays open so that the GPU's context outlives each case's own device.
@@ -131,10 +119,11 @@ func measure(chosen []harness.Suite, opts harness.Options, out io.Writer) (repor
 			return results, err
 		}
 		results.Machine = description + "; " + results.Machine
+		_, _ = harness.CompileAll(chosen, opts.Cache, opts.Arch) // a suite that does not compile says so in its rows
 	}
 	fmt.Fprintf(out, "%s\n\n", results.Machine)
 	for _, suite := range chosen {
-		if !suite.CPU && opts.Arch == "" {
+		if !suite.Runs(opts) {
 			fmt.Fprintf(out, "Skipped %s: there is no GPU.\n\n", suite.Name)
 			continue
 		}

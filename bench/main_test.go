@@ -39,8 +39,11 @@ func TestTheCPUSuitesAgreeWithTheirPeers(t *testing.T) {
 	}
 }
 
-func TestEveryGoSideRunsOnTheCPU(t *testing.T) {
+func TestEveryOtherGoSideRunsOnTheCPU(t *testing.T) {
 	for _, suite := range suites {
+		if suite.Kernels {
+			continue
+		}
 		for _, c := range suite.Cases {
 			t.Run(suite.Name+"/"+c.Name, func(t *testing.T) {
 				dev, err := cuda.Open("cpu")
@@ -63,10 +66,37 @@ func TestEveryGoSideRunsOnTheCPU(t *testing.T) {
 	}
 }
 
+func TestTheKernelsAgreeWithPlainGo(t *testing.T) {
+	for _, suite := range suites {
+		if !suite.Kernels {
+			continue
+		}
+		for _, c := range suite.Cases {
+			t.Run(suite.Name+"/"+c.Name, func(t *testing.T) {
+				devtest.Each(t, func(t *testing.T, dev *cuda.Device) {
+					pair, err := harness.Small(dev, c)
+					if err == nil {
+						err = pair.Check(pair.Sides())
+					}
+					if err != nil {
+						t.Error(err)
+					}
+				})
+			})
+		}
+	}
+}
+
 func TestTheKernelsAgreeWithTheirTwins(t *testing.T) {
 	devtest.RealGPU(t)
 	testenv.Tool(t, "nvcc")
-	if err := run([]string{"-small", "-rounds", "1", "-cache", t.TempDir(), "kernels"}, t.Output()); err != nil {
+	args := []string{"-small", "-rounds", "1", "-cache", t.TempDir()}
+	for _, suite := range suites {
+		if suite.Kernels {
+			args = append(args, suite.Name)
+		}
+	}
+	if err := run(args, t.Output()); err != nil {
 		t.Error(err)
 	}
 }

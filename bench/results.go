@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/gouda-gpu/gouda/bench/internal/harness"
 	"github.com/gouda-gpu/gouda/bench/internal/kernels"
 	"github.com/gouda-gpu/gouda/bench/internal/report"
 )
@@ -38,14 +37,33 @@ func loadResults(files []string, out io.Writer) (report.Report, error) {
 		}
 		results.Merge(saved)
 	}
-	place := func(t report.Table) int {
-		return slices.IndexFunc(suites, func(s harness.Suite) bool { return s.Name == t.Name })
-	}
-	slices.SortStableFunc(results.Tables, func(a, b report.Table) int { return place(a) - place(b) })
+	results.Tables = arrange(results.Tables)
 	for _, table := range results.Tables {
 		fmt.Fprintln(out, table.Markdown())
 	}
 	return results, nil
+}
+
+// arrange puts tables and their rows in the order of the suites, and drops those that no suite has.
+func arrange(tables []report.Table) (arranged []report.Table) {
+	for _, suite := range suites {
+		at := slices.IndexFunc(tables, func(t report.Table) bool { return t.Name == suite.Name })
+		if at < 0 {
+			continue
+		}
+		table := tables[at]
+		table.Rows = nil
+		for _, c := range suite.Cases {
+			if i := slices.IndexFunc(tables[at].Rows, func(r report.Row) bool { return r.Name == c.Name }); i >= 0 {
+				table.Rows = append(table.Rows, tables[at].Rows[i])
+			}
+		}
+		if len(table.Rows) == len(suite.Cases) { // parts of a suite have made the whole
+			table.MeanTarget = suite.MeanTarget
+		}
+		arranged = append(arranged, table)
+	}
+	return arranged
 }
 
 func writeDocs(dir string, results report.Report) error {

@@ -8,11 +8,13 @@ import (
 	"github.com/gouda-gpu/gouda/bench/internal/libraries"
 	"github.com/gouda-gpu/gouda/bench/internal/ranks"
 	"github.com/gouda-gpu/gouda/bench/internal/textures"
+	"github.com/gouda-gpu/gouda/bench/internal/workloads"
 )
 
 // suites lists every suite, in the order of the docs. Each has a package of its own.
 var suites = []harness.Suite{
 	kernels.Suite,
+	workloads.Suite,
 	host.Suite,
 	arrays.Suite,
 	libraries.Suite,

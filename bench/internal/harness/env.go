@@ -19,6 +19,7 @@ type Env struct {
 	cleanups []func() error
 	small    bool
 	library  *library
+	twins    *cuda.Module
 	lent     []lender // buffers whose addresses C++ holds, kept from the garbage collector
 	err      error
 	seed     uint64

@@ -3,6 +3,7 @@ package harness
 import (
 	"errors"
 	"fmt"
+	"os"
 	"runtime"
 	"slices"
 	"time"
@@ -16,27 +17,47 @@ const sampleTime = 8 * time.Millisecond
 
 // Options say how suites are run.
 type Options struct {
-	Rounds int    // samples of each side
+	Rounds int    // samples of each side; with 0 the answers are only checked
 	Cache  string // the folder of compiled C++
-	Arch   string // the GPU's architecture, such as sm_90
+	Arch   string // the GPU's architecture, such as sm_90; empty if there is no GPU
 	Small  bool   // use the cases' small sizes
+}
+
+// peers is a suite's C++, in one of its two forms.
+type peers struct {
+	library *library
+	cubin   []byte
+}
+
+func (src Source) load(opts Options) (p peers, err error) {
+	if src.Text == "" || opts.Arch == "" {
+		return p, nil
+	}
+	path, err := src.Compile(opts.Cache, opts.Arch)
+	if err != nil {
+		return p, err
+	}
+	if src.cubin {
+		p.cubin, err = os.ReadFile(path)
+	} else {
+		p.library, err = openLibrary(path)
+	}
+	return p, err
+}
+
+// Runs reports whether the suite can run. With no GPU, small kernels can still be checked against plain Go.
+func (suite Suite) Runs(opts Options) bool {
+	return suite.CPU || opts.Arch != "" || suite.Kernels && opts.Small
 }
 
 // Run measures each case of the suite. A case that fails has the reason in its row.
 func (suite Suite) Run(opts Options) report.Table {
-	var lib *library
-	var err error
-	if suite.Source.Text != "" {
-		var path string
-		if path, err = suite.Source.Compile(opts.Cache, opts.Arch); err == nil {
-			lib, err = openLibrary(path)
-		}
-	}
+	loaded, err := suite.Source.load(opts)
 	device := "gpu"
-	if suite.CPU {
+	if suite.CPU || opts.Arch == "" {
 		device = "cpu"
 	}
-	table := report.Table{Name: suite.Name, Title: suite.Title, MeanTarget: suite.MeanTarget}
+	table := report.Table{Name: suite.Name, Title: suite.Title, Kernels: suite.Kernels, MeanTarget: suite.MeanTarget}
 	for _, c := range suite.Cases {
 		row := report.Row{Name: c.Name, Size: c.Size, PeerName: c.Peer, Target: c.Target, Limit: c.Limit.Seconds(), Aside: c.Aside}
 		if opts.Small { // sizes and targets are those of the full problem
@@ -44,7 +65,7 @@ func (suite Suite) Run(opts Options) report.Table {
 		}
 		failure := err
 		if failure == nil {
-			failure = c.measure(&row, device, lib, opts)
+			failure = c.measure(&row, device, loaded, opts)
 		}
 		if failure != nil {
 			row.Error = failure.Error()
@@ -54,12 +75,12 @@ func (suite Suite) Run(opts Options) report.Table {
 	return table
 }
 
-func (c Case) measure(row *report.Row, device string, lib *library, opts Options) (err error) {
+func (c Case) measure(row *report.Row, device string, loaded peers, opts Options) (err error) {
 	dev, err := cuda.Open(device)
 	if err != nil {
 		return err
 	}
-	e := &Env{Device: dev, Stream: dev.Stream(), Options: opts, library: lib, small: opts.Small}
+	e := &Env{Device: dev, Stream: dev.Stream(), Options: opts, library: loaded.library, small: opts.Small}
 	defer func() {
 		for _, cleanup := range e.cleanups {
 			err = errors.Join(err, cleanup())
@@ -69,27 +90,41 @@ func (c Case) measure(row *report.Row, device string, lib *library, opts Options
 		}
 		runtime.KeepAlive(e)
 	}()
+	if loaded.cubin != nil {
+		if e.twins, err = dev.LoadModule(loaded.cubin); err != nil {
+			return err
+		}
+	}
 	p, err := e.prepare(c)
 	if err != nil {
 		return err
 	}
+	goSide, peer := p.Sides()
 	if p.Check != nil {
-		if err := p.Check(p.Go, p.Peer); err != nil {
+		if err := p.Check(goSide, peer); err != nil {
 			return fmt.Errorf("check: %w", err)
 		}
 		runtime.GC()
 	}
-	sides := []func() error{p.Go}
-	if p.Peer != nil {
-		sides = append(sides, p.Peer)
+	if opts.Rounds == 0 {
+		return nil
 	}
+	sides := slices.DeleteFunc([]func() error{goSide, peer, p.Reset}, func(side func() error) bool { return side == nil })
 	samples, err := interleave(e.Stream, sides, opts.Rounds)
 	if err != nil {
 		return err
 	}
+	if p.Reset != nil {
+		reset := summarize(samples[len(sides)-1], 1).Median
+		for _, times := range samples {
+			for i := range times {
+				times[i] -= reset
+			}
+		}
+	}
 	row.Bytes, row.Note = p.Bytes, p.Note
 	row.Go = summarize(samples[0], p.Ops)
-	if p.Peer != nil {
+	if peer != nil {
 		row.Peer = summarize(samples[1], p.Ops)
 	}
 	return nil
@@ -98,26 +133,25 @@ func (c Case) measure(row *report.Row, device string, lib *library, opts Options
 // interleave returns, for each side, the seconds that one call took in each round. The sides take
 // turns, and turns at going first, so that a drift in clocks or heat falls on both.
 func interleave(s *cuda.Stream, sides []func() error, rounds int) ([][]float64, error) {
-	fastest := sampleTime
+	calls := make([]int, len(sides))
 	for range 2 { // the first call loads and compiles
-		for _, side := range sides {
+		for i, side := range sides {
 			took, err := sample(s, side, 1)
 			if err != nil {
 				return nil, err
 			}
-			fastest = min(fastest, took)
+			calls[i] = max(calls[i], int(sampleTime/max(took, 10*time.Microsecond)), 1)
 		}
 	}
-	calls := int(sampleTime / max(fastest, 10*time.Microsecond))
 	samples := make([][]float64, len(sides))
 	for round := range rounds {
 		for turn := range sides {
 			i := (round + turn) % len(sides)
-			took, err := sample(s, sides[i], calls)
+			took, err := sample(s, sides[i], calls[i])
 			if err != nil {
 				return nil, err
 			}
-			samples[i] = append(samples[i], took.Seconds()/float64(calls))
+			samples[i] = append(samples[i], took.Seconds()/float64(calls[i]))
 		}
 	}
 	return samples, nil

@@ -1,7 +1,6 @@
 package harness
 
 import (
-	"errors"
 	"fmt"
 	"math"
 
@@ -39,11 +38,11 @@ func (e *Env) Ptr(b lender) (address Arg) {
 // A peerFunc is what the PEER macro exports. It returns the text of an error, if there is one.
 type peerFunc func(stream uintptr, args *Arg, count int) string
 
-// Peer returns the side that calls a function of the suite's C++ file. The file is loaded into
-// this process, so both sides use the same stream and the same memory.
+// Peer returns the side that calls a function of the suite's C++ file, or nil if that is not loaded.
+// It is loaded into this process, so both sides use the same stream and the same memory.
 func (e *Env) Peer(name string, args ...Arg) func() error {
 	if e.library == nil {
-		return func() error { return errors.New("no C++ is loaded") }
+		return nil
 	}
 	call, err := e.library.lookup("peer_" + name)
 	e.Fail(err)

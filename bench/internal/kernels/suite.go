@@ -21,7 +21,8 @@ var Suite = h.Suite{
 	Name:       "kernels",
 	Title:      "Checked Go kernels against CUDA C++",
 	Source:     h.Source{Text: twins},
-	MeanTarget: 0.95,
+	Kernels:    true,
+	MeanTarget: 1.02,
 	Cases: []h.Case{
 		{Name: "saxpy", Size: "2²⁶ float32, not in the mean", Target: 1.1, Setup: setupSaxpy, Aside: true},
 		{Name: "triad", Size: "2²⁵ float64", Target: 1.1, Setup: setupTriad},
@@ -46,9 +47,11 @@ func setupSaxpy(e *h.Env) h.Pair {
 	x, y := h.Random[float32](e, n, -1, 1), h.Make[float32](e, n)
 	// Two steps, so that the check sees what is read from y as well as what is written.
 	return h.Pair{
-		Go:    h.Repeat(2, func() error { return launchSaxpy(e.Stream, cuda.Over(n), 2, x, y) }),
-		Peer:  h.Repeat(2, e.Peer("saxpy", h.Int(n), h.Float(2), e.Ptr(x), e.Ptr(y))),
-		Check: h.Agree(e, 1e-6, y),
+		Go:   h.Repeat(2, func() error { return launchSaxpy(e.Stream, cuda.Over(n), 2, x, y) }),
+		Peer: h.Repeat(2, e.Peer("saxpy", h.Int(n), h.Float(2), e.Ptr(x), e.Ptr(y))),
+		Check: h.Answer[float32]{Out: y, Same: h.Within[float32](1e-6, 1), Plain: func() []float32 {
+			return plainAxpy(4, h.Download(e, x), make([]float32, n))
+		}}.Check(e),
 		Ops:   2,
 		Bytes: 12 * n,
 	}
@@ -58,9 +61,11 @@ func setupTriad(e *h.Env) h.Pair {
 	n := e.Size(1<<25, 1000)
 	a, b, c := h.Make[float64](e, n), h.Random[float64](e, n, -1, 1), h.Random[float64](e, n, -1, 1)
 	return h.Pair{
-		Go:    func() error { return launchTriad(e.Stream, cuda.Over(n), a, b, c, 0.4) },
-		Peer:  e.Peer("triad", h.Int(n), e.Ptr(a), e.Ptr(b), e.Ptr(c), h.Float(0.4)),
-		Check: h.Agree(e, 1e-15, a),
+		Go:   func() error { return launchTriad(e.Stream, cuda.Over(n), a, b, c, 0.4) },
+		Peer: e.Peer("triad", h.Int(n), e.Ptr(a), e.Ptr(b), e.Ptr(c), h.Float(0.4)),
+		Check: h.Answer[float64]{Out: a, Same: h.Within(1e-15, 1.0), Plain: func() []float64 {
+			return plainAxpy(0.4, h.Download(e, c), h.Download(e, b))
+		}}.Check(e),
 		Bytes: 24 * n,
 	}
 }
@@ -69,9 +74,11 @@ func setupDot(e *h.Env) h.Pair {
 	n, grid := e.Size(1<<26, 1000), e.Device.FullGrid()
 	total, x, y := h.Make[float32](e, 1), h.Random[float32](e, n, 0, 1), h.Random[float32](e, n, 0, 1)
 	return h.Pair{
-		Go:    func() error { return launchDot(e.Stream, grid, total, x, y) },
-		Peer:  e.Peer("dot", h.Int(grid.Blocks.X), h.Int(n), e.Ptr(total), e.Ptr(x), e.Ptr(y)),
-		Check: h.Agree(e, 1e-5, total),
+		Go:   func() error { return launchDot(e.Stream, grid, total, x, y) },
+		Peer: e.Peer("dot", h.Int(grid.Blocks.X), h.Int(n), e.Ptr(total), e.Ptr(x), e.Ptr(y)),
+		Check: h.Answer[float32]{Out: total, Same: h.Within[float32](1e-5, 1), Plain: func() []float32 {
+			return plainProduct(h.Download(e, x), h.Download(e, y), 1, 1)
+		}}.Check(e),
 		Bytes: 8 * n,
 	}
 }
@@ -80,9 +87,13 @@ func setupMatmulNaive(e *h.Env) h.Pair {
 	n := e.Size(2048, 20)
 	c, a, b := h.Make[float32](e, n*n), h.Random[float32](e, n*n, -1, 1), h.Random[float32](e, n*n, -1, 1)
 	return h.Pair{
-		Go:    func() error { return launchMatmulNaive(e.Stream, cuda.Over2D(n, n), c, a, b, n) },
-		Peer:  e.Peer("matmulNaive", e.Ptr(c), e.Ptr(a), e.Ptr(b), h.Int(n)),
-		Check: h.Agree(e, 1e-5, c),
+		Go: func() error { return launchMatmulNaive(e.Stream, cuda.Over2D(n, n), c, a, b, n) },
+		Peer: e.Fastest([]int{8, 16, 32}, func(rows int) func() error {
+			return e.Peer("matmulNaive", h.Int(rows), e.Ptr(c), e.Ptr(a), e.Ptr(b), h.Int(n))
+		}),
+		Check: h.Answer[float32]{Out: c, Same: h.Within[float32](1e-4, 1), Plain: func() []float32 {
+			return plainProduct(h.Download(e, a), h.Download(e, b), n, n)
+		}}.Check(e),
 	}
 }
 
@@ -91,9 +102,11 @@ func setupMatmulTiled(e *h.Env) h.Pair {
 	c, a, b := h.Make[float32](e, n*n), h.Random[float32](e, n*n, -1, 1), h.Random[float32](e, n*n, -1, 1)
 	grid := cuda.Cover(cuda.Dim3{X: n, Y: n}, cuda.Dim3{X: tile, Y: tile})
 	return h.Pair{
-		Go:    func() error { return launchMatmulTiled(e.Stream, grid, c, a, b, n) },
-		Peer:  e.Peer("matmulTiled", e.Ptr(c), e.Ptr(a), e.Ptr(b), h.Int(n)),
-		Check: h.Agree(e, 1e-5, c),
+		Go:   func() error { return launchMatmulTiled(e.Stream, grid, c, a, b, n) },
+		Peer: e.Peer("matmulTiled", e.Ptr(c), e.Ptr(a), e.Ptr(b), h.Int(n)),
+		Check: h.Answer[float32]{Out: c, Same: h.Within[float32](1e-4, 1), Plain: func() []float32 {
+			return plainProduct(h.Download(e, a), h.Download(e, b), n, n)
+		}}.Check(e),
 	}
 }
 
@@ -105,9 +118,11 @@ func setupTranspose(e *h.Env) h.Pair {
 	n := e.Size(8192, 2*tile)
 	dst, src := h.Make[float32](e, n*n), h.Random[float32](e, n*n, -1, 1)
 	return h.Pair{
-		Go:    func() error { return launchTranspose(e.Stream, transposeGrid(n), dst, src, n) },
-		Peer:  e.Peer("transpose", e.Ptr(dst), e.Ptr(src), h.Int(n)),
-		Check: h.Agree(e, 0, dst),
+		Go:   func() error { return launchTranspose(e.Stream, transposeGrid(n), dst, src, n) },
+		Peer: e.Peer("transpose", e.Ptr(dst), e.Ptr(src), h.Int(n)),
+		Check: h.Answer[float32]{Out: dst, Plain: func() []float32 {
+			return plainTranspose(h.Download(e, src), n)
+		}}.Check(e),
 		Bytes: 8 * n * n,
 	}
 }
@@ -116,9 +131,13 @@ func setupStencil(e *h.Env) h.Pair {
 	n := e.Size(8192, 40)
 	dst, src := h.Make[float32](e, n*n), h.Random[float32](e, n*n, 0, 1)
 	return h.Pair{
-		Go:    func() error { return launchStencil(e.Stream, cuda.Over2D(n, n), dst, src, n, n) },
-		Peer:  e.Peer("stencil", e.Ptr(dst), e.Ptr(src), h.Int(n), h.Int(n)),
-		Check: h.Agree(e, 1e-6, dst),
+		Go: func() error { return launchStencil(e.Stream, cuda.Over2D(n, n), dst, src, n, n) },
+		Peer: e.Fastest([]int{1, 2, 8}, func(rows int) func() error {
+			return e.Peer("stencil", h.Int(rows), e.Ptr(dst), e.Ptr(src), h.Int(n), h.Int(n))
+		}),
+		Check: h.Answer[float32]{Out: dst, Same: h.Within[float32](1e-6, 1), Plain: func() []float32 {
+			return plainStencil(h.Download(e, src), n)
+		}}.Check(e),
 		Bytes: 8 * n * n,
 	}
 }
@@ -136,9 +155,11 @@ func setupNbody(e *h.Env) h.Pair {
 	n := e.Size(1<<17, 50)
 	acceleration, bodies := h.Make[float32](e, 3*n), h.Upload(e, randomBodies(n))
 	return h.Pair{
-		Go:    func() error { return launchNbody(e.Stream, cuda.Over(n), acceleration, bodies) },
-		Peer:  e.Peer("nbody", h.Int(n), e.Ptr(acceleration), e.Ptr(bodies)),
-		Check: h.Agree(e, 1e-4, acceleration),
+		Go:   func() error { return launchNbody(e.Stream, cuda.Over(n), acceleration, bodies) },
+		Peer: e.Peer("nbody", h.Int(n), e.Ptr(acceleration), e.Ptr(bodies)),
+		Check: h.Answer[float32]{Out: acceleration, Same: h.Within(1e-3, float32(n)/100), Plain: func() []float32 {
+			return plainNbody(h.Download(e, bodies))
+		}}.Check(e),
 	}
 }
 
@@ -146,9 +167,11 @@ func setupReduce(e *h.Env) h.Pair {
 	n, grid := e.Size(1<<27, 1000), e.Device.FullGrid()
 	total, x := h.Make[int32](e, 1), h.Random[int32](e, n, 0, 16)
 	return h.Pair{
-		Go:    func() error { return launchReduce(e.Stream, grid, total, x) },
-		Peer:  e.Peer("reduce", h.Int(grid.Blocks.X), h.Int(n), e.Ptr(total), e.Ptr(x)),
-		Check: h.Agree(e, 0, total),
+		Go:   func() error { return launchReduce(e.Stream, grid, total, x) },
+		Peer: e.Peer("reduce", h.Int(grid.Blocks.X), h.Int(n), e.Ptr(total), e.Ptr(x)),
+		Check: h.Answer[int32]{Out: total, Plain: func() []int32 {
+			return plainScan(h.Download(e, x))[n-1:]
+		}}.Check(e),
 		Bytes: 4 * n,
 	}
 }
@@ -165,20 +188,24 @@ func setupScan(e *h.Env) h.Pair {
 	n := e.Size(1<<26, 2*scanTile)
 	dst, x, sums := h.Make[int32](e, n), h.Random[int32](e, n, 0, 16), h.Make[int32](e, n/scanTile)
 	return h.Pair{
-		Go:    func() error { return scan(e.Stream, dst, x, sums) },
-		Peer:  e.Peer("scan", h.Int(n), e.Ptr(dst), e.Ptr(x), e.Ptr(sums)),
-		Check: h.Agree(e, 0, dst),
+		Go:   func() error { return scan(e.Stream, dst, x, sums) },
+		Peer: e.Peer("scan", h.Int(n), e.Ptr(dst), e.Ptr(x), e.Ptr(sums)),
+		Check: h.Answer[int32]{Out: dst, Plain: func() []int32 {
+			return plainScan(h.Download(e, x))
+		}}.Check(e),
 		Bytes: 8 * n,
 	}
 }
 
 func setupHistogram(e *h.Env) h.Pair {
-	n, grid := e.Size(1<<28, 1000), e.Device.FullGrid()
+	n, grid := e.Size(1<<28, 1008), e.Device.FullGrid()
 	bins, data := h.Make[int32](e, 256), h.Random[byte](e, n, 0, 256)
 	return h.Pair{
-		Go:    func() error { return launchHistogram(e.Stream, grid, bins, data) },
-		Peer:  e.Peer("histogram", h.Int(grid.Blocks.X), h.Int(n), e.Ptr(bins), e.Ptr(data)),
-		Check: h.Agree(e, 0, bins),
+		Go:   func() error { return launchHistogram(e.Stream, grid, bins, data) },
+		Peer: e.Peer("histogram", h.Int(grid.Blocks.X), h.Int(n), e.Ptr(bins), e.Ptr(data)),
+		Check: h.Answer[int32]{Out: bins, Plain: func() []int32 {
+			return plainHistogram(h.Download(e, data))
+		}}.Check(e),
 		Bytes: n,
 	}
 }
@@ -187,14 +214,17 @@ const rate, volatility = 0.02, 0.3
 
 func setupBlackScholes(e *h.Env) h.Pair {
 	n := e.Size(1<<25, 300)
-	call, put := h.Make[float32](e, n), h.Make[float32](e, n)
+	prices := h.Make[float32](e, 2*n)
+	call, put := prices.Slice(0, n), prices.Slice(n, 2*n)
 	spot, strike, years := h.Random[float32](e, n, 5, 30), h.Random[float32](e, n, 1, 100), h.Random[float32](e, n, 0.25, 10)
 	return h.Pair{
 		Go: func() error {
 			return launchBlackScholes(e.Stream, cuda.Over(n), call, put, spot, strike, years, rate, volatility)
 		},
-		Peer:  e.Peer("blackScholes", h.Int(n), e.Ptr(call), e.Ptr(put), e.Ptr(spot), e.Ptr(strike), e.Ptr(years), h.Float(rate), h.Float(volatility)),
-		Check: h.Agree(e, 1e-5, call, put),
+		Peer: e.Peer("blackScholes", h.Int(n), e.Ptr(call), e.Ptr(put), e.Ptr(spot), e.Ptr(strike), e.Ptr(years), h.Float(rate), h.Float(volatility)),
+		Check: h.Answer[float32]{Out: prices, Same: h.Within[float32](1e-5, 30), Plain: func() []float32 {
+			return plainBlackScholes(h.Download(e, spot), h.Download(e, strike), h.Download(e, years))
+		}}.Check(e),
 		Bytes: 20 * n,
 	}
 }
@@ -222,9 +252,13 @@ func setupSpmv(e *h.Env) h.Pair {
 	rowStart, column, value := h.Upload(e, starts), h.Upload(e, columns), h.Random[float64](e, len(columns), -1, 1)
 	y, x := h.Make[float64](e, rows), h.Random[float64](e, rows, -1, 1)
 	return h.Pair{
-		Go:    func() error { return launchSpmv(e.Stream, cuda.Over(rows), y, rowStart, column, value, x) },
-		Peer:  e.Peer("spmv", h.Int(rows), e.Ptr(y), e.Ptr(rowStart), e.Ptr(column), e.Ptr(value), e.Ptr(x)),
-		Check: h.Agree(e, 1e-14, y),
+		Go: func() error { return launchSpmv(e.Stream, cuda.Over(rows), y, rowStart, column, value, x) },
+		Peer: e.Fastest([]int{1, 2, 4}, func(unroll int) func() error {
+			return e.Peer("spmv", h.Int(unroll), h.Int(rows), e.Ptr(y), e.Ptr(rowStart), e.Ptr(column), e.Ptr(value), e.Ptr(x))
+		}),
+		Check: h.Answer[float64]{Out: y, Same: h.Within(1e-14, 1.0), Plain: func() []float64 {
+			return plainSpmv(starts, columns, h.Download(e, value), h.Download(e, x))
+		}}.Check(e),
 		Bytes: 12*len(columns) + 20*rows,
 	}
 }
@@ -263,9 +297,11 @@ func setupBFS(e *h.Env) h.Pair {
 	edgeStart, edges := h.Upload(e, starts), h.Upload(e, targets)
 	depth, frontier, next, found := h.Make[int32](e, n), h.Make[int32](e, n), h.Make[int32](e, n), h.Make[int32](e, 1)
 	return h.Pair{
-		Go:    func() error { return bfs(e.Stream, depth, frontier, next, found, edgeStart, edges) },
-		Peer:  e.Peer("bfs", h.Int(n), e.Ptr(depth), e.Ptr(frontier), e.Ptr(next), e.Ptr(found), e.Ptr(edgeStart), e.Ptr(edges)),
-		Check: h.Agree(e, 0, depth),
+		Go:   func() error { return bfs(e.Stream, depth, frontier, next, found, edgeStart, edges) },
+		Peer: e.Peer("bfs", h.Int(n), e.Ptr(depth), e.Ptr(frontier), e.Ptr(next), e.Ptr(found), e.Ptr(edgeStart), e.Ptr(edges)),
+		Check: h.Answer[int32]{Out: depth, Plain: func() []int32 {
+			return plainBFS(starts, targets)
+		}}.Check(e),
 	}
 }
 
@@ -273,9 +309,13 @@ func setupMandelbrot(e *h.Env) h.Pair {
 	n, limit := e.Size(4096, 16), e.Size(512, 32)
 	steps, pixel := h.Make[int32](e, n*n), 2.5/float32(n)
 	return h.Pair{
-		Go:   func() error { return launchMandelbrot(e.Stream, cuda.Over2D(n, n), steps, n, n, limit, pixel) },
-		Peer: e.Peer("mandelbrot", e.Ptr(steps), h.Int(n), h.Int(n), h.Int(limit), h.Float(float64(pixel))),
+		Go: func() error { return launchMandelbrot(e.Stream, cuda.Over2D(n, n), steps, n, n, limit, pixel) },
+		Peer: e.Fastest([]int{4, 16}, func(unroll int) func() error {
+			return e.Peer("mandelbrot", h.Int(unroll), e.Ptr(steps), h.Int(n), h.Int(n), h.Int(limit), h.Float(float64(pixel)))
+		}),
 		// Either compiler may fuse either product, which changes the count near the set's edge.
-		Check: h.MostlyAgree(e, 0, 0.01, steps),
+		Check: h.Answer[int32]{Out: steps, Stray: 0.01, Plain: func() []int32 {
+			return plainMandelbrot(n, limit, pixel)
+		}}.Check(e),
 	}
 }

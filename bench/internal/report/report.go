@@ -16,6 +16,7 @@ type Report struct {
 // A Table is the result of one suite.
 type Table struct {
 	Name, Title string
+	Kernels     bool    `json:",omitzero"` // Go kernels against their twins, which have a mean and a worst
 	MeanTarget  float64 `json:",omitzero"`
 	Rows        []Row
 }
@@ -60,10 +61,20 @@ func (t Table) mean() (mean float64, count int) {
 		logs += math.Log(r.ratio())
 		count++
 	}
-	if count == 0 || t.MeanTarget == 0 {
+	if count == 0 || !t.Kernels {
 		return 0, 0
 	}
 	return math.Exp(logs / float64(count)), count
+}
+
+// worst returns the row with the largest ratio, among those that count.
+func (t Table) worst() (worst Row) {
+	for _, r := range t.Rows {
+		if r.compared() && !r.Aside && (!worst.compared() || r.ratio() > worst.ratio()) {
+			worst = r
+		}
+	}
+	return worst
 }
 
 // Failed reports whether any case gave an error or a wrong answer.
@@ -73,16 +84,21 @@ func (r Report) Failed() bool {
 	})
 }
 
-// Merge adds the tables of another run, in place of any of the same name.
+// Merge adds the rows of another run, in place of any of the same table and name.
 func (r *Report) Merge(other Report) {
 	if r.Machine == "" {
 		r.Machine = other.Machine
 	}
 	for _, t := range other.Tables {
-		if i := slices.IndexFunc(r.Tables, func(have Table) bool { return have.Name == t.Name }); i >= 0 {
-			r.Tables[i] = t
-		} else {
+		at := slices.IndexFunc(r.Tables, func(have Table) bool { return have.Name == t.Name })
+		if at < 0 {
 			r.Tables = append(r.Tables, t)
+			continue
 		}
+		kept := slices.DeleteFunc(r.Tables[at].Rows, func(have Row) bool {
+			return slices.ContainsFunc(t.Rows, func(row Row) bool { return row.Name == have.Name })
+		})
+		t.Rows = append(kept, t.Rows...)
+		r.Tables[at] = t
 	}
 }

@@ -8,7 +8,7 @@ import (
 )
 
 func sample() Table {
-	return Table{Title: "A & B", MeanTarget: 0.95, Rows: []Row{
+	return Table{Title: "A & B", Kernels: true, MeanTarget: 0.95, Rows: []Row{
 		{Name: "slow", Go: Timing{1.9e-3, 2e-3, 2.1e-3}, Peer: Timing{1e-3, 1e-3, 1e-3}, Target: 1.1},
 		{Name: "<fast>", Go: Timing{1e-6, 1e-6, 1e-6}, Peer: Timing{8e-6, 8e-6, 8e-6}, Target: 1.1, Bytes: 3000},
 		{Name: "aside", Go: Timing{9, 9, 9}, Peer: Timing{1, 1, 1}, Aside: true},
@@ -24,6 +24,7 @@ func TestMarkdown(t *testing.T) {
 | <fast>         |      | 1 µs      | 8 µs        | 3         | 0.0%   | 0.125 | ≤ 1.10 met        |
 | aside          |      | 9 s       | 1 s         |           | 0.0%   | 9.000 |                   |
 | geometric mean | of 2 |           |             |           |        | 0.500 | ≤ 0.95 met        |
+| worst          | slow |           |             |           |        | 2.000 | ≤ 1.10 **missed** |
 `
 	if got := sample().Markdown(); got != want {
 		t.Errorf("got\n%s\nwant\n%s", got, want)

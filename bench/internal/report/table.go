@@ -19,8 +19,10 @@ func (t Table) Markdown() string {
 		}
 	}
 	if mean, count := t.mean(); count > 0 {
-		lines = append(lines, []string{"geometric mean", fmt.Sprintf("of %d", count), "", "", "", "", "",
-			fmt.Sprintf("%.3f", mean), verdict(fmt.Sprintf("%.2f", t.MeanTarget), mean <= t.MeanTarget)})
+		worst := t.worst()
+		lines = append(lines,
+			summary("geometric mean", fmt.Sprintf("of %d", count), mean, t.MeanTarget),
+			summary("worst", worst.Name, worst.ratio(), worst.Target))
 	}
 	text := "### " + t.Title + "\n\n" + align(lines)
 	if len(notes) > 0 {
@@ -29,9 +31,16 @@ func (t Table) Markdown() string {
 	return text
 }
 
+func summary(name, of string, ratio, target float64) []string {
+	return []string{name, of, "", "", "", "", "", fmt.Sprintf("%.3f", ratio), ratioVerdict(ratio, target)}
+}
+
 func (r Row) cells() []string {
 	if r.Error != "" {
 		return []string{r.Name, r.Size, r.PeerName, "FAILED", "", "", "", "", ""}
+	}
+	if r.Go.Median == 0 {
+		return []string{r.Name, r.Size, r.PeerName, "not timed", "", "", "", "", ""}
 	}
 	var peer, rate, ratio, target string
 	if r.Bytes > 0 {
@@ -42,12 +51,17 @@ func (r Row) cells() []string {
 	}
 	if r.compared() {
 		peer, ratio = duration(r.Peer.Median), fmt.Sprintf("%.3f", r.ratio())
-		if r.Target > 0 {
-			target = verdict(fmt.Sprintf("%.2f", r.Target), r.ratio() <= r.Target)
-		}
+		target = ratioVerdict(r.ratio(), r.Target)
 	}
 	spread := fmt.Sprintf("%.1f%%", 100*max(r.Go.spread(), r.Peer.spread()))
 	return []string{r.Name, r.Size, r.PeerName, duration(r.Go.Median), peer, rate, spread, ratio, target}
+}
+
+func ratioVerdict(ratio, target float64) string {
+	if target == 0 {
+		return ""
+	}
+	return verdict(fmt.Sprintf("%.2f", target), ratio <= target)
 }
 
 func verdict(target string, met bool) string {
