@@ -5,7 +5,7 @@ import "github.com/gouda-gpu/gouda/internal/device"
 // A Link describes how one device's kernels reach another's memory.
 type Link struct {
 	Access  bool // MapPeer works
-	Atomics bool // atomic operations on mapped memory are atomic among both devices
+	Atomics bool // on mapped memory, kernel.AtomicAddSystem and its kin are atomic among both devices
 	Rank    int  // the link's speed among the machine's links; lower is faster
 }
 

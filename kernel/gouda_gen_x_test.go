@@ -10,10 +10,40 @@ import (
 	goudaLaunch "github.com/gouda-gpu/gouda/launch"
 )
 
-//go:embed gouda_gen_x_test.ptx atomic_test.go example_test.go half_test.go surface_test.go texture_test.go together_test.go
+//go:embed gouda_gen_x_test.ptx atomic_system_test.go atomic_test.go example_test.go half_test.go surface_test.go texture_test.go together_test.go
 var goudaXTestFiles goudaEmbed.FS
 
 var goudaXTestCode = goudaLaunch.Code{Version: goudaLaunch.V1, Files: &goudaXTestFiles, PTX: "gouda_gen_x_test.ptx"}
+
+// launchTallyAcrossDevices queues the kernel tallyAcrossDevices on the stream.
+func launchTallyAcrossDevices(s *cuda.Stream, g cuda.Grid, n int, out cuda.Buffer[tally]) error {
+	type args struct {
+		n   int
+		out cuda.Buffer[tally]
+	}
+	type params struct {
+		n   int
+		out []tally
+	}
+	return goudaLaunch.Run(&goudaXTestCode, "tallyAcrossDevices", s, g, &args{n, out}, func(p *params) func(kernel.Thread) {
+		return func(t kernel.Thread) { tallyAcrossDevices(t, p.n, p.out) }
+	})
+}
+
+// launchCountWithHost queues the kernel countWithHost on the stream.
+func launchCountWithHost(s *cuda.Stream, g cuda.Grid, n int, count cuda.Buffer[int64]) error {
+	type args struct {
+		n     int
+		count cuda.Buffer[int64]
+	}
+	type params struct {
+		n     int
+		count []int64
+	}
+	return goudaLaunch.Run(&goudaXTestCode, "countWithHost", s, g, &args{n, count}, func(p *params) func(kernel.Thread) {
+		return func(t kernel.Thread) { countWithHost(t, p.n, p.count) }
+	})
+}
 
 // launchAccumulate queues the kernel accumulate on the stream.
 func launchAccumulate[T number](s *cuda.Stream, g cuda.Grid, values, displaced cuda.Buffer[T], out cuda.Buffer[totals[T]]) error {

@@ -1,6 +1,10 @@
 package ptxsim
 
-import "sync"
+import (
+	"sync"
+	"sync/atomic"
+	"unsafe"
+)
 
 // ordered makes atomic and ordered accesses indivisible among launches that run at once.
 var ordered sync.Mutex
@@ -68,7 +72,7 @@ func indivisible(access func(*thread)) func(*thread) {
 func (s *statement) atomic() {
 	t, in := s.typ(), s.space()
 	s.take("relaxed", "acquire", "release", "acq_rel")
-	s.take("cta", "gpu", "sys")
+	system := s.take("cta", "gpu", "sys") == "sys"
 	op := s.need("add", "min", "max", "inc", "dec", "and", "or", "xor", "exch", "cas")
 	update := s.atomicUpdate(op, t)
 	if s.opcode == "red" {
@@ -87,14 +91,34 @@ func (s *statement) atomic() {
 	s.out.execute = indivisible(func(th *thread) {
 		addr, b, c := th.get(base)+offset, th.get(values[0]), th.get(values[1])
 		mem := th.memory(in, addr, t.bits/8, accessLoad|accessStore|accessAtomic)
-		old := load(mem)
-		if singleAdd && (in == spaceGlobal || in == spaceGeneric && spaceOf(addr) == spaceGlobal) {
-			store(mem, t.flush(update(t.flush(old), t.flush(b), 0)))
-		} else {
-			store(mem, update(old, b, c))
+		global := in == spaceGlobal || in == spaceGeneric && spaceOf(addr) == spaceGlobal
+		next := func(old uint64) uint64 {
+			if singleAdd && global {
+				return t.flush(update(t.flush(old), t.flush(b), 0))
+			}
+			return update(old, b, c)
 		}
+		if system && global && len(mem) >= 4 {
+			th.set(d, updateWithHost(mem, next))
+			return
+		}
+		old := load(mem)
+		store(mem, next(old))
 		th.set(d, old)
 	})
+}
+
+// updateWithHost replaces a word of 4 or 8 bytes, indivisibly for package sync/atomic too.
+func updateWithHost(mem []byte, next func(old uint64) uint64) uint64 {
+	for word := unsafe.Pointer(&mem[0]); ; {
+		if len(mem) == 8 {
+			if old := atomic.LoadUint64((*uint64)(word)); atomic.CompareAndSwapUint64((*uint64)(word), old, next(old)) {
+				return old
+			}
+		} else if old := atomic.LoadUint32((*uint32)(word)); atomic.CompareAndSwapUint32((*uint32)(word), old, uint32(next(uint64(old)))) {
+			return uint64(old)
+		}
+	}
 }
 
 func (s *statement) atomicUpdate(op string, t scalar) func(old, b, c uint64) uint64 {

@@ -25,11 +25,15 @@ var atomics = map[string]variants{
 
 func kernelAtomic(name string) intrinsic {
 	operation, prefixed := strings.CutPrefix(name, "Atomic")
+	order := ir.Relaxed
+	if scoped, system := strings.CutSuffix(operation, "System"); system {
+		operation, order = scoped, ir.RelaxedSystem
+	}
 	ops, known := atomics[operation]
 	if !prefixed || !known {
 		return nil
 	}
-	return func(l *lowerer, call invocation) value { return l.atomic(ops, ir.Relaxed, call) }
+	return func(l *lowerer, call invocation) value { return l.atomic(ops, order, call) }
 }
 
 // syncAtomicIntrinsic knows the functions of sync/atomic. Its types' methods call them.

@@ -126,13 +126,14 @@ const (
 	opCount
 )
 
-// Order is an atomic operation's memory order.
+// Order is an atomic operation's memory order and scope.
 type Order = int64
 
-// The memory orders.
+// The memory orders. Their scope is the device, unless they name another.
 const (
 	Relaxed Order = iota
 	SeqCst
+	RelaxedSystem
 )
 
 // Special is a quantity that the hardware gives each thread. Add 1 for Y and 2 for Z.

@@ -14,6 +14,7 @@ var atomicOps = map[ir.Op]struct{ name, kind string }{
 type atomicAccess struct {
 	op       ir.Op
 	typ      ir.Type
+	order    ir.Order
 	space    string
 	address  string
 	operands []string
@@ -21,7 +22,7 @@ type atomicAccess struct {
 
 func (w *writer) atomic(v *ir.Value) string {
 	p := v.Args[0]
-	a := atomicAccess{op: v.Op, typ: v.Type, space: spaceNames[w.space(p)], address: w.address(p)}
+	a := atomicAccess{op: v.Op, typ: v.Type, order: v.Int, space: spaceNames[w.space(p)], address: w.address(p)}
 	for _, arg := range v.Args[1:] {
 		a.typ, a.operands = arg.Type, append(a.operands, w.portable(arg))
 	}
@@ -50,6 +51,9 @@ func (w *writer) atomic(v *ir.Value) string {
 
 func (w *writer) contended(a atomicAccess, old string, wantOld bool) {
 	scope := ".relaxed.gpu" + a.space
+	if a.order == ir.RelaxedSystem {
+		scope = ".relaxed.sys" + a.space
+	}
 	if a.space == spaceNames[ir.Shared] {
 		scope = ".relaxed.cta" + a.space
 	}

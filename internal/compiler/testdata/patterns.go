@@ -269,6 +269,19 @@ func countPositive(t kernel.Thread, count []int32, x []float32) {
 	}
 }
 
+// want general 0 relaxed.gpu.global.(add|cas)
+// want general 1 red.relaxed.sys.global.add
+// want general 1 atom.relaxed.sys.global.cas
+// want general 2 ld.relaxed.sys.global
+// want general 1 st.relaxed.sys.global
+//
+//gouda:kernel
+func acrossDevices(t kernel.Thread, n []int32, x []float32) {
+	kernel.AtomicAddSystem(&n[0], 1)
+	kernel.AtomicMaxSystem(&x[0], 1)
+	kernel.AtomicStoreSystem(&n[1], kernel.AtomicLoadSystem(&n[2]))
+}
+
 // want general 1 gridid
 //
 //gouda:kernel

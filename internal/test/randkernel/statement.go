@@ -222,7 +222,7 @@ func (g *generator) bulk() {
 }
 
 func (g *generator) atomic() {
-	g.line("kernel.AtomicAdd(&tot[%s&3], %s)", g.anyTerm().text, g.expression(int64Type, 1))
+	g.line("kernel.AtomicAdd%s(&tot[%s&3], %s)", pick(g, "", "", "System"), g.anyTerm().text, g.expression(int64Type, 1))
 }
 
 func (g *generator) raise() {
