@@ -12,6 +12,7 @@ import (
 	"github.com/gouda-gpu/gouda/internal/abi"
 	"github.com/gouda-gpu/gouda/internal/compiler"
 	"github.com/gouda-gpu/gouda/internal/compiler/frontend"
+	"github.com/gouda-gpu/gouda/internal/compiler/ir"
 	"github.com/gouda-gpu/gouda/internal/compiler/launcher"
 	"github.com/gouda-gpu/gouda/internal/compiler/load"
 )
@@ -73,12 +74,18 @@ func compile(p *load.Package, omitSource bool) ([]byte, []error) {
 	return ptx, nil
 }
 
-func (j *job) run(front *frontend.Compiler) {
+// lower returns nil if the kernel is refused.
+func (j *job) lower(front *frontend.Compiler) *ir.Func {
 	f, refusals := front.Lower(j.instance, frontend.Options{Name: j.name(), Strict: j.kernel.Strict, Unchecked: j.kernel.Unchecked})
 	for _, r := range refusals {
 		j.errs = append(j.errs, r)
 	}
-	if len(j.errs) > 0 {
+	return f
+}
+
+func (j *job) run(front *frontend.Compiler) {
+	f := j.lower(front)
+	if f == nil {
 		return
 	}
 	var err error

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"runtime/debug"
@@ -13,9 +14,10 @@ import (
 	"github.com/gouda-gpu/gouda/internal/compiler/load"
 )
 
-func genCommand(flags *flag.FlagSet, args []string) error {
+func genCommand(flags *flag.FlagSet, args []string, stdout io.Writer) error {
 	check := flags.Bool("check", false, "write nothing, and fail if a generated file is out of date")
 	omitSource := flags.Bool("nosource", false, "keep the kernels' source out of the program, which then cannot notice edits")
+	dumpAfter := flags.String("dump", "", "write nothing, and print each kernel's intermediate form after this `pass`")
 	if err := parseFlags(flags, args); err != nil {
 		return err
 	}
@@ -23,6 +25,9 @@ func genCommand(flags *flag.FlagSet, args []string) error {
 		if info, err := os.Stat(pattern); err == nil && !info.IsDir() && strings.HasSuffix(pattern, ".go") {
 			return fmt.Errorf("gouda gen: %s is a file; name its package, whose kernels share one generated file", pattern)
 		}
+	}
+	if *dumpAfter != "" {
+		return shorten(dump(stdout, *dumpAfter, flags.Args()))
 	}
 	// The run is short, and nearly all that it allocates stays in use.
 	debug.SetGCPercent(400)

@@ -3,6 +3,7 @@
 // Usage:
 //
 //	gouda gen [-check] [-nosource] [packages]
+//	gouda gen -dump pass [packages]
 //	gouda info [-json]
 package main
 
@@ -16,6 +17,7 @@ import (
 
 const usage = `usage:
   gouda gen [-check] [-nosource] [packages]   compile kernels and write their launchers
+  gouda gen -dump pass [packages]             print the compiler's intermediate form
   gouda info [-json]                          describe the devices, the driver and the libraries
 `
 
@@ -34,7 +36,7 @@ func run(args []string, stdout, stderr io.Writer) (status int) {
 	var err error
 	switch args[0] {
 	case "gen":
-		err = genCommand(flags, args[1:])
+		err = genCommand(flags, args[1:], stdout)
 	case "info":
 		err = infoCommand(flags, args[1:], stdout)
 	case "help", "-h", "-help", "--help":

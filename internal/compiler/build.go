@@ -14,7 +14,14 @@ import (
 
 // Build compiles a kernel from the front end, and leaves f as it was. In a
 // test binary it verifies the IR after every pass.
-func Build(f *ir.Func, optimise bool) (k *abi.Kernel, err error) {
+func Build(f *ir.Func, optimise bool) (*abi.Kernel, error) {
+	if testing.Testing() {
+		return build(f, optimise, opt.Verify)
+	}
+	return build(f, optimise, nil)
+}
+
+func build(f *ir.Func, optimise bool, observe opt.Observer) (k *abi.Kernel, err error) {
 	defer func() {
 		if p := recover(); p != nil {
 			k, err = nil, fmt.Errorf("internal compiler error in kernel %s: %v\n%s", f.Name, p, debug.Stack())
@@ -27,7 +34,7 @@ func Build(f *ir.Func, optimise bool) (k *abi.Kernel, err error) {
 	k = &abi.Kernel{Name: f.Name, ArgBytes: int(f.ArgBytes), SharedBytes: int(shared), SharedIsDynamic: moved,
 		Elastic: traits.Elastic, Cooperative: traits.Cooperative, Prints: traits.Prints}
 
-	variants, err := opt.Variants(f, traits, optimise, testing.Testing())
+	variants, err := opt.Variants(f, traits, optimise, observe)
 	if err != nil {
 		return nil, fmt.Errorf("internal compiler error in kernel %s: %w", f.Name, err)
 	}

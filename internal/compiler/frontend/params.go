@@ -32,25 +32,25 @@ func (l *lowerer) params() []value {
 	for i, param := range l.root.Params {
 		if t := param.Type(); !isThread(t) {
 			l.at.pos = param.Pos()
-			args[i], offsets = l.param(t, abi.HeaderBytes+offsets[0]), offsets[1:]
+			args[i], offsets = l.param(param.Name(), t, abi.HeaderBytes+offsets[0]), offsets[1:]
 		}
 	}
 	l.at.pos = l.root.Pos()
 	return args
 }
 
-func (l *lowerer) param(t types.Type, start int64) value {
+func (l *lowerer) param(name string, t types.Type, start int64) value {
 	if holds(t, staysOnHost) {
 		return l.refuse(problem{"a kernel cannot take a parameter of type " + types.TypeString(t, types.RelativeTo(l.home)) + ": it points into the host's memory",
 			"pass numbers, and arrays, structs and slices of them"}, l.shape(t))
 	}
 	if !l.layoutOf(t).big {
 		var v value
-		l.readParam(t, start, func(x *ir.Value, _ int64) { v = append(v, x) })
+		l.readParam(name, t, start, func(x *ir.Value, _ int64) { v = append(v, x) })
 		return v
 	}
 	p := l.alloca("parameter", t)
-	l.readParam(t, start, func(x *ir.Value, offset int64) { l.emit(ir.OpStore, ir.Void, l.offset(p, offset-start), x) })
+	l.readParam(name, t, start, func(x *ir.Value, offset int64) { l.emit(ir.OpStore, ir.Void, l.offset(p, offset-start), x) })
 	return value{p}
 }
 
@@ -85,7 +85,7 @@ func isHostImage(t types.Type) bool {
 }
 
 // readParam yields the scalars of the t at offset, each with its own offset.
-func (l *lowerer) readParam(t types.Type, offset int64, yield func(*ir.Value, int64)) {
+func (l *lowerer) readParam(name string, t types.Type, offset int64, yield func(*ir.Value, int64)) {
 	lay := l.layoutOf(t)
 	if lay.size == 0 {
 		return
@@ -93,19 +93,21 @@ func (l *lowerer) readParam(t types.Type, offset int64, yield func(*ir.Value, in
 	switch t := t.Underlying().(type) {
 	case *types.Array:
 		for i := range t.Len() {
-			l.readParam(t.Elem(), offset+i*l.layoutOf(t.Elem()).size, yield)
+			l.readParam(fmt.Sprintf("%s[%d]", name, i), t.Elem(), offset+i*l.layoutOf(t.Elem()).size, yield)
 		}
 	case *types.Struct:
 		for i, at := range lay.offsets {
-			l.readParam(t.Field(i).Type(), offset+at, yield)
+			l.readParam(name+"."+t.Field(i).Name(), t.Field(i).Type(), offset+at, yield)
 		}
 	case *types.Slice:
 		l.f.Slices = append(l.f.Slices, ir.Slice{Offset: offset, ElemSize: l.layoutOf(t.Elem()).size})
+		l.f.ArgNames[offset], l.f.ArgNames[offset+8] = name, "len("+name+")"
 		length := l.f.Param(ir.I64, offset+8)
 		yield(l.f.Param(ir.Ptr, offset), offset)
 		yield(length, offset+8)
 		yield(length, offset+16)
 	default:
+		l.f.ArgNames[offset] = name
 		for _, s := range lay.scalars {
 			yield(l.f.Param(s.typ, offset+s.offset), offset+s.offset)
 		}

@@ -15,6 +15,9 @@ type Func struct {
 	Unchecked bool
 	Target    Target
 
+	// ArgNames says, for the text form, what the source calls the scalar at each offset.
+	ArgNames map[int64]string
+
 	// Callees are the functions that a kernel calls, directly or not, and does not inline.
 	Callees []*Func
 
@@ -39,7 +42,7 @@ type leafKey struct {
 
 // NewFunc returns a function with an entry block.
 func NewFunc(name string) *Func {
-	f := &Func{Name: name, leaves: map[leafKey]*Value{}}
+	f := &Func{Name: name, ArgNames: map[int64]string{}, leaves: map[leafKey]*Value{}}
 	f.NewBlock()
 	return f
 }

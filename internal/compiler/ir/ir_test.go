@@ -23,14 +23,14 @@ func TestPrintedForm(t *testing.T) {
 	const want = `kernel count
 b0:
 	jump b1
-b1: from [b0 b2]
+b1: from b0 b2
 	v0:i64 = phi 0:i64 v2
-	v1:bool = slt v0 param16:i64
+	v1:bool = slt v0 $16:i64
 	if v1 then b2 else b3
-b2: from [b1]
+b2: from b1
 	v2:i64 = add v0 1:i64
 	jump b1
-b3: from [b1]
+b3: from b1
 	exit
 `
 	if got := f.Clone().String(); got != want {

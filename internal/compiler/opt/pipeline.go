@@ -1,7 +1,8 @@
 // Package opt holds the passes from IR to IR. A file's name says what it is:
 //
 //	pipeline.go, variants.go  the list of passes, and the variants that it is run for
-//	pass_*.go                 one pass each, under its name in that list
+//	dump.go                   a variant as text
+//	pass_*.go                 one pass each, under its name in that list; testdata shows it at work
 //	analysis_*.go             what passes ask about a kernel
 //	prover*.go                the analysis that shows indexes to be in range
 //	simplify*.go              the clean-up that follows most passes
@@ -99,19 +100,28 @@ var passes = []pass{
 	{"fuse-products", General, anywhere, fuseProducts},
 }
 
+// An Observer is shown a variant after each pass.
+type Observer func(pass string, v *Variant) error
+
+// Verify is the Observer that checks the IR.
+func Verify(_ string, v *Variant) error { return v.Verify() }
+
+func newVariant(f *ir.Func, traits Traits, level Level) *Variant {
+	return &Variant{Func: f, Level: level, traits: traits, assumed: map[*ir.Value]interval{}, evaluatedExactly: map[*ir.Value]bool{}}
+}
+
 // compile runs the passes on a copy of f.
-func compile(f *ir.Func, traits Traits, level Level, verify bool) (*Variant, error) {
-	v := &Variant{Func: f.Clone(), Level: level, traits: traits,
-		assumed: map[*ir.Value]interval{}, evaluatedExactly: map[*ir.Value]bool{}}
+func compile(f *ir.Func, traits Traits, level Level, observe Observer) (*Variant, error) {
+	v := newVariant(f.Clone(), traits, level)
 	for _, p := range passes {
 		if level < p.from {
 			continue
 		}
 		p.run(v)
-		if !verify {
+		if observe == nil {
 			continue
 		}
-		if err := v.Verify(); err != nil {
+		if err := observe(p.name, v); err != nil {
 			return nil, fmt.Errorf("after pass %q at level %v: %w\n%v", p.name, level, err, v.Func)
 		}
 	}

@@ -11,10 +11,10 @@ import (
 const maxSpecialisedValues = 5000
 
 // Variants compiles f at each level that is worth its code, best first. The
-// last assumes nothing. With verify the IR is checked after every pass.
-func Variants(f *ir.Func, traits Traits, optimise, verify bool) ([]*Variant, error) {
+// last assumes nothing. observe may be nil.
+func Variants(f *ir.Func, traits Traits, optimise bool, observe Observer) ([]*Variant, error) {
 	if !optimise {
-		v, err := compile(f, traits, Plain, verify)
+		v, err := compile(f, traits, Plain, observe)
 		return []*Variant{v}, err
 	}
 	var variants []*Variant
@@ -27,7 +27,7 @@ func Variants(f *ir.Func, traits Traits, optimise, verify bool) ([]*Variant, err
 		if level == Aligned && !fast.missedVectors || level == Wide && !traits.hasRange {
 			continue
 		}
-		v, err := compile(f, traits, level, verify)
+		v, err := compile(f, traits, level, observe)
 		if err != nil {
 			return nil, err
 		}

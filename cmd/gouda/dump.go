@@ -1,0 +1,43 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/gouda-gpu/gouda/internal/compiler"
+	"github.com/gouda-gpu/gouda/internal/compiler/frontend"
+	"github.com/gouda-gpu/gouda/internal/compiler/load"
+)
+
+// dump prints the IR of the packages' kernels after a pass.
+func dump(out io.Writer, pass string, patterns []string) error {
+	pkgs, err := load.Packages(load.Config{Tests: true}, patterns...)
+	if err != nil {
+		return fmt.Errorf("gouda gen: %w", err)
+	}
+	var mistakes []error
+	for _, p := range pkgs {
+		for _, e := range p.Errors {
+			mistakes = append(mistakes, e)
+		}
+		front := frontend.New(p)
+		for _, k := range p.Kernels {
+			for _, instance := range k.Instances {
+				j := job{kernel: k, instance: instance}
+				f := j.lower(front)
+				if mistakes = append(mistakes, j.errs...); f == nil {
+					continue
+				}
+				texts, err := compiler.Dump(f, pass)
+				for _, text := range texts {
+					fmt.Fprintln(out, text)
+				}
+				if err != nil {
+					return fmt.Errorf("gouda gen: %w", err)
+				}
+			}
+		}
+	}
+	return errors.Join(distinct(mistakes)...)
+}
