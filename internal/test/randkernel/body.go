@@ -13,7 +13,7 @@ func (g *generator) body() {
 	if g.chance(15) {
 		// What a thread writes here outlives one element of a Range.
 		g.slices = append(g.slices, slice{
-			name: "table", elem: g.scalars[0], length: tableLen, longest: tableLen, array: true, writable: g.shape == serial && g.chance(30),
+			name: "table", elem: g.scalars[0], length: g.tableLen, longest: g.tableLen, array: true, writable: g.shape == serial && g.chance(30),
 		})
 	}
 	if g.chance(5) {
@@ -193,6 +193,13 @@ func (g *generator) rangeLoop(first, second int) func() {
 			})
 		}
 	}
+	if rows := g.rowShape(); g.chance(12) {
+		return func() {
+			g.repeat(fmt.Sprintf("i := range t.Range(%d * p)", rows.lanes), maxN, true, func() {
+				g.sharedRows(term{"i", 0, rows.lanes*maxSmall - 1, false}, rows, first, second)
+			})
+		}
+	}
 	size := pick(g, "n", "n", "n", "n - 1", "n / 2", "m * p", "min(n, len(a))", "n / s", pick(g, "64", "int(idx[0])", "(n + 3) &^ 3 - 4", "int(int32(n))"))
 	if (first == 0 || first == 5) && g.chance(60) {
 		size, g.sizesWork[sliceO0] = "len(o0)", true
@@ -217,6 +224,10 @@ func (g *generator) griddedBody() {
 	g.outputsAgree = first == second
 	g.numberThreads()
 	i := term{"id", 0, maxN - 1, false}
+	if g.chance(25) {
+		g.sharedRows(term{"id", 0, maxGridThreads - 1, false}, g.rowShape(), first, second)
+		return
+	}
 	if g.chance(40) {
 		i.text = "i"
 		g.repeat("i := id; i < n; i += all", maxN, false, func() { g.workItem(i, first, second) })

@@ -68,7 +68,7 @@ func (k *Kernel) input(c *Case, arrays [sliceCount]reflect.Value) *kernelrun.Inp
 		set(v, rng.Uint64())
 		args = append(args, v.Interface())
 	}
-	table := reflect.New(reflect.ArrayOf(tableLen, k.scalars[0].Type)).Elem()
+	table := reflect.New(reflect.ArrayOf(k.tableLen, k.scalars[0].Type)).Elem()
 	for _, element := range table.Seq2() {
 		set(element, rng.Uint64())
 	}

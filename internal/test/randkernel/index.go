@@ -78,7 +78,7 @@ func (g *generator) anyTerm() term {
 		}
 		return term{fmt.Sprintf(format, args...), 0, x.hi, true}
 	}
-	switch g.rng.IntN(12) {
+	switch g.rng.IntN(14) {
 	case 0, 1:
 		return g.loadedTerm(x)
 	case 2:
@@ -102,6 +102,8 @@ func (g *generator) anyTerm() term {
 		row, column := x, term{g.let("d", "%s %% %s", x.text, by.text), min(x.lo, 0), by.hi, true}
 		row.text, row.lo = g.let("d", "%s / %s", x.text, by.text), min(x.lo, 0)
 		return pick(g, row.times(by).plus(column), column.times(termP).plus(row))
+	case 11, 12:
+		return g.residue(x)
 	case 10:
 		return term{fmt.Sprintf("%s(%s)", pick(g, "width", "ones"), x.text), 0, 64, false}
 	case 9:

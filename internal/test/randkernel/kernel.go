@@ -42,6 +42,16 @@ type record[T, U number] struct {
 	z    U
 }
 
+type large[T number] struct {
+	k T
+	w [70]T
+}
+
+func (l large[T]) at(i int) T           { return l.w[i] + l.k }
+func (l large[T]) with(i int) large[T]  { l.w[i] = l.k; return l }
+func (l large[T]) after(p *T, i int) T  { *p++; return l.w[i] }
+func (l large[T]) next() (r large[T])   { r = l; r.k++; return }
+
 func at[T number](s []T, i int) T { return s[i] }
 
 func atOrZero[T number](s []T, i int) T {
@@ -83,7 +93,7 @@ const (
 	maxStride = 3   // s
 	maxIdx    = 12  // the elements of idx
 	roomy     = 1400
-	tableLen  = 6
+	largeLen  = 70 // more elements than the front end keeps in registers
 	totals    = 8
 )
 
@@ -94,6 +104,7 @@ type Kernel struct {
 	Source string // a whole file, to be named Name.go
 
 	shape        shape
+	tableLen     int
 	oneThread    bool    // the grid must have just one
 	narrow       numeric // of u, which is q converted
 	scalars      [2]numeric
@@ -114,7 +125,7 @@ func Generate(seed uint64) *Kernel {
 	if g.strict {
 		src.WriteString(" strict")
 	}
-	fmt.Fprintf(&src, "\nfunc %s(t kernel.Thread, n, m, p, q, s int, u %s, k0 %s, k1 %s, on bool, table [%d]%s", k.Name, k.narrow, k.scalars[0], k.scalars[1], tableLen, k.scalars[0])
+	fmt.Fprintf(&src, "\nfunc %s(t kernel.Thread, n, m, p, q, s int, u %s, k0 %s, k1 %s, on bool, table [%d]%s", k.Name, k.narrow, k.scalars[0], k.scalars[1], k.tableLen, k.scalars[0])
 	for i, name := range sliceNames {
 		fmt.Fprintf(&src, ", %s []%s", name, k.elements[i])
 	}
@@ -163,6 +174,7 @@ func (g *generator) chooseStyle() {
 	g.elements[sliceIdx] = pick(g, int32Type, int32Type, intType, pick(g, integers...))
 	g.elements[sliceTot] = int64Type
 	g.narrow = pick(g, int32Type, pick(g, integers...))
+	g.tableLen = pick(g, 6, 6, largeLen)
 	g.scalars = [2]numeric{g.types[0], g.types[2]}
 
 	g.statements = []func(*generator){(*generator).assign, (*generator).store}

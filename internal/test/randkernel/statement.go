@@ -20,6 +20,8 @@ func optionalStatements() []optionalStatement {
 		{25, (*generator).neighbours}, {25, (*generator).stencil}, {10, (*generator).wrappingLoop}, {12, (*generator).eitherSlice}, {10, (*generator).record},
 		{15, (*generator).geometricLoop}, {15, (*generator).searchLoop}, {10, (*generator).consumingLoop}, {5, (*generator).tangle},
 		{15, (*generator).dotProduct}, {25, (*generator).clampedTerm}, {20, (*generator).declareFlag}, {15, (*generator).openLoop},
+		{25, (*generator).stridedRow}, {20, (*generator).residueAccess}, {20, (*generator).window}, {12, (*generator).tiledLoop},
+		{15, (*generator).copied}, {10, (*generator).byValue}, {10, (*generator).sortedList}, {8, (*generator).stack},
 	}
 }
 
