@@ -41,7 +41,11 @@ func build(f *ir.Func, optimise bool, observe opt.Observer) (k *abi.Kernel, err 
 	module := ptx.NewModule(f.Name)
 	for _, v := range variants {
 		k.Polls = k.Polls || v.Polls
-		k.Variants = append(k.Variants, abi.Variant{Entry: module.Add(v.Func, v.Level.String()), Guards: v.Guards, Cover: v.Cover})
+		var guards []abi.Expr
+		for _, g := range v.Guards {
+			guards = append(guards, g.Expr)
+		}
+		k.Variants = append(k.Variants, abi.Variant{Entry: module.Add(v.Func, v.Level.String()), Guards: guards, Cover: v.Cover})
 	}
 	k.Sites, k.PTX = module.Sites(), module.String()
 	return k, nil

@@ -111,12 +111,12 @@ func (a *analysis) conditionExpr(c *condition) abi.Expr {
 }
 
 // guard makes the launcher test that e is at least 0.
-func (k *Variant) guard(e abi.Expr) {
-	if !slices.ContainsFunc(k.Guards, func(g abi.Expr) bool { return slices.Equal(g, e) }) {
-		k.Guards = append(k.Guards, e)
+func (k *Variant) guard(kind abi.GuardKind, e abi.Expr) {
+	if !slices.ContainsFunc(k.Guards, func(g abi.Guard) bool { return slices.Equal(g.Expr, e) }) {
+		k.Guards = append(k.Guards, abi.Guard{Kind: kind, Expr: e})
 	}
 }
 
 func (k *Variant) guardMultiple(e abi.Expr, of int64) {
-	k.guard(apply(abi.Sub, literal(0), apply(abi.Rem, e, literal(of))))
+	k.guard(abi.GuardAlignment, apply(abi.Sub, literal(0), apply(abi.Rem, e, literal(of))))
 }

@@ -69,9 +69,9 @@ func (a *analysis) assumeSmall(v *ir.Value) {
 	}
 	e := a.hostExpr(v)
 	if v.Op != ir.OpParam || !a.isLength(v) {
-		a.guard(e)
+		a.guard(abi.GuardSize, e)
 	}
-	a.guard(apply(abi.Sub, literal(maxSmall), e))
+	a.guard(abi.GuardSize, apply(abi.Sub, literal(maxSmall), e))
 	a.assumed[v], a.evaluatedExactly[v] = interval{0, maxSmall}, true
 	delete(a.intervals, v)
 }

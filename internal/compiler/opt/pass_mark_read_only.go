@@ -53,11 +53,11 @@ func (k *Variant) assumeSeparate(used, written map[*ir.Value]bool) {
 		bytes := apply(abi.Mul, argument(ir.I64, s.Offset+8), literal(s.ElemSize))
 		return apply(abi.Sub, apply(abi.Sub, argument(ir.I64, t.Offset), argument(ir.I64, s.Offset)), bytes)
 	}
-	var guards []abi.Expr
+	var guards []abi.Guard
 	for i, s := range k.Slices {
 		for _, t := range k.Slices[:i] {
 			if p, q := k.Param(ir.Ptr, s.Offset), k.Param(ir.Ptr, t.Offset); used[p] && used[q] && (written[p] || written[q]) {
-				guards = append(guards, apply(abi.Max, gap(s, t), gap(t, s)))
+				guards = append(guards, abi.Guard{Kind: abi.GuardOverlap, Expr: apply(abi.Max, gap(s, t), gap(t, s))})
 			}
 		}
 	}

@@ -3,6 +3,7 @@ package opt
 import (
 	"slices"
 
+	"github.com/gouda-gpu/gouda/internal/abi"
 	"github.com/gouda-gpu/gouda/internal/compiler/ir"
 )
 
@@ -81,7 +82,7 @@ func (p *promises) add(c *condition) bool {
 func (p *promises) commit() {
 	if p.all != met {
 		for _, c := range p.all.split(true) {
-			p.guard(p.conditionExpr(c))
+			p.guard(abi.GuardIndex, p.conditionExpr(c))
 		}
 	}
 }

@@ -149,7 +149,7 @@ func (p *lanePlan) assumeEnoughWork(width int64) {
 	for _, extent := range p.begin.Args {
 		elements = apply(abi.Mul, elements, p.a.hostExpr(extent))
 	}
-	p.a.guard(apply(abi.Sub, elements, apply(abi.Mul, abi.Expr{{Op: abi.Processors}}, literal(width*threadsPerProcessor))))
+	p.a.guard(abi.GuardWork, apply(abi.Sub, elements, apply(abi.Mul, abi.Expr{{Op: abi.Processors}}, literal(width*threadsPerProcessor))))
 }
 
 // widen makes the Range count groups of elements. A whole group runs in step.

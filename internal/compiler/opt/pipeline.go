@@ -39,9 +39,9 @@ func (l Level) String() string { return [...]string{"plain", "general", "fast", 
 type Variant struct {
 	*ir.Func
 	Level  Level
-	Guards []abi.Expr // what it has assumed, for the launcher to test
-	Cover  []abi.Expr // see abi.Variant
-	Polls  bool       // a loop may wait on an atomic
+	Guards []abi.Guard // what it has assumed, for the launcher to test
+	Cover  []abi.Expr  // see abi.Variant
+	Polls  bool        // a loop may wait on an atomic
 
 	traits                 Traits
 	widened, missedVectors bool
