@@ -23,7 +23,7 @@ func (d *Device) NewEvent() (*Event, error) {
 func (e *Event) Record(s *Stream) error { return e.real().Record(s.real()) }
 
 // WaitEvent makes later work on s wait for the point where e is now. It does not block.
-func (s *Stream) WaitEvent(e *Event) error { return e.real().Delay(s.real()) }
+func (s *Stream) WaitEvent(e *Event) error { return e.real().StreamWait(s.real()) }
 
 // Done reports whether the event has been reached, without waiting.
 func (e *Event) Done() (bool, error) { return e.real().Done() }

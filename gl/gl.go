@@ -118,7 +118,7 @@ func (r *registration) use(op string, stream *cuda.Stream, access Access, adopt 
 		if err != nil {
 			return err
 		}
-		s.Introduce(memory)
+		s.MarkInit(memory)
 		defer func() { err = cmp.Or(err, memory.Revoke(op, "its OpenGL object has been unmapped")) }()
 		return f()
 	})

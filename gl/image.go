@@ -58,45 +58,45 @@ func (m *Image[T]) Map(s *cuda.Stream, access Access, f func(cuda.Array[T]) erro
 	}
 	var mapped device.Array
 	adopt := func() (*device.Resource, error) {
-		loan, err := m.loan(op)
+		arrays, err := m.arrays(op)
 		if err != nil {
 			return nil, err
 		}
-		loan.Writable = access != ReadOnly
-		mapped, err = m.object.resource.Device().AdoptArray(op, format, loan)
+		arrays.Writable = access != ReadOnly
+		mapped, err = m.object.resource.Device().AdoptArray(op, format, arrays)
 		return mapped.Resource(), err
 	}
 	return m.object.use(op, s, access, adopt, func() error { return f(cuda.Array[T](mapped)) })
 }
 
-// loan collects the arrays of the mapped image.
-func (m *Image[T]) loan(op string) (loan device.Loan, err error) {
+// arrays collects the arrays of the mapped image.
+func (m *Image[T]) arrays(op string) (arrays device.ExternalArray, err error) {
 	h := m.object.handle
-	if err := driver.GraphicsResourceGetMappedMipmappedArray(&loan.Mipmap, h); err != nil {
+	if err := driver.GraphicsResourceGetMappedMipmappedArray(&arrays.Mipmap, h); err != nil {
 		if m.levels > 1 {
-			return loan, err
+			return arrays, err
 		}
-		loan.Levels = make([]driver.Array, 1)
-		return loan, driver.GraphicsSubResourceGetMappedArray(&loan.Levels[0], h, 0, 0)
+		arrays.Levels = make([]driver.Array, 1)
+		return arrays, driver.GraphicsSubResourceGetMappedArray(&arrays.Levels[0], h, 0, 0)
 	}
 	for level := range m.levels {
 		var whole driver.Array
-		if driver.MipmappedArrayGetLevel(&whole, loan.Mipmap, uint32(level)) != nil {
-			return loan, device.Errorf(cuda.ErrInvalid, op, "the image was registered with %d levels, and has %d", m.levels, level)
+		if driver.MipmappedArrayGetLevel(&whole, arrays.Mipmap, uint32(level)) != nil {
+			return arrays, device.Errorf(cuda.ErrInvalid, op, "the image was registered with %d levels, and has %d", m.levels, level)
 		}
-		loan.Levels = append(loan.Levels, whole)
+		arrays.Levels = append(arrays.Levels, whole)
 		if !m.cube {
 			continue
 		}
 		faces := make([]driver.Array, texel.Faces)
 		for face := range faces {
 			if err := driver.GraphicsSubResourceGetMappedArray(&faces[face], h, uint32(face), uint32(level)); err != nil {
-				return loan, err
+				return arrays, err
 			}
 		}
-		loan.Faces = append(loan.Faces, faces)
+		arrays.Faces = append(arrays.Faces, faces)
 	}
-	return loan, nil
+	return arrays, nil
 }
 
 // Handle returns the driver's graphics resource, or 0 after Close.

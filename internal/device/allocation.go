@@ -112,10 +112,10 @@ func (s *Stream) newAllocation(op string, size int, internal, zero bool) (*Alloc
 	return a, err
 }
 
-// reserve takes the stream's lock itself, in order to leave earlier births unsealed.
+// reserve takes the stream's lock itself, so that a run of allocations shares one init event.
 func (s *Stream) reserve(op string, size int, internal, zero bool) (*Allocation, error) {
 	d := s.device
-	l := &life{device: d, kind: kindBuffer, bytes: size, internal: internal}
+	l := &lifetime{device: d, kind: kindBuffer, bytes: size, internal: internal}
 	a := &Allocation{Resource: Resource{life: l}, size: size}
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -133,7 +133,7 @@ func (s *Stream) reserve(op string, size int, internal, zero bool) (*Allocation,
 			err = s.queue.clear(a)
 		}
 		l.note(use{stream: s, position: s.progress.queued.Add(1)})
-		s.noteBirth(a)
+		s.markInit(a)
 	}
 	d.registry.add(&a.Resource)
 	if err != nil {
@@ -143,11 +143,11 @@ func (s *Stream) reserve(op string, size int, internal, zero bool) (*Allocation,
 	return a, nil
 }
 
-// noteBirth makes other streams that use a wait for what s holds now. The CPU has no need: there,
+// markInit makes other streams that use a wait for what s holds now. The CPU has no need: there,
 // first contents are written at once.
-func (s *Stream) noteBirth(a *Allocation) {
+func (s *Stream) markInit(a *Allocation) {
 	if s.IsGPU() {
-		a.life.home, a.life.birth = s, s.births.add()
+		a.life.initStream, a.life.initNumber = s, s.inits.add()
 	}
 }
 
@@ -163,7 +163,7 @@ func (d *Device) reclaimAndRetry(op string, failure error, allocate func() error
 	if err := d.enter(op); err != nil {
 		return err
 	}
-	defer d.gate.leave()
+	defer d.active.leave()
 	d.collect()
 	if err := d.awaitFrees(op); err != nil {
 		return err

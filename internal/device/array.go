@@ -81,7 +81,7 @@ func (st *arrayStore) allocateOnGPU(op string, s *Stream, bytes int) (Array, err
 	if err := d.enter(op); err != nil {
 		return Array{}, err
 	}
-	defer d.gate.leave()
+	defer d.active.leave()
 	if err := d.Reclaiming(op, func() error { return d.backend.bind(st.create) }); err != nil {
 		return Array{}, err
 	}
@@ -95,7 +95,7 @@ func (st *arrayStore) allocateOnGPU(op string, s *Stream, bytes int) (Array, err
 		_ = r.Free(op) // err says more
 		return Array{}, err
 	}
-	s.Introduce(r)
+	s.MarkInit(r)
 	return a, nil
 }
 
@@ -124,19 +124,19 @@ func (st *arrayStore) destroy() error {
 	return driver.ArrayDestroy(st.handles[0])
 }
 
-// A Loan is someone else's array.
-type Loan struct {
+// A ExternalArray is someone else's array.
+type ExternalArray struct {
 	Mipmap   driver.MipmappedArray // may be 0 if there is one level
 	Levels   []driver.Array
 	Faces    [][]driver.Array // of each level, if it is a cube
 	Writable bool
 }
 
-// AdoptArray views a loan, which must hold the given format. Call it inside Do, and end the loan
-// with Revoke.
-func (d *Device) AdoptArray(op string, format texel.Format, loan Loan) (Array, error) {
+// AdoptArray views an external array, which must hold the given format. Call it inside Do, and
+// give the array back with Revoke.
+func (d *Device) AdoptArray(op string, format texel.Format, external ExternalArray) (Array, error) {
 	var description driver.CUDA_ARRAY3D_DESCRIPTOR
-	if err := driver.Array3DGetDescriptor(&description, loan.Levels[0]); err != nil {
+	if err := driver.Array3DGetDescriptor(&description, external.Levels[0]); err != nil {
 		return Array{}, err
 	}
 	shape, found, known := describedArray(&description)
@@ -146,8 +146,8 @@ func (d *Device) AdoptArray(op string, format texel.Format, loan Loan) (Array, e
 	if found != format {
 		return Array{}, Errorf(ErrInvalid, op, "the image's texels are %s, not %s", formatName(found), formatName(format))
 	}
-	shape.Levels = len(loan.Levels)
-	st := &arrayStore{shape: shape, format: format, writable: loan.Writable, mipmap: loan.Mipmap, handles: loan.Levels, faces: loan.Faces}
+	shape.Levels = len(external.Levels)
+	st := &arrayStore{shape: shape, format: format, writable: external.Writable, mipmap: external.Mipmap, handles: external.Levels, faces: external.Faces}
 	r, err := d.NewResource(ResourceSpec{Kind: kindArray})
 	return st.view(r), err
 }
@@ -230,7 +230,7 @@ func (a Array) As(op string, format texel.Format) (Array, error) {
 	return a, nil
 }
 
-// forKernels returns the array that a texture or surface is made over. The driver accepts a lent
+// forKernels returns the array that a texture or surface is made over. The driver accepts an external
 // cube whole, but kernels then reach none of its texels, so that is one face, as a 2-D array.
 func (a Array) forKernels(op string) (Array, error) {
 	if err := a.check(op); err != nil || a.store.faces == nil {

@@ -135,33 +135,33 @@ func (s *Stream) CopyArrayHost(op string, a Array, way Direction, host []byte) e
 		return Errorf(ErrInvalid, op, "the slice has %d texels, and the array %d (%v)", len(host)/size, box.volume()/size, a.size)
 	}
 	if way == FromArray {
-		return cmp.Or(a.eachChunk(op, s, func(part Array, stop Region, offset int) error {
-			if err := s.CopyArrayRegion(op, part, way, stop, part.size); err != nil {
+		return cmp.Or(a.eachChunk(op, s, func(part Array, onDevice Region, offset int) error {
+			if err := s.CopyArrayRegion(op, part, way, onDevice, part.size); err != nil {
 				return err
 			}
-			return s.queue.download(op, host[offset:][:stop.Size], stop.Span)
+			return s.queue.download(op, host[offset:][:onDevice.Size], onDevice.Span)
 		}), s.Wait(op))
 	}
-	return a.eachChunk(op, s, func(part Array, stop Region, offset int) error {
-		if err := s.Upload(op, stop.Span, host[offset:][:stop.Size]); err != nil {
+	return a.eachChunk(op, s, func(part Array, onDevice Region, offset int) error {
+		if err := s.Upload(op, onDevice.Span, host[offset:][:onDevice.Size]); err != nil {
 			return err
 		}
-		return s.CopyArrayRegion(op, part, way, stop, part.size)
+		return s.CopyArrayRegion(op, part, way, onDevice, part.size)
 	})
 }
 
 // eachChunk gives f each piece of the box, device memory of its size, and its offset in dense bytes.
-func (a Array) eachChunk(op string, s *Stream, f func(part Array, stop Region, offset int) error) error {
+func (a Array) eachChunk(op string, s *Stream, f func(part Array, onDevice Region, offset int) error) error {
 	if a.size.X == 0 {
 		return nil
 	}
-	r := relay{stream: s, op: op}
+	r := packBuffer{stream: s, op: op}
 	defer r.close()
 	for b := range a.bytes().chunks() {
 		offset, shape := a.bytes().cut(b)
-		stop, err := r.onDevice(shape)
+		onDevice, err := r.onDevice(shape)
 		if err == nil {
-			err = f(a.part(b), stop, offset)
+			err = f(a.part(b), onDevice, offset)
 		}
 		if err != nil {
 			return err
@@ -177,13 +177,13 @@ func (a Array) clear(op string, s *Stream) error {
 		if err != nil {
 			return err
 		}
-		err = a.eachChunk(op, s, func(part Array, stop Region, offset int) error {
+		err = a.eachChunk(op, s, func(part Array, onDevice Region, offset int) error {
 			if offset == 0 {
-				if err := s.Fill(op, stop.Span, []byte{0}); err != nil {
+				if err := s.Fill(op, onDevice.Span, []byte{0}); err != nil {
 					return err
 				}
 			}
-			return s.CopyArrayRegion(op, part, ToArray, stop, part.size)
+			return s.CopyArrayRegion(op, part, ToArray, onDevice, part.size)
 		})
 		if err != nil {
 			return err

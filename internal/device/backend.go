@@ -8,8 +8,8 @@ type backend interface {
 	// bind runs f where it may call the driver.
 	bind(f func() error) error
 	newQueue(s *Stream) (queue, error)
-	newMarker(timed bool) (marker, error)
-	newProgram() (program, error)
+	newEvent(timed bool) (event, error)
+	newGraph() (graph, error)
 	maxPriority() int
 	availableMemory() (int, error)
 	pool(d *Device) (PoolStats, error)
@@ -44,19 +44,19 @@ type queue interface {
 	close() error
 }
 
-// A marker stands for one point in a stream. Placing it again moves it.
-type marker interface {
-	place(s *Stream) error
-	// delay makes later work on s wait until the point is passed.
-	delay(s *Stream) error
-	passed() (bool, error)
+// A event stands for one point in a stream. Placing it again moves it.
+type event interface {
+	record(s *Stream) error
+	// streamWait makes later work on s wait until the point is passed.
+	streamWait(s *Stream) error
+	query() (bool, error)
 	wait() error
-	since(start marker) (time.Duration, error)
+	since(start event) (time.Duration, error)
 	close() error
 }
 
-// A program is the backend's half of a Graph.
-type program interface {
+// A graph is the backend's half of a Graph.
+type graph interface {
 	begin(root *Stream) error
 	end(root *Stream) error
 	// launch is called with s and the graph locked.

@@ -108,6 +108,6 @@ func Upload[T any](op string, s *Stream, src []T) (Buffer[T], error) {
 		_ = a.Free(op) // err says more
 		return Buffer[T]{}, err
 	}
-	s.noteBirth(a)
+	s.markInit(a)
 	return BufferOf[T](a, 0, len(src)), nil
 }

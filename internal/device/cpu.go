@@ -46,13 +46,13 @@ func describeCPU() Info {
 
 func openCPU() (*Device, error) { return newDevice(describeCPU()).start(cpuBackend{}) }
 
-func (cpuBackend) bind(f func() error) error      { return f() }
-func (cpuBackend) newMarker(bool) (marker, error) { return new(cpuMarker), nil }
-func (cpuBackend) newProgram() (program, error)   { return new(cpuProgram), nil }
-func (cpuBackend) availableMemory() (int, error)  { return hostMemory() - int(hostBytes.Load()), nil }
-func (cpuBackend) trim(int) error                 { return nil }
-func (cpuBackend) maxPriority() int               { return 5 }
-func (cpuBackend) close() error                   { return nil }
+func (cpuBackend) bind(f func() error) error     { return f() }
+func (cpuBackend) newEvent(bool) (event, error)  { return new(cpuEvent), nil }
+func (cpuBackend) newGraph() (graph, error)      { return new(cpuGraph), nil }
+func (cpuBackend) availableMemory() (int, error) { return hostMemory() - int(hostBytes.Load()), nil }
+func (cpuBackend) trim(int) error                { return nil }
+func (cpuBackend) maxPriority() int              { return 5 }
+func (cpuBackend) close() error                  { return nil }
 
 func (cpuBackend) pool(d *Device) (PoolStats, error) {
 	d.registry.mu.Lock()

@@ -20,10 +20,10 @@ type cpuQueue struct {
 	setAside atomic.Int64 // bytes of uploads that wait for their turn
 }
 
-// A task is a function to run, or else a moment to pass.
+// A task is a function to run, or else an event to complete.
 type task struct {
-	run    func() error
-	moment *moment
+	run       func() error
+	timestamp *timestamp
 }
 
 // maxTasks bounds the memory of a program that queues faster than the work is done.
@@ -37,7 +37,7 @@ func (cpuBackend) newQueue(s *Stream) (queue, error) {
 
 func (q *cpuQueue) call(f func() error) error {
 	if r := q.stream.recording; r != nil {
-		r.program.(*cpuProgram).add(f)
+		r.graph.(*cpuGraph).add(f)
 	} else {
 		q.add(task{run: f})
 	}
@@ -47,7 +47,7 @@ func (q *cpuQueue) call(f func() error) error {
 func (q *cpuQueue) add(t task) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	for len(q.tasks) >= maxTasks && t.moment == nil {
+	for len(q.tasks) >= maxTasks && t.timestamp == nil {
 		q.room.Wait()
 	}
 	q.tasks = append(q.tasks, t)
@@ -66,12 +66,12 @@ func (q *cpuQueue) run() {
 		}
 	}()
 	for f := q.next(); f != nil; f = q.next() {
-		q.stream.Fail(guarded(f))
+		q.stream.Fail(runHostFunc(f))
 	}
 	returned = true
 }
 
-// next passes moments under the lock, so that whoever waited for the last one finds the queue idle.
+// next completes events under the lock, so that whoever waited for the last one finds the queue idle.
 func (q *cpuQueue) next() func() error {
 	q.mu.Lock()
 	defer q.mu.Unlock()
@@ -81,10 +81,10 @@ func (q *cpuQueue) next() func() error {
 		if len(q.tasks) == maxTasks/2 {
 			q.room.Broadcast()
 		}
-		if t.moment == nil {
+		if t.timestamp == nil {
 			return t.run
 		}
-		t.moment.pass()
+		t.timestamp.pass()
 	}
 	q.running = false
 	return nil
@@ -102,8 +102,8 @@ func (q *cpuQueue) drain() error {
 	if !q.isRunning() {
 		return nil
 	}
-	var end cpuMarker
-	if err := end.place(q.stream); err != nil {
+	var end cpuEvent
+	if err := end.record(q.stream); err != nil {
 		return err
 	}
 	return end.wait()
@@ -158,7 +158,7 @@ func (q *cpuQueue) upload(op string, dst Span, src []byte) error {
 		case !q.isRunning():
 			copy(dst.Host(), src)
 			return nil
-		case len(src) <= patientUpload && q.setAside.Load() < patientUpload:
+		case len(src) <= maxBufferedUpload && q.setAside.Load() < maxBufferedUpload:
 			memory, saved := dst.Host(), bytes.Clone(src)
 			q.setAside.Add(int64(len(saved)))
 			return q.call(func() error {

@@ -11,12 +11,12 @@ import (
 
 // A Device is one opening of a GPU or of the CPU.
 type Device struct {
-	info     Info
-	backend  backend
-	gate     gate
-	broken   *atomic.Pointer[Error] // shared by all Devices of one context
-	waitMode atomic.Int32
-	standard *Stream
+	info          Info
+	backend       backend
+	active        activeCalls
+	broken        *atomic.Pointer[Error] // shared by all Devices of one context
+	waitMode      atomic.Int32
+	defaultStream *Stream
 
 	registry    registry
 	releasing   sync.WaitGroup // resources that were freed and wait for their streams
@@ -31,7 +31,7 @@ type Device struct {
 
 func newDevice(info Info) *Device {
 	d := &Device{info: info, broken: new(atomic.Pointer[Error]), named: map[string]*Stream{}}
-	d.gate.empty = make(chan struct{})
+	d.active.empty = make(chan struct{})
 	d.registry.init(os.Getenv(leaksVariable) != "")
 	return d
 }
@@ -44,7 +44,7 @@ func (d *Device) start(b backend) (*Device, error) {
 		_ = b.close() // err says more
 		return nil, err
 	}
-	d.standard = s
+	d.defaultStream = s
 	d.sweepAfterNextCollection()
 	return d, nil
 }
@@ -59,18 +59,18 @@ func (d *Device) IsGPU() bool { return d.info.IsGPU }
 func (d *Device) Ordinal() int { return d.info.Ordinal }
 
 // Stream returns the default stream.
-func (d *Device) Stream() *Stream { return d.standard }
+func (d *Device) Stream() *Stream { return d.defaultStream }
 
-// enter holds off Close until d.gate.leave.
+// enter holds off Close until d.active.leave.
 func (d *Device) enter(op string) error {
 	if d == nil || d.backend == nil {
 		return Errorf(ErrInvalid, op, "the device is nil or was not made by Open")
 	}
-	if !d.gate.enter() {
+	if !d.active.enter() {
 		return Errorf(ErrClosed, op, "the device is closed")
 	}
-	if err := d.health(op); err != nil {
-		d.gate.leave()
+	if err := d.contextErr(op); err != nil {
+		d.active.leave()
 		return err
 	}
 	return nil
@@ -81,7 +81,7 @@ func (d *Device) Do(op string, f func() error) error {
 	if err := d.enter(op); err != nil {
 		return err
 	}
-	defer d.gate.leave()
+	defer d.active.leave()
 	return d.Check(op, d.backend.bind(f))
 }
 
@@ -115,7 +115,7 @@ func (d *Device) Sync() error {
 	if err := d.enter(op); err != nil {
 		return err
 	}
-	defer d.gate.leave()
+	defer d.active.leave()
 	var faults []error
 	for _, s := range d.openStreams() {
 		if s.recording != nil {
@@ -132,7 +132,7 @@ func (d *Device) Sync() error {
 // Close waits for all work, frees all that the device handed out, and returns the streams' faults.
 func (d *Device) Close() error {
 	const op = "cuda.Device.Close"
-	if d == nil || d.backend == nil || !d.gate.shut() {
+	if d == nil || d.backend == nil || !d.active.close() {
 		return nil
 	}
 	d.reportLeaks(os.Stderr)
@@ -157,7 +157,7 @@ func (d *Device) Close() error {
 		failure = cmp.Or(failure, l.evict(op))
 	}
 	failure = cmp.Or(failure, d.Check(op, d.attachments.close(d)))
-	failure = cmp.Or(failure, d.Check(op, d.backend.close()), d.health(op))
+	failure = cmp.Or(failure, d.Check(op, d.backend.close()), d.contextErr(op))
 	return join(append(faults, failure))
 }
 

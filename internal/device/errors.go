@@ -101,21 +101,21 @@ func (d *Device) failed(op string, err error) error {
 	var failure *Error
 	if errors.As(described, &failure) && breaksContext(driver.Result(failure.Code)) {
 		d.broken.CompareAndSwap(nil, failure)
-		return d.health(op)
+		return d.contextErr(op)
 	}
 	return described
 }
 
-// health returns an error if the context is broken.
-func (d *Device) health(op string) error {
+// contextErr returns an error if the context is broken.
+func (d *Device) contextErr(op string) error {
 	if first := d.broken.Load(); first != nil {
 		return fmt.Errorf("%s: the GPU's context is broken and takes no more work; the first error was: %w", op, first)
 	}
 	return nil
 }
 
-// guarded calls f, and returns its panic as an error.
-func guarded(f func() error) (err error) {
+// runHostFunc calls f, and returns its panic as an error.
+func runHostFunc(f func() error) (err error) {
 	defer func() {
 		switch value := recover().(type) {
 		case nil:

@@ -10,7 +10,7 @@ import (
 // An Event marks a point in a stream.
 type Event struct {
 	resource *Resource
-	marker   marker
+	event    event
 	shared   bool // with other processes
 
 	mu       sync.Mutex
@@ -22,7 +22,7 @@ func (d *Device) NewEvent() (*Event, error) {
 	const op = "cuda.Device.NewEvent"
 	var e *Event
 	err := d.Do(op, func() error {
-		m, err := d.backend.newMarker(true)
+		m, err := d.backend.newEvent(true)
 		if err == nil {
 			e, err = d.newEvent(m)
 		}
@@ -32,22 +32,22 @@ func (d *Device) NewEvent() (*Event, error) {
 }
 
 // newEvent makes an event of m, which it closes if it fails.
-func (d *Device) newEvent(m marker) (*Event, error) {
+func (d *Device) newEvent(m event) (*Event, error) {
 	r, err := d.NewResource(ResourceSpec{Kind: "event", Release: m.close})
 	if err != nil {
 		_ = m.close() // err says more
 		return nil, err
 	}
-	return &Event{resource: r, marker: m}, nil
+	return &Event{resource: r, event: m}, nil
 }
 
-// do calls f with the event safe from Close. A marker may be closed while streams still refer to
+// do calls f with the event safe from Close. A backend's event may be closed while streams still refer to
 // it, so they are not counted as using it.
 func (e *Event) do(op string, f func() error) error {
 	if e == nil || e.resource == nil {
 		return Errorf(ErrInvalid, op, "the event is nil or was not made by a Device")
 	}
-	return e.resource.pinned(op, f)
+	return e.resource.whileHeld(op, f)
 }
 
 // Record moves the event to the end of the work that s holds now.
@@ -57,7 +57,7 @@ func (e *Event) Record(s *Stream) error {
 		if err := s.Immediate(op, e.resource); err != nil {
 			return err
 		}
-		if err := s.locked(op, nil, func() error { return e.marker.place(s) }); err != nil {
+		if err := s.locked(op, nil, func() error { return e.event.record(s) }); err != nil {
 			return err
 		}
 		e.mu.Lock()
@@ -67,8 +67,8 @@ func (e *Event) Record(s *Stream) error {
 	})
 }
 
-// Delay makes later work on s wait for the event.
-func (e *Event) Delay(s *Stream) error {
+// StreamWait makes later work on s wait for the event.
+func (e *Event) StreamWait(s *Stream) error {
 	const op = "cuda.Stream.WaitEvent"
 	return e.do(op, func() error {
 		if err := s.Immediate(op); err != nil {
@@ -77,14 +77,14 @@ func (e *Event) Delay(s *Stream) error {
 		if s.IsGPU() != e.resource.Device().IsGPU() {
 			return mixedDevices(op)
 		}
-		return s.locked(op, nil, func() error { return e.marker.delay(s) })
+		return s.locked(op, nil, func() error { return e.event.streamWait(s) })
 	})
 }
 
 // Done reports whether the event's stream has reached it.
 func (e *Event) Done() (done bool, err error) {
 	err = e.do("cuda.Event.Done", func() error {
-		done, err = e.marker.passed()
+		done, err = e.event.query()
 		return err
 	})
 	return done, err
@@ -92,7 +92,7 @@ func (e *Event) Done() (done bool, err error) {
 
 // Sync waits until the event's stream has reached it.
 func (e *Event) Sync() error {
-	return e.do("cuda.Event.Sync", func() error { return e.marker.wait() })
+	return e.do("cuda.Event.Sync", func() error { return e.event.wait() })
 }
 
 // Since waits for both events, and returns the time from start to e.
@@ -103,15 +103,15 @@ func (e *Event) Since(start *Event) (elapsed time.Duration, err error) {
 			if err := start.resource.life.usableOn(op, e.resource.Device()); err != nil {
 				return err
 			}
-			for _, event := range []*Event{start, e} {
-				if !event.wasRecorded() {
+			for _, each := range []*Event{start, e} {
+				if !each.wasRecorded() {
 					return Errorf(ErrInvalid, op, "both events must have been recorded")
 				}
-				if err := event.marker.wait(); err != nil {
+				if err := each.event.wait(); err != nil {
 					return err
 				}
 			}
-			elapsed, err = e.marker.since(start.marker)
+			elapsed, err = e.event.since(start.event)
 			return err
 		})
 	})
@@ -126,7 +126,7 @@ func (e *Event) wasRecorded() bool {
 
 // Handle returns the driver's event, or 0 on the CPU and after Close.
 func (e *Event) Handle() driver.Event {
-	if m, ok := e.marker.(*gpuMarker); ok && e.resource.Check("") == nil {
+	if m, ok := e.event.(*gpuEvent); ok && e.resource.Check("") == nil {
 		return m.handle
 	}
 	return 0

@@ -42,7 +42,7 @@ func (d *Device) FunctionOf(launch func(*Stream) error) (*Function, error) {
 	if err != nil {
 		return nil, err
 	}
-	code := g.program.(*gpuProgram).lastFunction.Load()
+	code := g.graph.(*gpuGraph).lastFunction.Load()
 	if err := g.Close(); err != nil {
 		return nil, err
 	}

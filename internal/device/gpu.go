@@ -7,7 +7,7 @@ type gpuBackend struct {
 	*gpuContext
 	owner      *Device
 	memoryPool driver.MemoryPool // 0 where the GPU has no pools
-	reaper     driver.Stream     // frees memory that several streams have used
+	freeStream driver.Stream     // frees memory that several streams have used
 }
 
 func openGPU(op string, ordinal int) (*Device, error) {
@@ -51,7 +51,7 @@ func (d *Device) gpu() *gpuBackend {
 // The context and the pool are 0 on the CPU and after Close.
 func (d *Device) Handles() (driver.Device, driver.Context, driver.MemoryPool) {
 	g := d.gpu()
-	if g == nil || d.gate.isShut() {
+	if g == nil || d.active.isClosing() {
 		return driver.Device(d.info.Ordinal), 0, 0
 	}
 	return g.device, g.handle, g.memoryPool

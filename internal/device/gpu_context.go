@@ -21,14 +21,14 @@ type gpuContext struct {
 	priorities int           // how many there are above the default
 	// readsOrdinaryMemory says that copies need no pinning, as on Grace Hopper, so the driver stages none.
 	readsOrdinaryMemory bool
-	watched             bool // by a tool
+	underTool           bool // by a tool
 	broken              atomic.Pointer[Error]
 
-	stations stations
-	staging  staging
-	kernels  kernelCache
+	statusBlocks statusPool
+	staging      staging
+	kernels      kernelCache
 
-	users map[*gpuBackend]bool // guarded by contexts
+	users map[*gpuBackend]bool // runHostFunc by contexts
 }
 
 var contexts = struct {
@@ -69,13 +69,13 @@ func (g *gpuBackend) leaveContext() error {
 	delete(contexts.byOrdinal, c.info.Ordinal)
 	severalGPUs.Store(len(contexts.byOrdinal) > 1)
 	closed := c.bind(func() error {
-		return cmp.Or(c.kernels.close(), c.staging.close(), c.stations.close(), driver.StreamDestroy(c.service))
+		return cmp.Or(c.kernels.close(), c.staging.close(), c.statusBlocks.close(), driver.StreamDestroy(c.service))
 	})
 	return cmp.Or(err, closed, driver.DevicePrimaryCtxRelease(c.device))
 }
 
 func retainContext(ordinal int) (*gpuContext, error) {
-	c := &gpuContext{watched: toolAttached(), users: map[*gpuBackend]bool{}}
+	c := &gpuContext{underTool: toolAttached(), users: map[*gpuBackend]bool{}}
 	var err error
 	if c.device, c.info, err = describeGPU(ordinal); err != nil {
 		return nil, err

@@ -24,11 +24,11 @@ type loadedKernel struct {
 	manifest *abi.Kernel
 	tag      uint64
 
-	mu       sync.Mutex
-	ready    atomic.Bool
-	planner  abi.Planner
-	variants []*gpuFunction
-	frugal   *gpuFunction // the last variant, with few enough registers for the largest block
+	mu           sync.Mutex
+	ready        atomic.Bool
+	planner      abi.Planner
+	variants     []*gpuFunction
+	fewRegisters *gpuFunction // the last variant, with few enough registers for the largest block
 }
 
 // launch is called with the stream locked.
@@ -46,7 +46,7 @@ func (q *gpuQueue) launch(k *abi.Kernel, g *abi.Grid, args []byte) error {
 	}
 	block := Bytes(q.args[:])[:k.ArgBytes]
 	copy(block, args)
-	*(*abi.Header)(unsafe.Pointer(q.args)) = abi.Header{Status: q.station.status, Tag: loaded.tag}
+	*(*abi.Header)(unsafe.Pointer(q.args)) = abi.Header{Status: q.status.address, Tag: loaded.tag}
 
 	variant, run := loaded.planner.Plan(block, *g, q.gpu.info.Multiprocessors)
 	f := loaded.variants[variant]
@@ -57,10 +57,10 @@ func (q *gpuQueue) launch(k *abi.Kernel, g *abi.Grid, args []byte) error {
 			return err
 		}
 	}
-	if q.program != nil && k != fillKernel {
-		q.program.lastFunction.Store(f)
+	if q.graph != nil && k != fillKernel {
+		q.graph.lastFunction.Store(f)
 		if k.Polls {
-			q.program.polls.Store(true)
+			q.graph.polls.Store(true)
 		}
 	}
 	if k.Prints {
@@ -70,14 +70,14 @@ func (q *gpuQueue) launch(k *abi.Kernel, g *abi.Grid, args []byte) error {
 }
 
 func (q *gpuQueue) launchPrinting(op string, f *gpuFunction, g *abi.Grid) error {
-	if err := q.station.preparePrinting(q.gpu.gpuContext); err != nil {
+	if err := q.status.preparePrinting(q.gpu.gpuContext); err != nil {
 		return err
 	}
 	if err := q.start(op, f, g, &q.argList[0]); err != nil {
 		return err
 	}
-	if q.program != nil {
-		q.program.prints.Store(true)
+	if q.graph != nil {
+		q.graph.prints.Store(true)
 		return nil
 	}
 	return q.flushLines()
@@ -159,16 +159,16 @@ func (loaded *loadedKernel) generalVariant(c *gpuContext, threads int) (*gpuFunc
 	}
 	loaded.mu.Lock()
 	defer loaded.mu.Unlock()
-	if loaded.frugal == nil {
+	if loaded.fewRegisters == nil {
 		const registersPerBlock = 64 << 10
 		k := loaded.manifest
 		functions, err := c.compileVariants(k, k.Variants[last:], registersPerBlock/c.info.MaxThreadsPerBlock)
 		if err != nil {
 			return nil, err
 		}
-		loaded.frugal = functions[0]
+		loaded.fewRegisters = functions[0]
 	}
-	return loaded.frugal, loaded.frugal.checkBlock(loaded.manifest.Name, threads)
+	return loaded.fewRegisters, loaded.fewRegisters.checkBlock(loaded.manifest.Name, threads)
 }
 
 func (cache *kernelCache) byTag(tag uint64) *abi.Kernel {

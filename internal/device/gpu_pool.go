@@ -13,7 +13,7 @@ func (g *gpuBackend) createPool() error {
 	if err := driver.DeviceGetAttribute(&supported, driver.CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED, g.device); err != nil || supported == 0 {
 		return err
 	}
-	if err := createStream(&g.reaper, 0); err != nil {
+	if err := createStream(&g.freeStream, 0); err != nil {
 		return err
 	}
 	properties := driver.MemPoolProps{
@@ -30,8 +30,8 @@ func (g *gpuBackend) createPool() error {
 
 func (g *gpuBackend) destroyPool() error {
 	var err error
-	if g.reaper != 0 {
-		err = cmp.Or(driver.StreamSynchronize(g.reaper), driver.StreamDestroy(g.reaper))
+	if g.freeStream != 0 {
+		err = cmp.Or(driver.StreamSynchronize(g.freeStream), driver.StreamDestroy(g.freeStream))
 	}
 	if g.memoryPool != 0 {
 		err = cmp.Or(err, driver.MemPoolDestroy(g.memoryPool))
@@ -63,7 +63,7 @@ func (g *gpuBackend) trim(keep int) error {
 		return nil
 	}
 	return g.bind(func() error {
-		if err := driver.StreamSynchronize(g.reaper); err != nil {
+		if err := driver.StreamSynchronize(g.freeStream); err != nil {
 			return err
 		}
 		return driver.MemPoolTrimTo(g.memoryPool, uint64(keep))
@@ -143,12 +143,12 @@ func (g *gpuBackend) queueFree(address driver.DevicePtr, uses []use) error {
 	return g.bind(func() error {
 		for _, u := range uses {
 			if !u.over() {
-				if err := g.reapAfter(u.stream.queue.(*gpuQueue)); err != nil {
+				if err := g.freeStreamWaitFor(u.stream.queue.(*gpuQueue)); err != nil {
 					return err
 				}
 			}
 		}
-		return driver.MemFreeAsync(address, g.reaper)
+		return driver.MemFreeAsync(address, g.freeStream)
 	})
 }
 
@@ -165,17 +165,17 @@ func (q *gpuQueue) free(address driver.DevicePtr) (open bool, err error) {
 	return true, err
 }
 
-func (g *gpuBackend) reapAfter(q *gpuQueue) error {
+func (g *gpuBackend) freeStreamWaitFor(q *gpuQueue) error {
 	_, err := q.whileOpen(func(handle driver.Stream) error {
-		var event driver.Event
-		if err := driver.EventCreate(&event, uint32(driver.CU_EVENT_DISABLE_TIMING)); err != nil {
+		var end driver.Event
+		if err := driver.EventCreate(&end, uint32(driver.CU_EVENT_DISABLE_TIMING)); err != nil {
 			return err
 		}
-		err := driver.EventRecord(event, handle)
+		err := driver.EventRecord(end, handle)
 		if err == nil {
-			err = driver.StreamWaitEvent(g.reaper, event, 0)
+			err = driver.StreamWaitEvent(g.freeStream, end, 0)
 		}
-		return cmp.Or(err, driver.EventDestroy(event))
+		return cmp.Or(err, driver.EventDestroy(end))
 	})
 	return err
 }

@@ -12,11 +12,11 @@ import (
 
 // A gpuQueue is a CUDA stream.
 type gpuQueue struct {
-	gpu     *gpuBackend
-	stream  *Stream
-	handle  driver.Stream
-	station *station
-	program *gpuProgram // nil unless the stream records; then the station is the program's
+	gpu    *gpuBackend
+	stream *Stream
+	handle driver.Stream
+	status *statusBlock
+	graph  *gpuGraph // nil unless the stream records; then the status block is the graph's
 
 	forgotten atomic.Uint64 // how many kernel faults have been cleared
 
@@ -29,8 +29,8 @@ type gpuQueue struct {
 	openMu sync.Mutex // lets Free use the handle without the stream's lock
 	closed bool
 
-	inboxMu sync.Mutex // for the station's inbox
-	waiter  waiter
+	bounceMu sync.Mutex // for the status block's bounce buffer
+	waiter   waiter
 
 	callsMu sync.Mutex
 	calls   map[uintptr]bool // host functions that have not run
@@ -44,9 +44,9 @@ func (g *gpuBackend) newQueue(s *Stream) (queue, error) {
 			return err
 		}
 		if s.recording != nil {
-			q.program = s.recording.program.(*gpuProgram)
-			q.station = q.program.station
-		} else if q.station, err = g.stations.take(g.gpuContext); err != nil {
+			q.graph = s.recording.graph.(*gpuGraph)
+			q.status = q.graph.status
+		} else if q.status, err = g.statusBlocks.take(g.gpuContext); err != nil {
 			_ = driver.StreamDestroy(q.handle) // err says more
 		}
 		return err
@@ -65,12 +65,12 @@ var openQueues atomic.Int32
 func (q *gpuQueue) quick(call func() error) error {
 	c := q.gpu.gpuContext
 	switch {
-	case q.program != nil:
+	case q.graph != nil:
 		return c.bind(call) // a failed first try could spoil the recording
-	case openQueues.Load() > turnstilePlaces || c.mustNotGuess():
+	case openQueues.Load() > maxDriverCalls || c.mustNotGuess():
 		return c.quick(call)
 	}
-	// The streams' locks let few enough goroutines through, so this skips the turnstile.
+	// The streams' locks let few enough goroutines through, so this skips the call limit.
 	if err := call(); err != nil {
 		return c.retry(err, call)
 	}
@@ -97,10 +97,10 @@ func (q *gpuQueue) close() error {
 		driver.FreeHostFunc(key)
 	}
 	q.callsMu.Unlock()
-	if q.program == nil {
-		q.inboxMu.Lock()
-		q.gpu.stations.put(q.station)
-		q.inboxMu.Unlock()
+	if q.graph == nil {
+		q.bounceMu.Lock()
+		q.gpu.statusBlocks.put(q.status)
+		q.bounceMu.Unlock()
 	}
 	return q.gpu.bind(func() error { return cmp.Or(q.waiter.close(), driver.StreamDestroy(q.handle)) })
 }
@@ -130,8 +130,8 @@ func (q *gpuQueue) move(dst, src uint64, size int) error {
 }
 
 func (q *gpuQueue) call(f func() error) error {
-	if q.program != nil {
-		return q.program.call(q, f)
+	if q.graph != nil {
+		return q.graph.call(q, f)
 	}
 	var function driver.HostFn
 	var key uintptr
@@ -144,7 +144,7 @@ func (q *gpuQueue) call(f func() error) error {
 	q.callsMu.Lock()
 	function, key = driver.NewHostFunc(func() {
 		forget()
-		q.stream.Fail(guarded(f))
+		q.stream.Fail(runHostFunc(f))
 	})
 	q.calls[key] = true
 	q.callsMu.Unlock()
@@ -156,14 +156,14 @@ func (q *gpuQueue) call(f func() error) error {
 }
 
 func (q *gpuQueue) fault() error {
-	if q.program != nil {
+	if q.graph != nil {
 		return nil
 	}
-	return q.station.fault(&q.gpu.kernels)
+	return q.status.fault(&q.gpu.kernels)
 }
 
 func (q *gpuQueue) forgetFault() {
-	if q.station.forgetFault() {
+	if q.status.forgetFault() {
 		q.forgotten.Add(1)
 	}
 }
@@ -178,13 +178,13 @@ func (q *gpuQueue) rearm() error {
 
 func (q *gpuQueue) freeClaim() error {
 	forgotten := q.forgotten.Load()
-	err := q.zeroClaim(q.station)
+	err := q.zeroClaim(q.status)
 	if err == nil {
 		q.rearmed = forgotten
 	}
 	return err
 }
 
-func (q *gpuQueue) zeroClaim(st *station) error {
-	return q.set(st.status+uint64(unsafe.Offsetof(abi.Status{}.Claimed)), 4, []byte{0})
+func (q *gpuQueue) zeroClaim(st *statusBlock) error {
+	return q.set(st.address+uint64(unsafe.Offsetof(abi.Status{}.Claimed)), 4, []byte{0})
 }

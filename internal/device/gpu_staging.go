@@ -15,9 +15,9 @@ const (
 	slotBytes = 2 << 20
 	maxSlots  = 32
 	// Only so many may hold uploads for a stream that could be busy for long.
-	parkingSlots = maxSlots / 2
+	maxQueuedSlots = maxSlots / 2
 	// A slot crosses the bus well within this time, unless its stream is busy.
-	slotPatience = 2 * time.Millisecond
+	slotSpinTime = 2 * time.Millisecond
 )
 
 // staging is the pinned memory through which ordinary Go slices travel.
@@ -40,15 +40,15 @@ type slot struct {
 func (st *staging) take(c *gpuContext) (found *slot, err error) {
 	st.lookMu.Lock()
 	defer st.lookMu.Unlock()
-	err = poll(slotPatience, func() (bool, error) {
+	err = poll(slotSpinTime, func() (bool, error) {
 		found, err = st.find(c, maxSlots)
 		return found != nil, err
 	})
 	return found, err
 }
 
-// takeForParking returns nil if it would have to wait.
-func (st *staging) takeForParking(c *gpuContext) (*slot, error) { return st.find(c, parkingSlots) }
+// tryTake returns nil if it would have to wait.
+func (st *staging) tryTake(c *gpuContext) (*slot, error) { return st.find(c, maxQueuedSlots) }
 
 // find takes a free slot among the first few, making one if there are not that many yet.
 func (st *staging) find(c *gpuContext, among int) (found *slot, err error) {

@@ -15,8 +15,8 @@ const (
 	inlineUpload = 64 << 10
 	// driverCopy is the most that the driver, on one core, copies sooner than several can start.
 	driverCopy = 4 << 20
-	// patientUpload is the most that an upload sets aside in order not to wait for its stream.
-	patientUpload = 16 << 20
+	// maxBufferedUpload is the most that an upload sets aside in order not to wait for its stream.
+	maxBufferedUpload = 16 << 20
 	// smallestChunk is about where a goroutine of its own starts to pay.
 	smallestChunk = 1 << 20
 	maxCopiers    = 16
@@ -62,8 +62,8 @@ func (q *gpuQueue) uploadStaged(op string, dst Span, src []byte) error {
 	if err != nil {
 		return q.stream.device.Check(op, err)
 	}
-	if !idle && len(src) <= patientUpload {
-		sent, err := q.park(op, dst, src)
+	if !idle && len(src) <= maxBufferedUpload {
+		sent, err := q.uploadWithoutWait(op, dst, src)
 		if err != nil || sent == len(src) {
 			return err
 		}
@@ -91,12 +91,12 @@ func (q *gpuQueue) driverCanUpload(size int) (bool, error) {
 	return q.idle()
 }
 
-// park uploads as much as it can without waiting for the stream, and returns how many bytes.
-func (q *gpuQueue) park(op string, dst Span, src []byte) (sent int, err error) {
+// uploadWithoutWait uploads as much as it can without waiting for the stream, and returns how many bytes.
+func (q *gpuQueue) uploadWithoutWait(op string, dst Span, src []byte) (sent int, err error) {
 	staging := &q.gpu.staging
 	err = q.stream.using(op, []*Resource{dst.Resource()}, func() error {
 		for sent < len(src) {
-			slot, err := staging.takeForParking(q.gpu.gpuContext)
+			slot, err := staging.tryTake(q.gpu.gpuContext)
 			if slot == nil {
 				return err
 			}
@@ -143,15 +143,15 @@ func (q *gpuQueue) download(op string, dst []byte, src Span) error {
 	if err := s.device.enter(op); err != nil {
 		return err
 	}
-	defer s.device.gate.leave()
-	if len(dst) <= len(q.station.shared.inbox) {
-		q.inboxMu.Lock()
-		defer q.inboxMu.Unlock()
-		inbox := q.station.shared.inbox[:len(dst)]
-		if err := into(inbox); err != nil {
+	defer s.device.active.leave()
+	if len(dst) <= len(q.status.shared.bounce) {
+		q.bounceMu.Lock()
+		defer q.bounceMu.Unlock()
+		bounce := q.status.shared.bounce[:len(dst)]
+		if err := into(bounce); err != nil {
 			return err
 		}
-		copy(dst, inbox)
+		copy(dst, bounce)
 		return nil
 	}
 	pinned, err := q.knownToDriver(dst)

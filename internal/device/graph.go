@@ -10,11 +10,11 @@ import (
 // A Graph is recorded work that can be launched many times.
 type Graph struct {
 	resource *Resource
-	program  program
+	graph    graph
 
 	mu       sync.Mutex
 	previous *Stream // where it was last launched
-	finished marker  // the end of that launch
+	finished event   // the end of that launch
 }
 
 // Record calls f on a private stream, and returns the work that it queued as a graph.
@@ -30,8 +30,8 @@ func (d *Device) Record(f func(*Stream) error) (*Graph, error) {
 	var g *Graph
 	defer func() {
 		// f may have panicked. If the device has closed meanwhile, it has cleaned up.
-		if g == nil && d.gate.enter() {
-			defer d.gate.leave()
+		if g == nil && d.active.enter() {
+			defer d.active.leave()
 			r.abandon()
 		}
 	}()
@@ -58,21 +58,21 @@ func (g *Graph) Launch(s *Stream) error {
 		g.mu.Lock()
 		defer g.mu.Unlock()
 		if g.previous != nil && g.previous != s {
-			if err := g.finished.delay(s); err != nil {
+			if err := g.finished.streamWait(s); err != nil {
 				return err
 			}
 		}
-		if err := g.program.launch(s); err != nil {
+		if err := g.graph.launch(s); err != nil {
 			return err
 		}
 		g.previous = s
-		return g.finished.place(s)
+		return g.finished.record(s)
 	})
 }
 
 // Handle returns the driver's executable graph, or 0 on the CPU and after Close.
 func (g *Graph) Handle() driver.GraphExec {
-	if p, ok := g.program.(*gpuProgram); ok && g.resource.Check("") == nil {
+	if p, ok := g.graph.(*gpuGraph); ok && g.resource.Check("") == nil {
 		return p.exec
 	}
 	return 0

@@ -44,7 +44,7 @@ func (d *Device) allocateKind(op string, spec AllocationSpec) (a *Allocation, er
 	if err := d.enter(op); err != nil {
 		return nil, err
 	}
-	defer d.gate.leave()
+	defer d.active.leave()
 	// A Go slice does not keep its Buffer alive, so the collector cannot be left to free these.
 	spec.Manual = d.IsGPU()
 	if spec.Size > 0 {

@@ -148,7 +148,7 @@ func (d *Device) ImportEvent(op string, h IPCHandle) (*Event, error) {
 
 func (d *Device) adoptEvent(op string, create func(*driver.Event) error) (e *Event, err error) {
 	err = d.DoOnGPU(op, func() error {
-		m := &gpuMarker{gpu: d.gpu()}
+		m := &gpuEvent{gpu: d.gpu()}
 		if err := create(&m.handle); err != nil {
 			return err
 		}

@@ -21,7 +21,7 @@ type Usage struct {
 // Usage counts what the program has been given and not given back.
 func (d *Device) Usage() Usage {
 	var usage Usage
-	for _, l := range d.registry.filter(func(l *life) bool { return !l.internal }) {
+	for _, l := range d.registry.filter(func(l *lifetime) bool { return !l.internal }) {
 		usage.Bytes += l.bytes
 		usage.Objects++
 	}
@@ -31,7 +31,7 @@ func (d *Device) Usage() Usage {
 
 // madeStreams returns the open streams that are the program's to close.
 func (d *Device) madeStreams() []*Stream {
-	return slices.DeleteFunc(d.openStreams(), func(s *Stream) bool { return s == d.standard || s.recording != nil })
+	return slices.DeleteFunc(d.openStreams(), func(s *Stream) bool { return s == d.defaultStream || s.recording != nil })
 }
 
 // An origin is the call stack that made an object, or nil where that is not traced.
@@ -67,9 +67,9 @@ type leak struct {
 	bytes       int
 }
 
-func (l *life) leak() leak { return leak{kind: l.kind, place: l.origin.String(), bytes: l.bytes} }
+func (l *lifetime) leak() leak { return leak{kind: l.kind, place: l.origin.String(), bytes: l.bytes} }
 
-func (g *registry) noteForgotten(l *life) {
+func (g *registry) noteForgotten(l *lifetime) {
 	if g.tracing && !l.internal {
 		g.mu.Lock()
 		defer g.mu.Unlock()
@@ -85,7 +85,7 @@ func (d *Device) reportLeaks(w io.Writer) {
 	g.mu.Lock()
 	counts := maps.Clone(g.forgotten)
 	g.mu.Unlock()
-	for _, l := range g.filter(func(l *life) bool { return !l.internal && !l.freed.Load() }) {
+	for _, l := range g.filter(func(l *lifetime) bool { return !l.internal && !l.freed.Load() }) {
 		counts[l.leak()]++
 	}
 	for _, s := range d.madeStreams() {

@@ -20,7 +20,7 @@ func (d *Device) Link(op string, owner *Device) (link Link, err error) {
 	if err := owner.enter(op); err != nil {
 		return Link{}, err
 	}
-	defer owner.gate.leave()
+	defer owner.active.leave()
 	err = d.Do(op, func() error {
 		if same := d.Ordinal() == owner.Ordinal(); same || !d.IsGPU() || !owner.IsGPU() {
 			link = Link{Access: same, Atomics: same}
@@ -113,7 +113,7 @@ func (d *Device) mapPeer(op string, a *Allocation) (*Allocation, error) {
 	if !link.Access {
 		return nil, Errorf(errors.ErrUnsupported, op, "%s cannot reach the memory of %s; copy it with CopyPeer", d.info.ID, owner.info.ID)
 	}
-	if err := a.awaitFirstContents(op); err != nil {
+	if err := a.awaitInit(op); err != nil {
 		return nil, err
 	}
 	if d.Ordinal() != owner.Ordinal() {
@@ -147,12 +147,12 @@ func (d *Device) mapPeer(op string, a *Allocation) (*Allocation, error) {
 	return m, nil
 }
 
-// awaitFirstContents waits for a's Make or Upload, for users whom the device cannot order after it.
-func (a *Allocation) awaitFirstContents(op string) error {
-	if err := a.Check(op); err != nil || a.life.home == nil {
+// awaitInit waits for a's Make or Upload, for users whom the device cannot order after it.
+func (a *Allocation) awaitInit(op string) error {
+	if err := a.Check(op); err != nil || a.life.initStream == nil {
 		return err
 	}
-	return a.life.home.awaitAll(op)
+	return a.life.initStream.awaitAll(op)
 }
 
 // enableAccess opens owner's memory to d: the context's, and the pool's, which has rights of its own.

@@ -87,7 +87,7 @@ func (s *Stream) await(ctx context.Context, op string, position uint64) error {
 			return ctx.Err()
 		}
 	}
-	return s.device.health(op)
+	return s.device.contextErr(op)
 }
 
 func (s *Stream) lead(position uint64) error {

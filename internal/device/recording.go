@@ -10,25 +10,25 @@ import (
 // A recording gathers a graph's work from a root stream and its branches. The streams last as long
 // as the graph, since the work may refer to their scratch memory and attachments.
 type recording struct {
-	device  *Device
-	program program
-	root    *Stream
+	device *Device
+	graph  graph
+	root   *Stream
 
 	mu       sync.Mutex
 	branches []*Stream
-	held     map[*life]bool // each is pinned once
+	held     map[*lifetime]bool // each has one reference from here
 	stopped  bool
 	settled  bool // it has become a graph, or was abandoned
 }
 
 func (d *Device) beginRecording(op string) (*recording, error) {
-	r := &recording{device: d, held: map[*life]bool{}}
+	r := &recording{device: d, held: map[*lifetime]bool{}}
 	err := d.Do(op, func() (err error) {
-		if r.program, err = d.backend.newProgram(); err != nil {
+		if r.graph, err = d.backend.newGraph(); err != nil {
 			return err
 		}
 		if r.root, err = d.newStream(op, 0, r); err == nil {
-			err = r.program.begin(r.root)
+			err = r.graph.begin(r.root)
 		}
 		if err != nil {
 			_ = r.release() // err says more
@@ -38,7 +38,7 @@ func (d *Device) beginRecording(op string) (*recording, error) {
 	return r, err
 }
 
-// hold keeps resources, which the caller has pinned, for as long as the graph.
+// hold keeps resources, which the caller holds references to, for as long as the graph.
 func (r *recording) hold(uses []*Resource) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -47,7 +47,7 @@ func (r *recording) hold(uses []*Resource) {
 			l := used.life
 			r.held[l] = true
 			l.mu.Lock()
-			l.pins++
+			l.refs++
 			l.mu.Unlock()
 		}
 	}
@@ -93,16 +93,16 @@ func (r *recording) stop() error {
 		branch.refuseWork()
 		err = cmp.Or(err, r.join(branch))
 	}
-	return cmp.Or(err, r.program.end(r.root))
+	return cmp.Or(err, r.graph.end(r.root))
 }
 
 func (r *recording) join(branch *Stream) error {
-	m, err := r.device.backend.newMarker(false)
+	m, err := r.device.backend.newEvent(false)
 	if err != nil {
 		return err
 	}
-	if err = m.place(branch); err == nil {
-		err = m.delay(r.root)
+	if err = m.record(branch); err == nil {
+		err = m.streamWait(r.root)
 	}
 	return cmp.Or(err, m.close())
 }
@@ -112,11 +112,11 @@ func (r *recording) finish() (*Graph, error) {
 		return nil, err
 	}
 	d := r.device
-	finished, err := d.backend.newMarker(false)
+	finished, err := d.backend.newEvent(false)
 	if err != nil {
 		return nil, err
 	}
-	resource := &Resource{life: &life{
+	resource := &Resource{life: &lifetime{
 		device:  d,
 		kind:    "graph",
 		holds:   slices.Collect(maps.Keys(r.held)),
@@ -124,7 +124,7 @@ func (r *recording) finish() (*Graph, error) {
 	}}
 	r.settled = true
 	d.registry.add(resource)
-	return &Graph{resource: resource, program: r.program, finished: finished}, nil
+	return &Graph{resource: resource, graph: r.graph, finished: finished}, nil
 }
 
 // abandon throws away a recording that has not become a graph.
@@ -137,13 +137,13 @@ func (r *recording) abandon() {
 	_ = r.stop()
 	_ = r.release()
 	for l := range r.held {
-		l.unpin(use{})
+		l.unref(use{})
 	}
 }
 
 func (r *recording) release() error {
 	const op = "cuda.Graph.Close"
-	err := r.program.close()
+	err := r.graph.close()
 	for _, s := range r.branches {
 		err = cmp.Or(err, s.destroy(op))
 	}

@@ -20,24 +20,24 @@ func (sh Shape) chunks() iter.Seq[block] {
 	}
 }
 
-// A relay is where a chunk's rows stand side by side, on the host and on the
+// A packBuffer is where a chunk's rows stand side by side, on the host and on the
 // device, so that they cross in one fast copy. Each half is made when first needed,
 // for the first chunk, which is the largest.
-type relay struct {
+type packBuffer struct {
 	stream *Stream
 	op     string
 	host   []byte
 	device *Allocation
 }
 
-func (r *relay) onHost(sh Shape) ([]byte, Shape) {
+func (r *packBuffer) onHost(sh Shape) ([]byte, Shape) {
 	if r.host == nil {
 		r.host = make([]byte, sh.volume())
 	}
 	return r.host[:sh.volume()], dense(sh.Width, sh.Rows, sh.Layers)
 }
 
-func (r *relay) onDevice(sh Shape) (_ Region, err error) {
+func (r *packBuffer) onDevice(sh Shape) (_ Region, err error) {
 	if r.device == nil {
 		if r.device, err = r.stream.allocate(r.op, sh.volume(), true); err != nil {
 			return Region{}, err
@@ -46,7 +46,7 @@ func (r *relay) onDevice(sh Shape) (_ Region, err error) {
 	return Region{r.device.Whole().Cut(0, sh.volume()), dense(sh.Width, sh.Rows, sh.Layers)}, nil
 }
 
-func (r *relay) close() {
+func (r *packBuffer) close() {
 	if r.device != nil {
 		_ = r.device.Free(r.op) // it fails only if the device has closed, which frees it too
 	}
@@ -60,7 +60,7 @@ func (s *Stream) UploadRegion(op string, dst Region, src []byte, from Shape) err
 	if err := s.Immediate(op, dst.Resource()); err != nil {
 		return err
 	}
-	r := relay{stream: s, op: op}
+	r := packBuffer{stream: s, op: op}
 	defer r.close()
 	for b := range dst.chunks() {
 		offset, shape := from.cut(b)
@@ -77,18 +77,18 @@ func (s *Stream) UploadRegion(op string, dst Region, src []byte, from Shape) err
 	return nil
 }
 
-func (r *relay) upload(dst Region, packed []byte) error {
+func (r *packBuffer) upload(dst Region, packed []byte) error {
 	if dst.isDense() {
 		return r.stream.Upload(r.op, dst.Span, packed)
 	}
-	stop, err := r.onDevice(dst.Shape)
+	onDevice, err := r.onDevice(dst.Shape)
 	if err != nil {
 		return err
 	}
-	if err := r.stream.Upload(r.op, stop.Span, packed); err != nil {
+	if err := r.stream.Upload(r.op, onDevice.Span, packed); err != nil {
 		return err
 	}
-	return r.stream.CopyRegion(r.op, dst, stop)
+	return r.stream.CopyRegion(r.op, dst, onDevice)
 }
 
 // DownloadRegion copies src to the box in dst, and returns the stream's fault.
@@ -99,7 +99,7 @@ func (s *Stream) DownloadRegion(op string, dst []byte, to Shape, src Region) err
 	if err := s.Immediate(op, src.Resource()); err != nil {
 		return err
 	}
-	r := relay{stream: s, op: op}
+	r := packBuffer{stream: s, op: op}
 	defer r.close()
 	for b := range src.chunks() {
 		offset, shape := to.cut(b)
@@ -118,16 +118,16 @@ func (s *Stream) DownloadRegion(op string, dst []byte, to Shape, src Region) err
 	return s.peekFault()
 }
 
-func (r *relay) download(packed []byte, src Region) error {
+func (r *packBuffer) download(packed []byte, src Region) error {
 	if !src.isDense() {
-		stop, err := r.onDevice(src.Shape)
+		onDevice, err := r.onDevice(src.Shape)
 		if err != nil {
 			return err
 		}
-		if err := r.stream.CopyRegion(r.op, stop, src); err != nil {
+		if err := r.stream.CopyRegion(r.op, onDevice, src); err != nil {
 			return err
 		}
-		src = stop
+		src = onDevice
 	}
 	return r.stream.queue.download(r.op, packed, src.Span)
 }

@@ -17,11 +17,11 @@ type registry struct {
 	// youngest is the one resource with no weak pointer yet. Making one costs more than all else
 	// in Make, and temporary buffers are freed before they need it.
 	youngest    *Resource
-	ring        life // only its links are used
+	ring        lifetime // only its links are used
 	bytes, peak int
-	collectAt   int                     // the value of bytes at which to look for forgotten memory
-	releases    map[*life]chan struct{} // memory that was freed and waits for its streams
-	forgotten   map[leak]int            // kept only while tracing
+	collectAt   int                         // the value of bytes at which to look for forgotten memory
+	releases    map[*lifetime]chan struct{} // memory that was freed and waits for its streams
+	forgotten   map[leak]int                // kept only while tracing
 
 	sweepMu sync.Mutex
 }
@@ -34,7 +34,7 @@ func (g *registry) init(tracing bool) {
 	g.tracing = tracing
 	g.ring.prev, g.ring.next = &g.ring, &g.ring
 	g.collectAt = firstCollection
-	g.releases = map[*life]chan struct{}{}
+	g.releases = map[*lifetime]chan struct{}{}
 	g.forgotten = map[leak]int{}
 }
 
@@ -69,7 +69,7 @@ func (g *registry) letGo() {
 	g.weakenYoungest()
 }
 
-func (g *registry) remove(l *life) {
+func (g *registry) remove(l *lifetime) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	l.prev.next, l.next.prev = l.next, l.prev
@@ -80,7 +80,7 @@ func (g *registry) remove(l *life) {
 	g.bytes -= l.bytes
 }
 
-func (g *registry) newest() *life {
+func (g *registry) newest() *lifetime {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if g.ring.prev == &g.ring {
@@ -89,10 +89,10 @@ func (g *registry) newest() *life {
 	return g.ring.prev
 }
 
-func (g *registry) filter(keep func(*life) bool) []*life {
+func (g *registry) filter(keep func(*lifetime) bool) []*lifetime {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	var kept []*life
+	var kept []*lifetime
 	for l := g.ring.next; l != &g.ring; l = l.next {
 		if keep(l) {
 			kept = append(kept, l)
@@ -102,7 +102,7 @@ func (g *registry) filter(keep func(*life) bool) []*life {
 }
 
 // beginRelease notes a release that has to wait, and returns what to call when it is over.
-func (g *registry) beginRelease(l *life) (done func()) {
+func (g *registry) beginRelease(l *lifetime) (done func()) {
 	if l.bytes == 0 && len(l.holds) == 0 {
 		return func() {}
 	}
@@ -122,7 +122,7 @@ func (g *registry) beginRelease(l *life) (done func()) {
 // allocation cheaper than a cleanup of its own would, and lets collect know when it has finished.
 func (d *Device) sweepAfterNextCollection() {
 	runtime.AddCleanup(new(*byte), func(d *Device) {
-		if d.gate.isShut() {
+		if d.active.isClosing() {
 			return
 		}
 		go func() {
@@ -148,7 +148,7 @@ func (d *Device) collect() {
 func (d *Device) sweep() {
 	g := &d.registry
 	g.letGo()
-	forgotten := g.filter(func(l *life) bool {
+	forgotten := g.filter(func(l *lifetime) bool {
 		return !l.manual && !l.freed.Load() && l.owner != weak.Pointer[Resource]{} && l.owner.Value() == nil
 	})
 	if len(forgotten) == 0 {

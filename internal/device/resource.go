@@ -10,7 +10,7 @@ import (
 // A Resource is anything that queued work may use: memory, a module, a texture, a graph.
 // It is released once it has been freed, or forgotten, and no stream or other resource needs it.
 type Resource struct {
-	life *life
+	life *lifetime
 }
 
 // A ResourceSpec describes a new Resource.
@@ -42,11 +42,11 @@ func (d *Device) track(r *Resource, spec ResourceSpec) error {
 	if err := d.enter(op); err != nil {
 		return err
 	}
-	defer d.gate.leave()
-	if err := pinAll(op, d, spec.Holds); err != nil {
+	defer d.active.leave()
+	if err := refAll(op, d, spec.Holds); err != nil {
 		return err
 	}
-	r.life = &life{device: d, kind: spec.Kind, bytes: spec.Bytes, internal: spec.Internal, manual: spec.Manual, release: spec.Release}
+	r.life = &lifetime{device: d, kind: spec.Kind, bytes: spec.Bytes, internal: spec.Internal, manual: spec.Manual, release: spec.Release}
 	for _, held := range spec.Holds {
 		if held != nil {
 			r.life.holds = append(r.life.holds, held.life)
@@ -64,21 +64,21 @@ func (r *Resource) Check(op string) error { return r.life.usableOn(op, r.life.de
 
 // Do is Device.Do with the resource safe from Free meanwhile.
 func (r *Resource) Do(op string, f func() error) error {
-	return r.pinned(op, func() error { return r.life.device.backend.bind(f) })
+	return r.whileHeld(op, func() error { return r.life.device.backend.bind(f) })
 }
 
-// pinned is Do without the context, and so without holding on to a thread.
-func (r *Resource) pinned(op string, f func() error) error {
+// whileHeld is Do without the context, and so without holding on to a thread.
+func (r *Resource) whileHeld(op string, f func() error) error {
 	d := r.life.device
 	if err := d.enter(op); err != nil {
 		return err
 	}
-	defer d.gate.leave()
-	if err := r.life.pin(op, d); err != nil {
+	defer d.active.leave()
+	if err := r.life.ref(op, d); err != nil {
 		return err
 	}
 	defer runtime.KeepAlive(r)
-	defer r.life.unpin(use{})
+	defer r.life.unref(use{})
 	return d.Check(op, f())
 }
 
@@ -93,7 +93,7 @@ func (r *Resource) Free(op string) error {
 func (r *Resource) FreeAndWait(op string) error {
 	l := r.life
 	return l.markFreed(op, func(op string) error {
-		l.pins++
+		l.refs++
 		uses := slices.Clone(l.uses)
 		l.mu.Unlock()
 		return cmp.Or(awaitUses(op, uses), l.drop(op, use{}))

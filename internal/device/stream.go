@@ -24,7 +24,7 @@ type Stream struct {
 	exposed   atomic.Bool // others have its handle, and may queue work that is not counted
 
 	progress    progress
-	births      births
+	inits       initEvents
 	attachments attachments
 	scratch     scratch
 
@@ -54,7 +54,7 @@ func (d *Device) NewStream(op string, priority int) (*Stream, error) {
 	if err := d.enter(op); err != nil {
 		return nil, err
 	}
-	defer d.gate.leave()
+	defer d.active.leave()
 	if priority < 0 || priority > d.MaxPriority() {
 		return nil, Errorf(ErrInvalid, op, "priority %d is outside the device's range, 0 to %d", priority, d.MaxPriority())
 	}
@@ -67,9 +67,9 @@ func (d *Device) NamedStream(name string) (*Stream, error) {
 	if err := d.enter(op); err != nil {
 		return nil, err
 	}
-	defer d.gate.leave()
+	defer d.active.leave()
 	if name == "" {
-		return d.standard, nil
+		return d.defaultStream, nil
 	}
 	d.namedMu.Lock()
 	defer d.namedMu.Unlock()
@@ -107,7 +107,7 @@ func (s *Stream) Name() string { return s.name }
 func (s *Stream) Priority() int { return s.priority }
 
 func (s *Stream) takesWork() bool {
-	return !s.closed.Load() && !s.device.gate.isShut() && s.device.broken.Load() == nil
+	return !s.closed.Load() && !s.device.active.isClosing() && s.device.broken.Load() == nil
 }
 
 // usable reports why the stream takes no work, if so.
@@ -122,14 +122,14 @@ func (s *Stream) refusal(op string) error {
 	switch {
 	case s.Device() == nil:
 		return Errorf(ErrInvalid, op, "the stream is nil or was not made by a Device")
-	case s.device.gate.isShut():
+	case s.device.active.isClosing():
 		return Errorf(ErrClosed, op, "the device is closed")
 	case s.closed.Load() && s.recording != nil:
 		return Errorf(ErrClosed, op, "the stream's recording has ended")
 	case s.closed.Load():
 		return Errorf(ErrClosed, op, "the stream is closed")
 	}
-	return s.device.health(op)
+	return s.device.contextErr(op)
 }
 
 // Immediate is Check for calls that cannot be recorded, because they wait or take a Go slice.
@@ -174,7 +174,7 @@ func (s *Stream) Idle() (bool, error) {
 	if err := s.device.enter(op); err != nil {
 		return false, err
 	}
-	defer s.device.gate.leave()
+	defer s.device.active.leave()
 	idle, err := s.queue.idle()
 	return idle, s.device.Check(op, err)
 }
@@ -183,12 +183,12 @@ func (s *Stream) Idle() (bool, error) {
 // The default stream stays open.
 func (s *Stream) Close() error {
 	const op = "cuda.Stream.Close"
-	if s.Device() == nil || !s.device.gate.enter() {
+	if s.Device() == nil || !s.device.active.enter() {
 		return nil
 	}
-	defer s.device.gate.leave()
+	defer s.device.active.leave()
 	switch {
-	case s == s.device.standard:
+	case s == s.device.defaultStream:
 		return s.Wait(op)
 	case s.recording != nil:
 		return s.recording.closeBranch(op, s)
@@ -219,7 +219,7 @@ func (s *Stream) destroy(op string) error {
 	s.faultMu.Unlock()
 
 	s.scratch.drop(op)
-	err := cmp.Or(s.attachments.close(d), s.births.close(), s.queue.close())
+	err := cmp.Or(s.attachments.close(d), s.inits.close(), s.queue.close())
 
 	d.mu.Lock()
 	d.streams = slices.DeleteFunc(d.streams, func(other *Stream) bool { return other == s })

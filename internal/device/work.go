@@ -33,7 +33,7 @@ func (s *Stream) locked(op string, uses []*Resource, f func() error) error {
 	return s.device.Check(op, f())
 }
 
-// lock and unlock are the two halves of locked. They do not pass the device's gate: Close takes
+// lock and unlock are the two halves of locked. They do not count as active calls: Close takes
 // each stream's lock before it releases anything.
 func (s *Stream) lock(op string, uses []*Resource) error {
 	if s.Device() == nil {
@@ -44,10 +44,10 @@ func (s *Stream) lock(op string, uses []*Resource) error {
 		s.mu.Unlock()
 		return s.usable(op)
 	}
-	if len(uses) == 0 && s.births.allSealed() {
+	if len(uses) == 0 && s.inits.allRecorded() {
 		return nil
 	}
-	if err := pinAll(op, s.device, uses); err != nil {
+	if err := refAll(op, s.device, uses); err != nil {
 		s.mu.Unlock()
 		return err
 	}
@@ -63,7 +63,7 @@ func (s *Stream) unlock(uses []*Resource) {
 	s.mu.Unlock()
 }
 
-// using calls f with the resources pinned, and then counts what f queued as one piece of work.
+// using calls f with the resources safe from Free, and then counts what f queued as one piece of work.
 func (s *Stream) using(op string, uses []*Resource, f func() error) error {
 	if err := s.usable(op); err != nil {
 		return err
@@ -72,8 +72,8 @@ func (s *Stream) using(op string, uses []*Resource, f func() error) error {
 	if err := d.enter(op); err != nil {
 		return err
 	}
-	defer d.gate.leave()
-	if err := pinAll(op, d, uses); err != nil {
+	defer d.active.leave()
+	if err := refAll(op, d, uses); err != nil {
 		return err
 	}
 	defer s.finish(uses)
@@ -86,14 +86,14 @@ func (s *Stream) prepare(uses []*Resource) error {
 		s.recording.hold(uses)
 		return nil
 	}
-	if err := s.births.seal(s); err != nil {
+	if err := s.inits.record(s); err != nil {
 		return err
 	}
 	for _, r := range uses {
 		if r == nil {
 			continue
 		}
-		if err := r.life.awaitBirth(s); err != nil {
+		if err := r.life.waitForInit(s); err != nil {
 			return err
 		}
 	}
@@ -107,7 +107,7 @@ func (s *Stream) finish(uses []*Resource) {
 	}
 	for _, r := range uses {
 		if r != nil {
-			r.life.unpin(last)
+			r.life.unref(last)
 		}
 	}
 	runtime.KeepAlive(uses)
@@ -172,15 +172,15 @@ func (s *Stream) WaitFor(op string, other *Stream) error {
 		return mixedDevices(op)
 	}
 	return other.using(op, nil, func() error {
-		m, err := other.device.backend.newMarker(false)
+		m, err := other.device.backend.newEvent(false)
 		if err != nil {
 			return err
 		}
 		defer m.close() //nolint:errcheck // the wait is queued; nothing is left to fail
-		if err := other.locked(op, nil, func() error { return m.place(other) }); err != nil {
+		if err := other.locked(op, nil, func() error { return m.record(other) }); err != nil {
 			return err
 		}
-		return s.locked(op, nil, func() error { return m.delay(s) })
+		return s.locked(op, nil, func() error { return m.streamWait(s) })
 	})
 }
 

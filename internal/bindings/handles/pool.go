@@ -19,11 +19,11 @@ type Pool[H any] struct {
 	Destroy   func(H) error
 	SetStream func(H, driver.Stream) error
 
-	shelves device.Attachment[*shelf[H]]
+	idle device.Attachment[*idleList[H]]
 }
 
-// A shelf holds one device's idle handles.
-type shelf[H any] struct {
+// A idleList holds one device's idle handles.
+type idleList[H any] struct {
 	sync.Mutex
 	idle []H
 }
@@ -33,18 +33,18 @@ func (p *Pool[H]) Do(s *device.Stream, op string, f func(H) error, uses ...*devi
 	if err := p.Ready(s, op); err != nil {
 		return err
 	}
-	sh, err := p.shelves.OnDevice(s.Device(), p.newShelf)
+	list, err := p.idle.OnDevice(s.Device(), p.newIdleList)
 	if err != nil {
 		return err
 	}
 	return Do(s, op, func(stream driver.Stream) error {
-		h, ok := sh.take()
+		h, ok := list.take()
 		if !ok {
 			if err := p.Create(&h); err != nil {
 				return err
 			}
 		}
-		defer sh.put(h)
+		defer list.put(h)
 		if err := p.SetStream(h, stream); err != nil {
 			return err
 		}
@@ -76,29 +76,29 @@ func (p *Pool[H]) Ready(s *device.Stream, op string) error {
 	return nil
 }
 
-func (p *Pool[H]) newShelf() (*shelf[H], func() error, error) {
-	sh := new(shelf[H])
-	return sh, func() (err error) {
-		for h, ok := sh.take(); ok; h, ok = sh.take() {
+func (p *Pool[H]) newIdleList() (*idleList[H], func() error, error) {
+	list := new(idleList[H])
+	return list, func() (err error) {
+		for h, ok := list.take(); ok; h, ok = list.take() {
 			err = errors.Join(err, p.Destroy(h))
 		}
 		return err
 	}, nil
 }
 
-func (sh *shelf[H]) take() (h H, ok bool) {
-	sh.Lock()
-	defer sh.Unlock()
-	if len(sh.idle) == 0 {
+func (list *idleList[H]) take() (h H, ok bool) {
+	list.Lock()
+	defer list.Unlock()
+	if len(list.idle) == 0 {
 		return h, false
 	}
-	last := len(sh.idle) - 1
-	h, sh.idle = sh.idle[last], sh.idle[:last]
+	last := len(list.idle) - 1
+	h, list.idle = list.idle[last], list.idle[:last]
 	return h, true
 }
 
-func (sh *shelf[H]) put(h H) {
-	sh.Lock()
-	defer sh.Unlock()
-	sh.idle = append(sh.idle, h)
+func (list *idleList[H]) put(h H) {
+	list.Lock()
+	defer list.Unlock()
+	list.idle = append(list.idle, h)
 }

@@ -47,7 +47,7 @@ func TestFewGoroutinesAreInTheDriverAtOnce(t *testing.T) {
 
 func TestThoseInTheDriverMayWaitForThoseOutside(t *testing.T) {
 	d := openScripted(t)
-	everybody := int(turnstilePlaces+driverCalls.extra.Load()) + 1
+	everybody := int(maxDriverCalls+driverCalls.extra.Load()) + 1
 	var arrived, group sync.WaitGroup
 	arrived.Add(everybody)
 	for range everybody {

@@ -63,7 +63,7 @@ func (c *gpuContext) quick(call func() error) error {
 	return c.try(call)
 }
 
-// try is quick without the turnstile, for callers that bound their own number, as those that wait do.
+// try is quick without the call limit, for callers that bound their own number, as those that wait do.
 func (c *gpuContext) try(call func() error) error {
 	if c.mustNotGuess() {
 		return c.settle(call)
@@ -71,7 +71,7 @@ func (c *gpuContext) try(call func() error) error {
 	return c.retry(call(), call)
 }
 
-func (c *gpuContext) mustNotGuess() bool { return c.watched || severalGPUs.Load() }
+func (c *gpuContext) mustNotGuess() bool { return c.underTool || severalGPUs.Load() }
 
 // retry makes a call again if it failed, with err, for want of the context.
 func (c *gpuContext) retry(err error, call func() error) error {

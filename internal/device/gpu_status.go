@@ -14,10 +14,10 @@ import (
 	"github.com/gouda-gpu/gouda/kernel"
 )
 
-// A station is where the kernels of one stream or graph report to the host.
-type station struct {
-	status uint64 // the device address of an abi.Status
-	shared *stationMemory
+// A statusBlock is where the kernels of one stream or graph report to the host.
+type statusBlock struct {
+	address uint64 // the device address of an abi.Status
+	shared  *mappedStatus
 	// faultAddress is where kernels see shared.fault.
 	faultAddress uint64
 
@@ -26,36 +26,36 @@ type station struct {
 	linesAddress uint64
 }
 
-// stationMemory is pinned, and mapped for the GPU.
-type stationMemory struct {
-	inbox [16 << 10]byte // where small downloads land
-	fault abi.Fault
+// mappedStatus is pinned, and mapped for the GPU.
+type mappedStatus struct {
+	bounce [16 << 10]byte // where small downloads land
+	fault  abi.Fault
 }
 
 const printWords = 1 << 17
 
-// stations are used again, since pinned memory is slow to get, and to free it waits for the GPU.
-type stations struct {
+// statusPool are used again, since pinned memory is slow to get, and to free it waits for the GPU.
+type statusPool struct {
 	mu        sync.Mutex
-	all, idle []*station
+	all, idle []*statusBlock
 }
 
 // take needs the context current.
-func (pool *stations) take(c *gpuContext) (*station, error) {
+func (pool *statusPool) take(c *gpuContext) (*statusBlock, error) {
 	st, err := pool.idleOrNew()
 	if err != nil {
 		return nil, err
 	}
 	st.shared.fault = abi.Fault{}
 	status := abi.Status{Fault: st.faultAddress, Print: st.linesAddress, PrintCapacity: uint64(len(st.lines))}
-	if err := c.write(st.status, unsafe.Pointer(&status), unsafe.Sizeof(status)); err != nil {
+	if err := c.write(st.address, unsafe.Pointer(&status), unsafe.Sizeof(status)); err != nil {
 		pool.put(st)
 		return nil, err
 	}
 	return st, nil
 }
 
-func (pool *stations) idleOrNew() (*station, error) {
+func (pool *statusPool) idleOrNew() (*statusBlock, error) {
 	pool.mu.Lock()
 	defer pool.mu.Unlock()
 	if last := len(pool.idle) - 1; last >= 0 {
@@ -67,27 +67,27 @@ func (pool *stations) idleOrNew() (*station, error) {
 	if err := driver.MemAlloc(&status, uint64(unsafe.Sizeof(abi.Status{}))); err != nil {
 		return nil, err
 	}
-	host, address, err := allocateMapped(int(unsafe.Sizeof(stationMemory{})))
+	host, address, err := allocateMapped(int(unsafe.Sizeof(mappedStatus{})))
 	if err != nil {
 		_ = driver.MemFree(status) // err says more
 		return nil, err
 	}
-	st := &station{status: uint64(status), shared: (*stationMemory)(host)}
+	st := &statusBlock{address: uint64(status), shared: (*mappedStatus)(host)}
 	st.faultAddress = address + uint64(unsafe.Offsetof(st.shared.fault))
 	pool.all = append(pool.all, st)
 	return st, nil
 }
 
-func (pool *stations) put(st *station) {
+func (pool *statusPool) put(st *statusBlock) {
 	pool.mu.Lock()
 	defer pool.mu.Unlock()
 	pool.idle = append(pool.idle, st)
 }
 
-func (pool *stations) close() error {
+func (pool *statusPool) close() error {
 	var err error
 	for _, st := range pool.all {
-		err = cmp.Or(err, driver.MemFree(driver.DevicePtr(st.status)), driver.MemFreeHost(unsafe.Pointer(st.shared)))
+		err = cmp.Or(err, driver.MemFree(driver.DevicePtr(st.address)), driver.MemFreeHost(unsafe.Pointer(st.shared)))
 		if st.lines != nil {
 			err = cmp.Or(err, driver.MemFreeHost(unsafe.Pointer(&st.lines[0])))
 		}
@@ -117,7 +117,7 @@ func (c *gpuContext) write(dst uint64, src unsafe.Pointer, size uintptr) error {
 	return driver.StreamSynchronize(c.service)
 }
 
-func (st *station) fault(kernels *kernelCache) error {
+func (st *statusBlock) fault(kernels *kernelCache) error {
 	record := &st.shared.fault
 	if atomic.LoadUint32(&record.Ready) == 0 {
 		return nil
@@ -134,7 +134,7 @@ func (st *station) fault(kernels *kernelCache) error {
 	}
 }
 
-func (st *station) forgetFault() bool {
+func (st *statusBlock) forgetFault() bool {
 	// No read-modify-write: those are not atomic against a write that comes over the bus.
 	if atomic.LoadUint32(&st.shared.fault.Ready) == 0 {
 		return false
@@ -143,8 +143,8 @@ func (st *station) forgetFault() bool {
 	return true
 }
 
-// preparePrinting gives the station a print buffer, if it has none.
-func (st *station) preparePrinting(c *gpuContext) error {
+// preparePrinting gives the status block a print buffer, if it has none.
+func (st *statusBlock) preparePrinting(c *gpuContext) error {
 	st.printMu.Lock()
 	defer st.printMu.Unlock()
 	if st.lines != nil {
@@ -158,7 +158,7 @@ func (st *station) preparePrinting(c *gpuContext) error {
 		lines := unsafe.Slice((*uint64)(host), printWords)
 		clear(lines)
 		fields := [2]uint64{address, printWords} // Print and PrintCapacity
-		if err := c.write(st.status+uint64(unsafe.Offsetof(abi.Status{}.Print)), unsafe.Pointer(&fields), unsafe.Sizeof(fields)); err != nil {
+		if err := c.write(st.address+uint64(unsafe.Offsetof(abi.Status{}.Print)), unsafe.Pointer(&fields), unsafe.Sizeof(fields)); err != nil {
 			_ = driver.MemFreeHost(host) // err says more
 			return err
 		}
@@ -170,7 +170,7 @@ func (st *station) preparePrinting(c *gpuContext) error {
 // flushLines queues the printing of the lines in the buffer. A host function does it, so that no
 // kernel is writing to the buffer meanwhile.
 func (q *gpuQueue) flushLines() error {
-	lines, kernels := q.station.lines, &q.gpu.kernels
+	lines, kernels := q.status.lines, &q.gpu.kernels
 	return q.call(func() error {
 		var text strings.Builder
 		if abi.ReadLines(lines, kernels.byTag, func(line string) { text.WriteString(line) }) {

@@ -10,13 +10,13 @@ import (
 	"github.com/gouda-gpu/gouda/internal/abi"
 )
 
-// A gpuProgram is a CUDA graph, made by capturing a stream.
+// A gpuGraph is a CUDA graph, made by capturing a stream.
 //
-// Its kernels were given the program's own status record. Before a launch on another stream than
+// Its kernels were given the graph's own status block. Before a launch on another stream than
 // last time, that record is pointed at the stream's fault record.
-type gpuProgram struct {
+type gpuGraph struct {
 	gpu          *gpuBackend
-	station      *station
+	status       *statusBlock
 	exec         driver.GraphExec
 	prints       atomic.Bool
 	polls        atomic.Bool
@@ -37,36 +37,36 @@ type target struct {
 	stream *Stream
 }
 
-func (g *gpuBackend) newProgram() (program, error) {
-	st, err := g.stations.take(g.gpuContext)
+func (g *gpuBackend) newGraph() (graph, error) {
+	st, err := g.statusBlocks.take(g.gpuContext)
 	if err != nil {
 		return nil, err
 	}
-	return &gpuProgram{gpu: g, station: st}, nil
+	return &gpuGraph{gpu: g, status: st}, nil
 }
 
 // begin captures in the relaxed mode, the only one that is tied to no thread and forbids nothing
 // to other goroutines.
-func (p *gpuProgram) begin(root *Stream) error {
+func (p *gpuGraph) begin(root *Stream) error {
 	return driver.StreamBeginCapture(root.queue.(*gpuQueue).handle, driver.CU_STREAM_CAPTURE_MODE_RELAXED)
 }
 
-func (p *gpuProgram) end(root *Stream) error {
+func (p *gpuGraph) end(root *Stream) error {
 	q := root.queue.(*gpuQueue)
 	var err error
 	if p.prints.Load() {
 		err = q.flushLines() // once, after the branches have joined
 	}
 	return cmp.Or(err, p.gpu.bind(func() error {
-		var graph driver.Graph
-		if err := driver.StreamEndCapture(q.handle, &graph); err != nil {
+		var captured driver.Graph
+		if err := driver.StreamEndCapture(q.handle, &captured); err != nil {
 			return err
 		}
-		return cmp.Or(driver.GraphInstantiateWithFlags(&p.exec, graph, 0), driver.GraphDestroy(graph))
+		return cmp.Or(driver.GraphInstantiateWithFlags(&p.exec, captured, 0), driver.GraphDestroy(captured))
 	}))
 }
 
-func (p *gpuProgram) launch(s *Stream) error {
+func (p *gpuGraph) launch(s *Stream) error {
 	q := s.queue.(*gpuQueue)
 	if err := q.rearm(); err != nil {
 		return err
@@ -74,7 +74,7 @@ func (p *gpuProgram) launch(s *Stream) error {
 	if p.boundTo != q || p.rearmed != q.rearmed {
 		const claimAndFault = int(unsafe.Offsetof(abi.Status{}.Print))
 		p.boundTo = nil
-		if err := q.move(p.station.status, q.station.status, claimAndFault); err != nil {
+		if err := q.move(p.status.address, q.status.address, claimAndFault); err != nil {
 			return err
 		}
 		p.boundTo, p.rearmed = q, q.rearmed
@@ -82,7 +82,7 @@ func (p *gpuProgram) launch(s *Stream) error {
 	// A kernel has the same grid number in each launch of a graph, so its polling loops would take
 	// an earlier launch's fault for their own. The fault record's Ready still keeps the first fault.
 	if p.polls.Load() {
-		if err := q.zeroClaim(p.station); err != nil {
+		if err := q.zeroClaim(p.status); err != nil {
 			return err
 		}
 	}
@@ -100,13 +100,13 @@ func (p *gpuProgram) launch(s *Stream) error {
 
 // call records a host function. It runs once in each launch, so its count of runs tells it which
 // stream to report to.
-func (p *gpuProgram) call(q *gpuQueue, f func() error) error {
+func (p *gpuGraph) call(q *gpuQueue, f func() error) error {
 	var runs uint64
 	function, key := driver.NewHostFunc(func() {
 		if s := p.nextTarget(&runs); s != nil {
-			s.Fail(guarded(f))
+			s.Fail(runHostFunc(f))
 		} else {
-			_ = guarded(f) // launched through its raw handle, so no stream is known
+			_ = runHostFunc(f) // launched through its raw handle, so no stream is known
 		}
 	})
 	p.mu.Lock()
@@ -115,7 +115,7 @@ func (p *gpuProgram) call(q *gpuQueue, f func() error) error {
 	return q.quick(func() error { return driver.LaunchHostFunc(q.handle, function, key) })
 }
 
-func (p *gpuProgram) nextTarget(runs *uint64) *Stream {
+func (p *gpuGraph) nextTarget(runs *uint64) *Stream {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	// Launches never overlap, so earlier ones are over.
@@ -129,11 +129,11 @@ func (p *gpuProgram) nextTarget(runs *uint64) *Stream {
 	return p.targets[0].stream
 }
 
-func (p *gpuProgram) close() error {
+func (p *gpuGraph) close() error {
 	for _, key := range p.calls {
 		driver.FreeHostFunc(key)
 	}
-	p.gpu.stations.put(p.station)
+	p.gpu.statusBlocks.put(p.status)
 	if p.exec == 0 {
 		return nil
 	}

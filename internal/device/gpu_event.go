@@ -69,12 +69,12 @@ func poll(yieldFor time.Duration, done func() (bool, error)) error {
 
 // A waiter holds the events on which a stream's leader waits when it does not spin in the driver.
 type waiter struct {
-	polled, blocking *gpuMarker
+	polled, blocking *gpuEvent
 }
 
 func (w *waiter) close() error {
 	var first error
-	for _, m := range []*gpuMarker{w.polled, w.blocking} {
+	for _, m := range []*gpuEvent{w.polled, w.blocking} {
 		if m != nil {
 			first = cmp.Or(first, m.close())
 		}
@@ -94,70 +94,70 @@ func (q *gpuQueue) drain() (err error) {
 		end, flags = &q.waiter.blocking, flags|driver.CU_EVENT_BLOCKING_SYNC
 	}
 	if *end == nil {
-		if *end, err = q.gpu.newEvent(uint32(flags)); err != nil {
+		if *end, err = q.gpu.createEvent(uint32(flags)); err != nil {
 			return err
 		}
 	}
-	if err := (*end).place(q.stream); err != nil {
+	if err := (*end).record(q.stream); err != nil {
 		return err
 	}
 	return (*end).wait()
 }
 
-// A gpuMarker is a CUDA event.
-type gpuMarker struct {
+// A gpuEvent is a CUDA event.
+type gpuEvent struct {
 	gpu      *gpuBackend
 	handle   driver.Event
 	blocking bool // the driver sleeps when it waits for this one
 }
 
-func (g *gpuBackend) newMarker(timed bool) (marker, error) {
+func (g *gpuBackend) newEvent(timed bool) (event, error) {
 	if timed {
-		return g.newEvent(uint32(driver.CU_EVENT_DEFAULT))
+		return g.createEvent(uint32(driver.CU_EVENT_DEFAULT))
 	}
-	return g.newEvent(uint32(driver.CU_EVENT_DISABLE_TIMING))
+	return g.createEvent(uint32(driver.CU_EVENT_DISABLE_TIMING))
 }
 
-func (g *gpuBackend) newEvent(flags uint32) (*gpuMarker, error) {
-	m := &gpuMarker{gpu: g, blocking: flags&uint32(driver.CU_EVENT_BLOCKING_SYNC) != 0}
+func (g *gpuBackend) createEvent(flags uint32) (*gpuEvent, error) {
+	m := &gpuEvent{gpu: g, blocking: flags&uint32(driver.CU_EVENT_BLOCKING_SYNC) != 0}
 	if err := g.bind(func() error { return driver.EventCreate(&m.handle, flags) }); err != nil {
 		return nil, err
 	}
 	return m, nil
 }
 
-func (m *gpuMarker) place(s *Stream) error {
+func (m *gpuEvent) record(s *Stream) error {
 	q := s.queue.(*gpuQueue)
 	return q.quick(func() error { return driver.EventRecord(m.handle, q.handle) })
 }
 
-func (m *gpuMarker) delay(s *Stream) error {
+func (m *gpuEvent) streamWait(s *Stream) error {
 	q := s.queue.(*gpuQueue)
 	return q.quick(func() error { return driver.StreamWaitEvent(q.handle, m.handle, 0) })
 }
 
-func (m *gpuMarker) passed() (bool, error) {
+func (m *gpuEvent) query() (bool, error) {
 	return finished(m.gpu.quick(func() error { return driver.EventQuery(m.handle) }))
 }
 
-func (m *gpuMarker) wait() error {
+func (m *gpuEvent) wait() error {
 	mode := m.gpu.owner.WaitMode()
 	switch {
 	case mode == WaitYield:
-		return poll(time.Duration(math.MaxInt64), m.passed)
+		return poll(time.Duration(math.MaxInt64), m.query)
 	case (mode == WaitSpin || m.blocking) && enterDriverWait():
 		defer leaveDriverWait()
 		return m.gpu.try(func() error { return driver.EventSynchronize(m.handle) })
 	}
-	return poll(0, m.passed)
+	return poll(0, m.query)
 }
 
-func (m *gpuMarker) since(start marker) (time.Duration, error) {
+func (m *gpuEvent) since(start event) (time.Duration, error) {
 	var milliseconds float32
-	err := m.gpu.bind(func() error { return driver.EventElapsedTime(&milliseconds, start.(*gpuMarker).handle, m.handle) })
+	err := m.gpu.bind(func() error { return driver.EventElapsedTime(&milliseconds, start.(*gpuEvent).handle, m.handle) })
 	return time.Duration(float64(milliseconds) * float64(time.Millisecond)), err
 }
 
-func (m *gpuMarker) close() error {
+func (m *gpuEvent) close() error {
 	return m.gpu.bind(func() error { return driver.EventDestroy(m.handle) })
 }

@@ -5,21 +5,21 @@ import (
 	"slices"
 )
 
-// Introduce makes each other stream's first use of a new resource wait for what s holds now.
-func (s *Stream) Introduce(r *Resource) { r.life.home, r.life.birth = s, s.births.add() }
+// MarkInit makes each other stream's first use of a new resource wait for what s holds now.
+func (s *Stream) MarkInit(r *Resource) { r.life.initStream, r.life.initNumber = s, s.inits.add() }
 
-// Revoke ends a loan of memory. It closes the resource and all that hold it, such as textures and
+// Revoke takes back external memory. It closes the resource and all that hold it, such as textures and
 // graphs, and waits for the streams that use them. Later use is ErrClosed, for the given reason.
 func (r *Resource) Revoke(op, reason string) error {
 	d := r.life.device
-	if !d.gate.enter() {
+	if !d.active.enter() {
 		return Errorf(ErrClosed, op, "the device is closed")
 	}
-	defer d.gate.leave()
+	defer d.active.leave()
 	// The registry is oldest first, so a holder comes after what it holds.
-	revoked := []*life{r.life}
-	d.registry.filter(func(l *life) bool {
-		if slices.ContainsFunc(l.holds, func(held *life) bool { return slices.Contains(revoked, held) }) {
+	revoked := []*lifetime{r.life}
+	d.registry.filter(func(l *lifetime) bool {
+		if slices.ContainsFunc(l.holds, func(held *lifetime) bool { return slices.Contains(revoked, held) }) {
 			revoked = append(revoked, l)
 		}
 		return false
@@ -29,7 +29,7 @@ func (r *Resource) Revoke(op, reason string) error {
 		l.revoked.Store(&reason)
 		l.mu.Lock()
 		l.freed.Store(true)
-		l.pins++
+		l.refs++
 		uses := slices.Clone(l.uses)
 		l.mu.Unlock()
 		err = cmp.Or(err, awaitUses(op, uses), l.drop(op, use{}))

@@ -3,19 +3,19 @@ package device
 import "sync"
 
 const (
-	mailboxSize  = 16 // the largest number
-	mailboxBatch = 4096
+	resultBytes = 16 // the largest number
+	resultBatch = 4096
 )
 
-// mailboxes is a device's idle mailboxes. They last until it closes, since freeing pinned memory waits for the GPU.
-type mailboxes struct {
+// resultSlots is a device's idle slots for Receive. They last until it closes, since freeing pinned memory waits for the GPU.
+type resultSlots struct {
 	mu   sync.Mutex
 	idle []Buffer[byte]
 }
 
-var deviceMailboxes Attachment[*mailboxes]
+var deviceResultSlots Attachment[*resultSlots]
 
-func newMailboxes() (*mailboxes, func() error, error) { return new(mailboxes), nil, nil }
+func newResultSlots() (*resultSlots, func() error, error) { return new(resultSlots), nil, nil }
 
 // Receive calls send to queue work that writes one number to dst, and waits for that number.
 // dst is host memory, so this is quicker than a download.
@@ -23,7 +23,7 @@ func Receive[T any](op string, s *Stream, send func(dst Buffer[T]) error) (v T, 
 	if err := s.Immediate(op); err != nil {
 		return v, err
 	}
-	all, err := deviceMailboxes.OnDevice(s.device, newMailboxes)
+	all, err := deviceResultSlots.OnDevice(s.device, newResultSlots)
 	if err != nil {
 		return v, err
 	}
@@ -42,27 +42,27 @@ func Receive[T any](op string, s *Stream, send func(dst Buffer[T]) error) (v T, 
 	if err := s.device.enter(op); err != nil { // which keeps Close from freeing the memory
 		return v, err
 	}
-	defer s.device.gate.leave()
+	defer s.device.active.leave()
 	return dst.Host()[0], nil
 }
 
-func (m *mailboxes) take(op string, d *Device) (box Buffer[byte], err error) {
+func (m *resultSlots) take(op string, d *Device) (box Buffer[byte], err error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if len(m.idle) == 0 {
-		a, err := d.allocateKind(op, AllocationSpec{Kind: KindPinned, Size: mailboxBatch, Internal: true})
+		a, err := d.allocateKind(op, AllocationSpec{Kind: KindPinned, Size: resultBatch, Internal: true})
 		if err != nil {
 			return box, err
 		}
-		for offset := 0; offset < mailboxBatch; offset += mailboxSize {
-			m.idle = append(m.idle, BufferOf[byte](a, offset, mailboxSize))
+		for offset := 0; offset < resultBatch; offset += resultBytes {
+			m.idle = append(m.idle, BufferOf[byte](a, offset, resultBytes))
 		}
 	}
 	box, m.idle = m.idle[len(m.idle)-1], m.idle[:len(m.idle)-1]
 	return box, nil
 }
 
-func (m *mailboxes) put(box Buffer[byte]) {
+func (m *resultSlots) put(box Buffer[byte]) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.idle = append(m.idle, box)

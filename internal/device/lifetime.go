@@ -12,28 +12,28 @@ import (
 	"github.com/gouda-gpu/gouda/driver"
 )
 
-// life is the state of a Resource. The device refers to this and not to the Resource, so that the
+// A lifetime is the state of a Resource. The device refers to this and not to the Resource, so that the
 // garbage collector can tell when the program has forgotten one.
-type life struct {
+type lifetime struct {
 	device  *Device
 	kind    string
 	bytes   int
-	holds   []*life
+	holds   []*lifetime
 	release func() error
 	pooled  driver.DevicePtr // memory from a GPU's pool, which is freed in stream order instead
 
-	home  *Stream // where its first contents are queued, if other streams must wait for them
-	birth uint64
+	initStream *Stream // where its first contents are queued, if other streams must wait for them
+	initNumber uint64
 
 	owner            weak.Pointer[Resource]
 	origin           origin
-	prev, next       *life // in the registry
+	prev, next       *lifetime // in the registry
 	manual, internal bool
 
 	freed    atomic.Bool            // set under mu
 	revoked  atomic.Pointer[string] // why, if it was not by the program
 	mu       sync.Mutex
-	pins     int32
+	refs     int32
 	disposed bool
 	uses     []use
 	firstUse [1]use
@@ -47,7 +47,7 @@ type use struct {
 
 func (u use) over() bool { return u.stream.reached(u.position) }
 
-func (l *life) gone(op string) error {
+func (l *lifetime) gone(op string) error {
 	if reason := l.revoked.Load(); reason != nil {
 		return Errorf(ErrClosed, op, "the %s is gone: %s", l.kind, *reason)
 	}
@@ -57,7 +57,7 @@ func (l *life) gone(op string) error {
 	return Errorf(ErrClosed, op, "the %s is closed", l.kind)
 }
 
-func (l *life) usableOn(op string, d *Device) error {
+func (l *lifetime) usableOn(op string, d *Device) error {
 	switch {
 	case l.freed.Load():
 		return l.gone(op)
@@ -67,26 +67,26 @@ func (l *life) usableOn(op string, d *Device) error {
 	return nil
 }
 
-// pin keeps the resource from being released until unpin.
-func (l *life) pin(op string, d *Device) error {
+// ref keeps the resource from being released until unref.
+func (l *lifetime) ref(op string, d *Device) error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if err := l.usableOn(op, d); err != nil {
 		return err
 	}
-	l.pins++
+	l.refs++
 	return nil
 }
 
-func pinAll(op string, d *Device, resources []*Resource) error {
+func refAll(op string, d *Device, resources []*Resource) error {
 	for i, r := range resources {
 		if r == nil {
 			continue
 		}
-		if err := r.life.pin(op, d); err != nil {
-			for _, pinned := range resources[:i] {
-				if pinned != nil {
-					pinned.life.unpin(use{})
+		if err := r.life.ref(op, d); err != nil {
+			for _, done := range resources[:i] {
+				if done != nil {
+					done.life.unref(use{})
 				}
 			}
 			return err
@@ -96,21 +96,21 @@ func pinAll(op string, d *Device, resources []*Resource) error {
 	return nil
 }
 
-// unpin undoes pin, and notes the work that was queued meanwhile, if any.
-func (l *life) unpin(last use) {
+// unref undoes ref, and notes the work that was queued meanwhile, if any.
+func (l *lifetime) unref(last use) {
 	_ = l.drop("cuda: releasing a resource", last) // Free has returned, so nobody is left to tell
 }
 
-func (l *life) drop(op string, last use) error {
+func (l *lifetime) drop(op string, last use) error {
 	l.mu.Lock()
 	if last.stream != nil {
 		l.note(last)
 	}
-	l.pins--
+	l.refs--
 	return l.unlockAndDispose(op)
 }
 
-func (l *life) note(last use) {
+func (l *lifetime) note(last use) {
 	for i := range l.uses {
 		if u := &l.uses[i]; u.stream == last.stream {
 			u.position = max(u.position, last.position)
@@ -124,10 +124,10 @@ func (l *life) note(last use) {
 	l.uses = append(l.uses, last)
 }
 
-// awaitBirth makes s wait for the first contents of the resource and of those it holds, unless s
+// waitForInit makes s wait for the first contents of the resource and of those it holds, unless s
 // has used it before.
-func (l *life) awaitBirth(s *Stream) error {
-	if l.home == s || l.home == nil && len(l.holds) == 0 {
+func (l *lifetime) waitForInit(s *Stream) error {
+	if l.initStream == s || l.initStream == nil && len(l.holds) == 0 {
 		return nil
 	}
 	l.mu.Lock()
@@ -137,26 +137,26 @@ func (l *life) awaitBirth(s *Stream) error {
 		return nil
 	}
 	for _, held := range l.holds {
-		if err := held.awaitBirth(s); err != nil {
+		if err := held.waitForInit(s); err != nil {
 			return err
 		}
 	}
-	if l.home == nil {
+	if l.initStream == nil {
 		return nil
 	}
-	return l.home.births.delay(s, l.home, l.birth)
+	return l.initStream.inits.streamWait(s, l.initStream, l.initNumber)
 }
 
-func (l *life) free(op string) error {
+func (l *lifetime) free(op string) error {
 	return l.markFreed(op, l.unlockAndDispose)
 }
 
 // markFreed calls unlockAndFinish with l.mu held, unless the resource was freed before or its device is closed.
-func (l *life) markFreed(op string, unlockAndFinish func(op string) error) error {
-	if !l.device.gate.enter() {
+func (l *lifetime) markFreed(op string, unlockAndFinish func(op string) error) error {
+	if !l.device.active.enter() {
 		return Errorf(ErrClosed, op, "the device is closed")
 	}
-	defer l.device.gate.leave()
+	defer l.device.active.leave()
 	l.mu.Lock()
 	if l.freed.Swap(true) {
 		l.mu.Unlock()
@@ -166,16 +166,16 @@ func (l *life) markFreed(op string, unlockAndFinish func(op string) error) error
 }
 
 // evict releases the resource whoever holds it. The device is closing and its streams are done.
-func (l *life) evict(op string) error {
+func (l *lifetime) evict(op string) error {
 	l.mu.Lock()
 	l.freed.Store(true)
-	l.pins = 0
+	l.refs = 0
 	return l.unlockAndDispose(op)
 }
 
 // unlockAndDispose starts the release of a resource that nothing refers to any more.
-func (l *life) unlockAndDispose(op string) error {
-	due := l.pins == 0 && l.freed.Load() && !l.disposed
+func (l *lifetime) unlockAndDispose(op string) error {
+	due := l.refs == 0 && l.freed.Load() && !l.disposed
 	l.disposed = l.disposed || due
 	l.mu.Unlock()
 	if !due {
@@ -199,13 +199,13 @@ func (l *life) unlockAndDispose(op string) error {
 	return nil
 }
 
-func (l *life) releaseNow(op string) error {
+func (l *lifetime) releaseNow(op string) error {
 	var err error
 	if l.release != nil {
 		err = l.device.Check(op, l.device.backend.bind(l.release))
 	}
 	for _, held := range l.holds {
-		held.unpin(use{})
+		held.unref(use{})
 	}
 	l.release = nil
 	return err

@@ -6,10 +6,10 @@ import (
 	"time"
 )
 
-// A turnstile lets only a few goroutines into the driver at once. Calls queue up behind the
+// A callLimiter lets only a few goroutines into the driver at once. Calls queue up behind the
 // driver's own locks, each on an OS thread, and Go would start another thread for each and never
 // end them. Here they queue as goroutines instead.
-type turnstile struct {
+type callLimiter struct {
 	inside atomic.Int32
 	extra  atomic.Int32 // places added because those inside did not come out
 
@@ -19,17 +19,17 @@ type turnstile struct {
 }
 
 const (
-	turnstilePlaces = 8
+	maxDriverCalls = 8
 	// Those inside may be waiting for the first in line, so it does not wait for ever.
-	turnstilePatience = 100 * time.Millisecond
+	callLimitTimeout = 100 * time.Millisecond
 )
 
-var driverCalls = turnstile{left: make(chan struct{}, 1)}
+var driverCalls = callLimiter{left: make(chan struct{}, 1)}
 
-func (t *turnstile) tryEnter() bool {
+func (t *callLimiter) tryEnter() bool {
 	for {
 		inside := t.inside.Load()
-		if inside >= turnstilePlaces+t.extra.Load() {
+		if inside >= maxDriverCalls+t.extra.Load() {
 			return false
 		}
 		if t.inside.CompareAndSwap(inside, inside+1) {
@@ -38,7 +38,7 @@ func (t *turnstile) tryEnter() bool {
 	}
 }
 
-func (t *turnstile) enter() {
+func (t *callLimiter) enter() {
 	if !t.waiting.Load() && t.tryEnter() {
 		return
 	}
@@ -53,13 +53,13 @@ func (t *turnstile) enter() {
 	for !t.tryEnter() {
 		select {
 		case <-t.left:
-		case <-time.After(turnstilePatience):
+		case <-time.After(callLimitTimeout):
 			t.extra.Add(1)
 		}
 	}
 }
 
-func (t *turnstile) leave() {
+func (t *callLimiter) leave() {
 	t.inside.Add(-1)
 	if t.waiting.Load() {
 		select {
