@@ -24,11 +24,13 @@ type ArrayShape struct {
 //
 // In sizes and positions, Z counts layers, or the faces of each cube in turn, where there is no
 // Depth. A copy concerns the view's first level.
-type Array[T kernel.Texel] device.Array
+type Array[T kernel.Texel] device.TypedArray[T]
 
-func (a Array[T]) real() device.Array { return device.Array(a) }
+func (a Array[T]) real() device.Array { return device.TypedArray[T](a).Untyped() }
 
-func asArray[T kernel.Texel](a device.Array, err error) (Array[T], error) { return Array[T](a), err }
+func asArray[T kernel.Texel](a device.Array, err error) (Array[T], error) {
+	return Array[T](device.Typed[T](a)), err
+}
 
 // MakeArray allocates a zeroed array. It cannot be recorded in a graph.
 func MakeArray[T kernel.Texel](s *Stream, shape ArrayShape) (Array[T], error) {

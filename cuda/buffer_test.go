@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"reflect"
 	"slices"
 	"testing"
 	"time"
@@ -188,12 +187,6 @@ func TestBadBufferArgumentsAreRefused(t *testing.T) {
 		refused(t, try(cuda.Make[byte](s, 1<<50)).err, cuda.ErrOutOfMemory, fmt.Sprint(dev.Info().Memory))
 		holds(t, s, b, count(8))
 	})
-}
-
-func TestBufferDoesNotConvertToAnotherElement(t *testing.T) {
-	if reflect.TypeFor[cuda.Buffer[int32]]().ConvertibleTo(reflect.TypeFor[cuda.Buffer[float32]]()) {
-		t.Error("a Buffer[int32] converts to a Buffer[float32]")
-	}
 }
 
 func TestMoreThan2GiElements(t *testing.T) {

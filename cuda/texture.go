@@ -66,6 +66,7 @@ func (b Buffer[T]) textureSource(op string) (device.TextureSource, error) {
 // A Texture is the argument for a Go kernel's [kernel.Texture], or for a foreign kernel's
 // cudaTextureObject_t. It keeps its memory, even past that memory's Free.
 type Texture[T kernel.Sample] struct {
+	_      [0]*T         // keeps it from converting to a Texture of another sample
 	object device.Object // first, where a launcher finds it
 	source TextureSource
 }
@@ -104,7 +105,7 @@ func NewTexture[T kernel.Sample](src TextureSource, sampling Sampling) (*Texture
 	if err != nil {
 		return nil, err
 	}
-	return &Texture[T]{*t, src}, nil
+	return &Texture[T]{object: *t, source: src}, nil
 }
 
 func (t *Texture[T]) real() *device.Object {

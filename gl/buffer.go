@@ -9,7 +9,10 @@ import (
 )
 
 // A Buffer is an OpenGL buffer object whose elements are of type T.
-type Buffer[T any] struct{ object registration }
+type Buffer[T any] struct {
+	_      [0]*T // keeps it from converting to a Buffer of another element
+	object registration
+}
 
 // RegisterBuffer makes the buffer object of that name available to a device. It must have its
 // storage already, and keep it until Close. T holds no pointers.

@@ -13,6 +13,7 @@ import (
 // An Image is an OpenGL texture or renderbuffer whose texels are of type T: [4]uint8 for GL_RGBA8,
 // float32 for GL_R32F, and so on. No format of three channels, depth or stencil has such a type.
 type Image[T kernel.Texel] struct {
+	_      [0]*T // keeps it from converting to an Image of another texel
 	object registration
 	levels int
 	cube   bool
@@ -66,7 +67,7 @@ func (m *Image[T]) Map(s *cuda.Stream, access Access, f func(cuda.Array[T]) erro
 		mapped, err = m.object.resource.Device().AdoptArray(op, format, arrays)
 		return mapped.Resource(), err
 	}
-	return m.object.use(op, s, access, adopt, func() error { return f(cuda.Array[T](mapped)) })
+	return m.object.use(op, s, access, adopt, func() error { return f(cuda.Array[T](device.Typed[T](mapped))) })
 }
 
 // arrays collects the arrays of the mapped image.

@@ -7,8 +7,8 @@ import (
 )
 
 // Shared declares a variable that a block's threads share. T is usually an
-// array, and holds no pointers. The contents start unspecified; the CPU device
-// fills them with a pattern that reads as NaN or as a huge integer.
+// array, and holds no pointers. It starts at zero in each block, except on a GPU
+// in an unchecked kernel.
 //
 // Call it only at the top level of the kernel's body, and pass the result to
 // helpers. Each call is a variable of its own.

@@ -9,7 +9,8 @@ import (
 // Dim3 is a size or a position in three dimensions.
 type Dim3 struct{ X, Y, Z int }
 
-// Thread is one of the threads that run a kernel. Only a launch makes one.
+// Thread is one of the threads that run a kernel. Only a launch makes one;
+// to use the zero Thread is a nil dereference.
 type Thread cpu.Thread
 
 // OnGPU reports whether the caller runs on a GPU. It is a constant in compiled
@@ -20,9 +21,13 @@ func OnGPU() bool { return false }
 // the grid. Which thread is unspecified, but within a launch the same n gives a
 // thread the same indexes, in rising order.
 //
-// Every thread must reach the loop with the same n. Its body may not hold
-// another Range, a barrier or a warp operation, nor leave the loop early.
+// All threads reach the loop, and with the same n. gen refuses a loop for which
+// that depends on the thread or its block. Where it depends on memory that the
+// launch writes, the CPU device faults if they disagree; a GPU cannot tell.
+// gen also refuses a body that holds another Range, a barrier or a warp
+// operation, or that leaves the loop early.
 func (t Thread) Range(n int) iter.Seq[int] {
+	cpu.Thread(t).Check()
 	return func(yield func(int) bool) {
 		lo, hi := cpu.Thread(t).Span(n)
 		if lo < 0 || hi > n { // never, but it tells gc which bounds checks to drop
@@ -38,6 +43,7 @@ func (t Thread) Range(n int) iter.Seq[int] {
 
 // Range2D is Range over the points (x, y) of a w×h rectangle, x varying fastest.
 func (t Thread) Range2D(w, h int) iter.Seq2[int, int] {
+	cpu.Thread(t).Check()
 	return func(yield func(x, y int) bool) {
 		for x, y, left := cpu.Thread(t).Span2D(w, h); left > 0; x, y = 0, y+1 {
 			end := x + min(left, w-x)

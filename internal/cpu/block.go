@@ -28,7 +28,7 @@ func newBlock(r *run) *block {
 // run runs every thread of the rank'th block.
 func (b *block) run(rank int) {
 	b.rank, b.index = rank, b.launch.Blocks.at(rank)
-	b.shared.poison()
+	b.shared.clear()
 	if b.team != nil {
 		b.team.run()
 		return
@@ -43,8 +43,9 @@ func (b *block) runInTurn() {
 	for z := range shape.Z {
 		for y := range shape.Y {
 			for x := range shape.X {
-				t.index, t.sharedCalls = Dim3{x, y, z}, 0
+				t.index, t.sharedCalls, t.ranges = Dim3{x, y, z}, 0, rangeHistory{}
 				kernel(Thread{t})
+				t.compareRanges()
 				t.rank++
 			}
 		}

@@ -16,6 +16,12 @@ type Fault struct {
 // stopped is the panic that unwinds a thread after another's fault.
 type stopped struct{}
 
+// elsewhere is a panic whose position is that of another stack.
+type elsewhere struct {
+	message string
+	stack   []uintptr
+}
+
 // catch is deferred, and records a panic if it is the launch's first.
 func (t *thread) catch() {
 	v := recover()
@@ -23,8 +29,13 @@ func (t *thread) catch() {
 	if v == nil || r.faulted() {
 		return
 	}
+	stack := make([]uintptr, 256)
+	runtime.Callers(1, stack)
+	if e, ok := v.(elsewhere); ok {
+		v, stack = e.message, e.stack
+	}
 	f := &Fault{Message: message(v), Block: t.block.index, Thread: t.index}
-	f.File, f.Line = panicPosition(r.Package)
+	f.File, f.Line = panicPosition(stack, r.Package)
 	if r.fault.CompareAndSwap(nil, f) && r.pollers != nil {
 		close(r.pollers.faulted)
 	}
@@ -33,6 +44,10 @@ func (t *thread) catch() {
 func message(v any) string {
 	switch v := v.(type) {
 	case runtime.Error:
+		if strings.HasPrefix(v.Error(), "value method ") {
+			// gc says this of a nil pointer in an interface only where it does not devirtualise the call.
+			return "invalid memory address or nil pointer dereference"
+		}
 		return strings.TrimPrefix(v.Error(), "runtime error: ")
 	case string:
 		return v

@@ -35,6 +35,7 @@ type Launch struct {
 	Elastic     bool // any number of threads will do
 	Cooperative bool // threads meet at barriers or warp operations
 	Polls       bool // a loop may wait on an atomic variable
+	Recovers    bool // Run's function recovers from the kernel's panics, so threads may miss Range loops
 
 	// Package is the import path of the kernel's package, whose files a Fault
 	// names by base name alone. If empty, it is the package of Run's function.
@@ -84,6 +85,7 @@ type run struct {
 	batch   int // blocks to a claim
 
 	fault   atomic.Pointer[Fault]
+	ranges  agreedRanges
 	pollers *pollers
 	done    chan struct{}
 

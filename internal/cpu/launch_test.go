@@ -1,7 +1,6 @@
 package cpu_test
 
 import (
-	"math"
 	"runtime"
 	"slices"
 	"testing"
@@ -78,14 +77,14 @@ func TestAnyGridCoversAnyRange(t *testing.T) {
 	}
 }
 
-func TestSharedMemoryIsPoisonedForEachBlock(t *testing.T) {
+func TestSharedMemoryIsZeroForEachBlock(t *testing.T) {
 	l := cooperative(9, 40)
 	l.SharedBytes = 21
 	mustRun(t, l, func(t kernel.Thread) {
 		a, b, c := kernel.Shared[[40]float32](t), kernel.Shared[float64](t), kernel.SharedSlice[int32](t)
 		i := t.ThreadIdx().X
-		if a[i] == a[i] || !math.IsNaN(*b) || len(c) != 5 || c[4] != 0x7ff5dead {
-			panic("not poisoned")
+		if a[i] != 0 || *b != 0 || len(c) != 5 || c[4] != 0 {
+			panic("not zero")
 		}
 		t.SyncBlock()
 		a[i] = float32(i)

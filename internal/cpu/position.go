@@ -16,10 +16,10 @@ type frame struct {
 	line    int
 }
 
-// panicPosition returns the innermost position of the panic in progress that
-// is not in code which the GPU has an instruction for.
-func panicPosition(kernelPackage string) (file string, line int) {
-	stack := callers()
+// panicPosition returns the innermost position of a stack, which starts in this
+// package, that is not in code which the GPU has an instruction for.
+func panicPosition(pcs []uintptr, kernelPackage string) (file string, line int) {
+	stack := callers(pcs)
 	self := stack[0]
 	// The kernel's frames lie between this package's: the deferred call and
 	// perhaps a barrier on one side, the worker on the other.
@@ -109,9 +109,8 @@ func unescapeCapitals(s string) string {
 }
 
 // callers returns the stack, innermost first, as far as the call of the kernel.
-func callers() []frame {
-	pcs := make([]uintptr, 256)
-	frames := runtime.CallersFrames(pcs[:runtime.Callers(1, pcs)])
+func callers(pcs []uintptr) []frame {
+	frames := runtime.CallersFrames(slices.DeleteFunc(slices.Clone(pcs), func(pc uintptr) bool { return pc == 0 }))
 	var stack []frame
 	for more := true; more; {
 		var f runtime.Frame

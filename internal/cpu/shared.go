@@ -6,10 +6,6 @@ import (
 	"unsafe"
 )
 
-// Poison fills shared memory at the start of a block. It is a NaN as a float32
-// and as a float64, and far too large to be an index.
-const Poison = 0x7ff5dead_7ff5dead
-
 // sharedMemory holds a block's shared variables in the order of the calls that
 // declare them, which is the same in every thread.
 type sharedMemory struct {
@@ -50,21 +46,13 @@ func (m *sharedMemory) grow(i, bytes int) [][]uint64 {
 	variables := m.load()
 	if i == len(variables) {
 		variables = append(variables[:i:i], make([]uint64, wordsFor(bytes)))
-		poison(variables[i])
 		m.variables.Store(&variables)
 	}
 	return variables
 }
 
-func (m *sharedMemory) poison() {
+func (m *sharedMemory) clear() {
 	for _, v := range m.load() {
-		poison(v)
-	}
-}
-
-func poison(words []uint64) {
-	words[0] = Poison
-	for n := 1; n < len(words); n *= 2 {
-		copy(words[n:], words[:n])
+		clear(v)
 	}
 }

@@ -30,6 +30,8 @@ type grid struct {
 	steps  int64
 	spare  []*thread // that have exited
 
+	agreed [][3]uint64 // the operands of each "same" in turn, from the first thread to get that far
+
 	recent [8]segment // allocations, which spare most calls of Resolve
 	oldest int
 	uses   map[uint64]lineUse // nil unless the kernel has a non-coherent load

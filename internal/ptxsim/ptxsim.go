@@ -6,6 +6,10 @@
 // that was never written, a non-coherent load of memory that the launch writes, a deadlock.
 // Other undefined values, such as fresh shared memory, are a poison pattern.
 //
+// The rest of a comment that starts with "//ptxsim:" is code, in which one instruction is the
+// interpreter's own: "same p, a, b, c" sets p unless another thread's "same" of that rank in its
+// run had other operands.
+//
 // A launch runs on the calling goroutine and is deterministic.
 package ptxsim
 

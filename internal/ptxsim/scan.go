@@ -28,6 +28,8 @@ func tokenize(src string) []token {
 		case c == ' ' || c == '\t' || c == '\r':
 		case c == 0 || c >= 0x80:
 			failAt(line, "byte %#x is not allowed in PTX", c)
+		case strings.HasPrefix(src[i:], ownPrefix):
+			end = i + len(ownPrefix)
 		case strings.HasPrefix(src[i:], "//"):
 			for end < len(src) && src[end] != '\n' {
 				end++

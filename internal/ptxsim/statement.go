@@ -62,6 +62,8 @@ func (s *statement) dispatch() {
 		s.compute(func(a, b, p uint64) uint64 { return a&-p | b&(p-1) }, t, t, t, pred)
 	case "bra", "call", "ret", "exit", "trap", "nanosleep":
 		s.control()
+	case "same":
+		s.same()
 	case "tex":
 		s.texture()
 	case "suld", "sust":

@@ -36,6 +36,7 @@ type thread struct {
 	index   int // in the block
 	state   state
 	polls   int // in this turn
+	sames   int // instructions of that name so far
 
 	barrier *barrier       // that it waits at
 	warpOp  *warpOperation // that it waits in
@@ -97,7 +98,7 @@ func (t *thread) restart() {
 	if len(t.callers) > 0 {
 		t.frame, t.stack, t.callers = t.callers[0].frame, t.stack[:t.callers[0].stackLen], t.callers[:0]
 	}
-	t.pc, t.state = 0, runnable
+	t.pc, t.state, t.sames = 0, runnable, 0
 	copy(t.defined, t.fn.defined)
 	for i := len(t.fn.params); i < len(t.stack); i++ {
 		t.stack[i].poison()

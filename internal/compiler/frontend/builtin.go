@@ -1,8 +1,6 @@
 package frontend
 
 import (
-	"fmt"
-	"go/constant"
 	"go/types"
 
 	"golang.org/x/tools/go/ssa"
@@ -51,12 +49,7 @@ func (b *body) builtin(name string, call *ssa.Call) value {
 	case "ssa:deferstack":
 		return b.zero(call.Type())
 	case "ssa:wrapnilchk":
-		text := func(i int) string { return constant.StringVal(operands[i].(*ssa.Const).Value) }
-		message := nilMessage
-		if named, ok := types.Unalias(elemOf(operands[0].Type())).(*types.Named); ok {
-			message = fmt.Sprintf("value method %s.%s called using nil *%s pointer", text(1), text(2), named.Obj().Name())
-		}
-		b.require(b.cmp(ir.OpNe, args[0][0], b.null()), message)
+		b.require(b.cmp(ir.OpNe, args[0][0], b.null()), nilMessage)
 		return args[0]
 	}
 	return b.unsafeBuiltin(name, call, args)

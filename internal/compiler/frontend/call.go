@@ -64,6 +64,7 @@ func (b *body) call(v *ssa.Call) value {
 
 func (l *lowerer) invoke(call invocation) value {
 	fn := call.fn
+	l.checkThread(call)
 	if lower := l.intrinsicFor(fn); lower != nil {
 		return lower(l, call)
 	}

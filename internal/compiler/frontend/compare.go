@@ -31,9 +31,6 @@ func (l *lowerer) notEqual(x, y value, t types.Type) *ir.Value {
 }
 
 func (l *lowerer) equal(x, y value, t types.Type) *ir.Value {
-	if isThread(t) {
-		return l.f.Bool(true)
-	}
 	switch u := t.Underlying().(type) {
 	case *types.Interface:
 		return l.equalInterfaces(x, y)

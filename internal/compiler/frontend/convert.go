@@ -3,28 +3,8 @@ package frontend
 import (
 	"go/types"
 
-	"golang.org/x/tools/go/ssa"
-
 	"github.com/gouda-gpu/gouda/internal/compiler/ir"
 )
-
-func (b *body) changeType(v *ssa.ChangeType) value {
-	from, to := v.X.Type(), v.Type()
-	if isPointer(from) {
-		from, to = pointee(from), pointee(to)
-	}
-	if isThread(from) != isThread(to) {
-		return b.refuse(problem{"a kernel.Thread cannot be converted to or from another type", "embed it in a struct"}, b.shape(v.Type()))
-	}
-	return b.value(v.X) // define rounds a float
-}
-
-func pointee(t types.Type) types.Type {
-	if isUnsafePointer(t) {
-		return t
-	}
-	return elemOf(t)
-}
 
 func (l *lowerer) convert(v value, from, to types.Type) value {
 	shape := l.shape(to)

@@ -6,8 +6,6 @@ import (
 	"go/types"
 
 	"golang.org/x/tools/go/ssa"
-
-	"github.com/gouda-gpu/gouda/internal/compiler/ir"
 )
 
 func (b *body) instruction(instr ssa.Instruction) {
@@ -57,7 +55,7 @@ func (b *body) expression(v ssa.Value) value {
 	case *ssa.ChangeInterface:
 		return b.value(v.X)
 	case *ssa.ChangeType:
-		return b.changeType(v)
+		return b.value(v.X) // define rounds a float
 	case *ssa.Convert:
 		return b.convert(b.value(v.X), v.X.Type(), v.Type())
 	case *ssa.Extract:
@@ -139,15 +137,10 @@ func (b *body) usedAtOnce(load *ssa.UnOp) bool {
 	return len(left) == 0
 }
 
-var threadIsOpaque = problem{"a kernel.Thread has no fields on the GPU", "use its methods"}
-
 func (l *lowerer) field(v value, t types.Type, i int) value {
 	fields := t.Underlying().(*types.Struct)
 	lay, fieldType := l.layoutOf(t), fields.Field(i).Type()
-	switch {
-	case isThread(t):
-		return l.refuse(threadIsOpaque, l.shape(fieldType))
-	case lay.big:
+	if lay.big {
 		return l.view(l.offset(v[0], lay.offsets[i]), fieldType)
 	}
 	for j := range i {
@@ -158,8 +151,5 @@ func (l *lowerer) field(v value, t types.Type, i int) value {
 
 func (b *body) fieldAddr(v *ssa.FieldAddr) value {
 	t := elemOf(v.X.Type())
-	if isThread(t) {
-		return b.refuse(threadIsOpaque, []ir.Type{ir.Ptr})
-	}
 	return value{b.offset(b.address(v.X), b.layoutOf(t).offsets[v.Field])}
 }

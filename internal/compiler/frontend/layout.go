@@ -11,7 +11,7 @@ import (
 const maxScalars = 64
 
 // layout is how a type lies in memory. It is gc's, except that a function
-// takes two words and a kernel.Thread none; neither is ever shared with the host.
+// takes two words; one is never shared with the host.
 type layout struct {
 	size, align int64
 	big         bool     // more than maxScalars
@@ -47,9 +47,6 @@ func (l *lowerer) layoutOf(t types.Type) *layout {
 }
 
 func (l *lowerer) computeLayout(t types.Type) *layout {
-	if isThread(t) {
-		return &layout{align: 1}
-	}
 	switch t := t.Underlying().(type) {
 	case *types.Basic:
 		return packed(basicScalars[t.Kind()]...)

@@ -41,6 +41,7 @@ type lowerer struct {
 	empty    *ir.Object // what zero-sized variables point to
 	dynamic  *ir.Object // the kernel's SharedSlice
 	births   map[*ir.Object]place
+	ranges   map[*ir.Value]place // by OpRangeBegin
 	nilSites map[*abi.Site]bool
 	prints   []*abi.Site
 }
@@ -58,6 +59,7 @@ func newLowerer(c *Compiler, root *ssa.Function, opts Options) *lowerer {
 		tables:   map[*ssa.Global]*table{},
 		empty:    &ir.Object{Name: "empty", Space: ir.Constant, Size: 8, Align: 8, Init: make([]byte, 8)},
 		births:   map[*ir.Object]place{},
+		ranges:   map[*ir.Value]place{},
 		nilSites: map[*abi.Site]bool{},
 	}
 	l.f.Strict, l.f.Unchecked = opts.Strict, opts.Unchecked
@@ -81,7 +83,7 @@ func (l *lowerer) finish() []Refusal {
 	if l.dropNilChecks() {
 		l.simplify()
 	}
-	if refusals := l.checkStorage(); len(refusals) > 0 {
+	if refusals := append(l.checkStorage(), l.checkRanges()...); len(refusals) > 0 {
 		return refusals
 	}
 	l.finishPrints()

@@ -2,6 +2,7 @@ package frontend
 
 import (
 	"go/ast"
+	"go/token"
 	"go/types"
 
 	"github.com/gouda-gpu/gouda/internal/compiler/ir"
@@ -9,16 +10,18 @@ import (
 
 func (l *lowerer) shared(call invocation) value {
 	l.checkShared("Shared", call)
-	return l.scratch(call)
+	return l.sharedVariable(call, true)
 }
 
-// scratch makes a shared variable of the call's type argument.
-func (l *lowerer) scratch(call invocation) value {
+func (l *lowerer) scratch(call invocation) value { return l.sharedVariable(call, false) }
+
+// sharedVariable makes a shared variable of the call's type argument.
+func (l *lowerer) sharedVariable(call invocation, zeroed bool) value {
 	lay := l.layoutOf(call.fn.TypeArgs()[0])
 	if lay.size == 0 {
 		return value{l.f.Addr(l.empty)}
 	}
-	return value{l.f.Addr(&ir.Object{Name: "shared", Space: ir.Shared, Size: lay.size, Align: lay.align})}
+	return value{l.f.Addr(&ir.Object{Name: "shared", Space: ir.Shared, Size: lay.size, Align: lay.align, Zeroed: zeroed})}
 }
 
 func (l *lowerer) sharedSlice(call invocation) value {
@@ -31,7 +34,7 @@ func (l *lowerer) sharedSlice(call invocation) value {
 	case lay.size == 0:
 		l.refuse(problem{"the elements of a SharedSlice cannot have size zero", "use another element type"}, nil)
 	}
-	l.dynamic = &ir.Object{Name: "dynamic", Space: ir.Shared, Align: 16, Dynamic: true}
+	l.dynamic = &ir.Object{Name: "dynamic", Space: ir.Shared, Align: 16, Dynamic: true, Zeroed: true}
 	n := l.op(ir.OpUDiv, l.f.Special(ir.DynamicShared), l.int(max(lay.size, 1)))
 	return value{l.f.Addr(l.dynamic), n, n}
 }
@@ -57,6 +60,22 @@ func (l *lowerer) atTopLevel() bool {
 		switch stmt.(type) {
 		case *ast.AssignStmt, *ast.DeclStmt, *ast.ExprStmt, *ast.IncDecStmt:
 			if stmt.Pos() <= l.at.pos && l.at.pos < stmt.End() {
+				return !jumpsBackOver(decl.Body, l.at.pos)
+			}
+		}
+	}
+	return false
+}
+
+// jumpsBackOver reports whether a goto after pos leads to a label before it, and so makes a loop.
+func jumpsBackOver(body *ast.BlockStmt, pos token.Pos) bool {
+	earlier := map[string]bool{}
+	for n := range ast.Preorder(body) {
+		switch n := n.(type) {
+		case *ast.LabeledStmt:
+			earlier[n.Label.Name] = n.Pos() < pos
+		case *ast.BranchStmt:
+			if n.Tok == token.GOTO && n.Pos() > pos && earlier[n.Label.Name] {
 				return true
 			}
 		}

@@ -55,6 +55,14 @@ func kernelIntrinsic(fn *ssa.Function, name string) intrinsic {
 	return kernelAtomic(name)
 }
 
+// checkThread faults, as the CPU device does, if package kernel is given a Thread that no launch made.
+func (l *lowerer) checkThread(call invocation) {
+	fn := call.fn
+	if fn.Parent() == nil && pathOf(packageOf(fn)) == kernelPath && len(fn.Params) > 0 && isThread(fn.Params[0].Type()) {
+		l.checkNil(call.args[0][0], fn.Params[0].Type())
+	}
+}
+
 func onGPU(l *lowerer, _ invocation) value { return value{l.f.Bool(true)} }
 
 func threadMethod(name string) intrinsic {
@@ -85,7 +93,7 @@ func (l *lowerer) refuseSyncInRange() {
 func extentsType(axes int) types.Type { return types.NewArray(types.Typ[types.Int], int64(axes)) }
 
 func (l *lowerer) rangeIterator(call invocation) value {
-	extents, _ := flatten(nil, call.args)
+	extents, _ := flatten(nil, call.args[1:])
 	env := l.spill("range", extentsType(len(extents)), extents)
 	l.captures[env] = []value{extents}
 	return value{l.int(-int64(len(extents))), env}
@@ -101,6 +109,7 @@ func (l *lowerer) rangeLoop(axes int, env *ir.Value, yield value, iterator *type
 		extents = []value{l.view(env, extentsType(axes))}
 	}
 	loop := l.emit(ir.OpRangeBegin, ir.Tuple, extents[0]...)
+	l.ranges[loop] = l.at
 	header, inside, after := l.f.NewBlock(), l.f.NewBlock(), l.f.NewBlock()
 	l.b.Jump(header)
 	l.b = header

@@ -100,7 +100,7 @@ func (p *parser) statement(w *words) {
 func (p *parser) declareObject(w *words) {
 	name := w.next()
 	o := &Object{Name: strings.TrimPrefix(name, "&"), Space: Space(indexOf(spaceNames[:], w.next(), "space")),
-		Size: w.number("size"), Align: w.number("align"), Dynamic: w.flag("dynamic")}
+		Size: w.number("size"), Align: w.number("align"), Dynamic: w.flag("dynamic"), Zeroed: w.flag("zeroed")}
 	if i := strings.LastIndex(o.Name, "#"); i >= 0 {
 		o.Name = o.Name[:i]
 	}

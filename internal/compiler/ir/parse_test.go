@@ -5,7 +5,7 @@ import (
 	"testing"
 )
 
-const everything = `object &tile shared size=0 align=16 dynamic
+const everything = `object &tile shared size=0 align=16 dynamic zeroed
 object &table constant size=8 align=8 init=0100000000000000
 	pointer 0 &table#2 1
 object "&interface value" local size=4 align=4

@@ -89,6 +89,9 @@ func (p *printer) declareObjects() string {
 		if o.Dynamic {
 			s.WriteString(" dynamic")
 		}
+		if o.Zeroed {
+			s.WriteString(" zeroed")
+		}
 		if o.Init != nil {
 			fmt.Fprintf(&s, " init=%x", o.Init)
 		}

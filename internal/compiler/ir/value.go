@@ -51,6 +51,7 @@ type Object struct {
 	Space       Space
 	Size, Align int64
 	Dynamic     bool    // the launch's dynamic shared memory; Size is 0
+	Zeroed      bool    // shared memory that starts at zero; any other starts undefined
 	Init        []byte  // a Constant's contents, Size bytes
 	Relocs      []Reloc // pointers within Init
 }

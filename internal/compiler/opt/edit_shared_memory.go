@@ -31,7 +31,7 @@ func PlaceShared(f *ir.Func) (bytes int64, moved bool) {
 	entry := f.Entry()
 	rest := entry.Split(0)
 	entry.Jump(rest)
-	b, all := atEnd(entry), f.Addr(&ir.Object{Name: "shared", Space: ir.Shared, Align: vectorBytes, Dynamic: true})
+	b, all := atEnd(entry), f.Addr(&ir.Object{Name: "shared", Space: ir.Shared, Align: vectorBytes, Dynamic: true, Zeroed: true})
 	for _, block := range slices.Clone(f.Blocks[1:]) {
 		for _, v := range block.Values {
 			for i, a := range v.Args {

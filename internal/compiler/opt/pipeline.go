@@ -80,6 +80,8 @@ var passes = []pass{
 	{"assume-small", Fast, anywhere, assumeSmall},
 	{"widen-indexes", Fast, anywhere, widenIndexes},
 	{"remove-checks", General, anywhere, removeChecks},
+	{"zero-shared", Plain, gpu, zeroShared},
+	{"compare-ranges", Plain, gpu, compareRanges},
 	{"hoist-invariants", General, anywhere, hoistInvariants},
 	{"version-loops", General, anywhere, versionLoops},
 	{"accumulate-in-registers", General, anywhere, accumulateInRegisters},

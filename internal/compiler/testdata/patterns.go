@@ -154,7 +154,7 @@ func spaced(t kernel.Thread, x []int32, at int, step uint16) {
 
 // want fast 0 call
 // want fast 0 cvta
-// want fast 2 bar.sync
+// want fast 3 bar.sync
 // want fast 4 ld.shared.v4.f32
 // want fast 16 fma
 //

@@ -37,8 +37,8 @@ func NameOf(function any) (pkg, name string) {
 
 func dim3(d [3]int) cpu.Dim3 { return cpu.Dim3{X: d[0], Y: d[1], Z: d[2]} }
 
-// launch resets the input's memory and calls each for every thread.
-func (n Native) launch(in *Input, grid abi.Grid, each func(run func())) *cpu.Fault {
+// launch resets the input's memory and runs every thread, through guard unless that is nil.
+func (n Native) launch(in *Input, grid abi.Grid, guard func(run func())) *cpu.Fault {
 	in.Reset()
 	args := []reflect.Value{{}}
 	for _, arg := range in.args.Fields() {
@@ -47,11 +47,16 @@ func (n Native) launch(in *Input, grid abi.Grid, each func(run func())) *cpu.Fau
 	// The grid is kept even for an elastic kernel, so that a wrong claim to be one shows.
 	return cpu.Run(cpu.Launch{
 		Blocks: dim3(grid.Blocks), Threads: dim3(grid.Threads), SharedBytes: grid.SharedBytes,
-		Cooperative: n.Cooperative, Polls: true, Package: n.Package,
+		Cooperative: n.Cooperative, Polls: true, Recovers: guard != nil, Package: n.Package,
 	}, func(t cpu.Thread) {
 		own := slices.Clone(args)
 		own[0] = reflect.ValueOf(kernel.Thread(t))
-		each(func() { reflect.ValueOf(n.Func).Call(own) })
+		run := func() { reflect.ValueOf(n.Func).Call(own) }
+		if guard == nil {
+			run()
+			return
+		}
+		guard(run)
 	})
 }
 
@@ -68,7 +73,7 @@ func (n Native) Run(in *Input) (o *Outcome, err error) {
 	}
 	o = &Outcome{}
 	run := func() {
-		if f := n.launch(in, in.grid, func(run func()) { run() }); f != nil {
+		if f := n.launch(in, in.grid, nil); f != nil {
 			o.Fault = &Fault{f.File, f.Line, f.Message}
 		}
 	}

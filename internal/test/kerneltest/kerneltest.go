@@ -37,13 +37,24 @@ func Check(t *testing.T, kernel any, grid abi.Grid, args ...any) *kernelrun.Outc
 // their magnitude. Unless a kernel is strict, its products may fuse with sums.
 func CheckNear(t *testing.T, tolerance float64, kernel any, grid abi.Grid, args ...any) *kernelrun.Outcome {
 	t.Helper()
+	return check(t, true, tolerance, kernel, grid, args)
+}
+
+// CheckWithoutGPU is Check for a mistake that only the CPU device and the interpreter can find.
+func CheckWithoutGPU(t *testing.T, kernel any, grid abi.Grid, args ...any) *kernelrun.Outcome {
+	t.Helper()
+	return check(t, false, 0, kernel, grid, args)
+}
+
+func check(t *testing.T, onGPU bool, tolerance float64, kernel any, grid abi.Grid, args []any) *kernelrun.Outcome {
+	t.Helper()
 	k, in := Compiled(t, kernel), kernelrun.NewInput(grid, args...)
 	native := kernelrun.NewNative(kernel, k.Plain)
 	want, err := native.Run(in)
 	if err != nil {
 		t.Fatalf("%s, as Go: %v", k.Plain.Name, err)
 	}
-	k.runEverywhere(t, in, func(got *kernelrun.Outcome) error {
+	k.runEverywhere(t, onGPU, in, func(got *kernelrun.Outcome) error {
 		if want.Fault != nil && got.Fault != nil && *want.Fault != *got.Fault && want.OtherFaults == nil {
 			want.OtherFaults = native.Faults(in, in.Longest()+1024)
 		}
@@ -59,7 +70,7 @@ func (k *Kernel) Run(t *testing.T, grid abi.Grid, args ...any) *kernelrun.Outcom
 	t.Helper()
 	in := kernelrun.NewInput(grid, args...)
 	var want *kernelrun.Outcome
-	k.runEverywhere(t, in, func(got *kernelrun.Outcome) error {
+	k.runEverywhere(t, true, in, func(got *kernelrun.Outcome) error {
 		if want == nil {
 			want = got
 		}
@@ -90,9 +101,12 @@ func GPU(t testing.TB) *kernelrun.GPU {
 	return gpu
 }
 
-func (k *Kernel) runEverywhere(t *testing.T, in *kernelrun.Input, judge func(*kernelrun.Outcome) error) {
+func (k *Kernel) runEverywhere(t *testing.T, onGPU bool, in *kernelrun.Input, judge func(*kernelrun.Outcome) error) {
 	t.Helper()
 	for _, e := range k.load(t) {
+		if _, isGPU := e.Program.(*kernelrun.GPUProgram); isGPU && !onGPU {
+			continue
+		}
 		got, err := e.Run(in)
 		if err == nil {
 			err = judge(got)

@@ -239,6 +239,12 @@ func (g *generator) griddedBody() {
 	g.workItem(i, first, second)
 }
 
+// fills go over all of a tile, or on some blocks and inputs leave parts of it as they were.
+var fills = []string{
+	"for i := tid; i < len(tile); i += size", "for i := tid; i < len(tile); i += size",
+	"if i := tid; i < len(tile)", "for i := tid; i < len(tile)-1; i += size", "for i := tid; i < len(tile) && i != p; i += size",
+}
+
 // tiledBody alternates between filling shared memory and reading it anywhere.
 func (g *generator) tiledBody() {
 	n := pick(g, 16, 33, 64, maxBlockThreads, 100)
@@ -256,7 +262,7 @@ func (g *generator) tiledBody() {
 	g.own(sliceO0, true, term{text: "id"}, 0)
 	g.own(sliceC, false, term{text: "id"}, 0)
 	phase := func() {
-		g.block("for i := tid; i < len(tile); i += size", func() {
+		g.block(pick(g, fills...), func() {
 			g.count(term{"i", 0, tile.longest - 1, false})
 			g.line("tile[i] = %s", g.expression(tile.elem, g.between(0, 1)))
 		})

@@ -231,3 +231,65 @@ func embeddedTable(t kernel.Thread, x []int) {
 }
 
 var steps = [...]func(int) int{func(n int) int { return n + 1 }}
+
+//gouda:kernel
+func unevenRanges(t kernel.Thread, x, start []int) {
+	row := x[start[t.BlockIdx().X]:start[t.BlockIdx().X+1]]
+	for i := range t.Range(len(row)) { // want `count of this Range depends on the thread`
+		row[i] = 1
+	}
+	n := 4
+	if t.Lane() == 0 {
+		n = start[0] / start[1]
+	}
+	for i := range t.Range2D(8, n) { // want `count of this Range depends on the thread`
+		x[i] = 1
+	}
+	mine := 0
+	for range t.Range(len(x)) {
+		mine++
+	}
+	for range t.Range(mine) { // want `count of this Range depends on the thread`
+	}
+	for range t.Range(kernel.AtomicAdd(&x[0], 1)) { // want `count of this Range depends on the thread`
+	}
+	for range t.ThreadIdx().Y {
+		for range t.Range(8) { // want `whether this Range is reached depends on the thread`
+		}
+	}
+	if t.BlockIdx().X > 0 {
+		return
+	}
+	for range t.Range(8) { // want `whether this Range is reached depends on the thread`
+	}
+}
+
+//gouda:kernel
+func evenRanges(t kernel.Thread, x []int) {
+	if x[t.Global().X] < 0 {
+		panic("negative")
+	}
+	for n := x[0] * t.GridDim().X * t.BlockDim().X; n > 0; {
+		sum := 0
+		for i := range t.Range(n) {
+			sum += x[i]
+		}
+		if kernel.BlockReduce(t, sum, func(a, b int) int { return a + b }) == 0 {
+			break
+		}
+		n /= 2
+		if t.ThreadIdx().X == 0 {
+			x[0] = n
+		}
+	}
+}
+
+//gouda:kernel
+func sharedInAGotoLoop(t kernel.Thread, x []int) {
+again:
+	x[0]--
+	*kernel.Shared[int](t) += x[0] // want `must be called at the top level`
+	if x[0] > 0 {
+		goto again
+	}
+}
