@@ -4,6 +4,7 @@ import (
 	"github.com/gouda-gpu/gouda/bench/internal/arrays"
 	"github.com/gouda-gpu/gouda/bench/internal/harness"
 	"github.com/gouda-gpu/gouda/bench/internal/host"
+	"github.com/gouda-gpu/gouda/bench/internal/idioms"
 	"github.com/gouda-gpu/gouda/bench/internal/kernels"
 	"github.com/gouda-gpu/gouda/bench/internal/libraries"
 	"github.com/gouda-gpu/gouda/bench/internal/ranks"
@@ -15,11 +16,13 @@ import (
 var suites = []harness.Suite{
 	kernels.Suite,
 	workloads.Suite,
+	idioms.Suite,
 	host.Suite,
 	arrays.Suite,
 	libraries.Suite,
 	textures.Suite,
 	ranks.Suite,
 	kernels.CPUSuite,
+	idioms.CPUSuite,
 	arrays.CPUSuite,
 }

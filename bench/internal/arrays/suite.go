@@ -47,12 +47,6 @@ var CPUSuite = h.Suite{
 
 func gigabyte(e *h.Env) int { return e.Size(1<<30, 16<<10) }
 
-func shaped[T any](e *h.Env, b cuda.Buffer[T], shape ...int) array.Array[T] {
-	a, err := array.Of(b, shape...)
-	e.Fail(err)
-	return a
-}
-
 // scratch is more temporary memory than CUB asks for in any case here.
 func scratch(e *h.Env) (address, size h.Arg) {
 	const bytes = 4 << 20
@@ -76,7 +70,7 @@ func sum[T float32 | float64](peer string, size int, tolerance float64) func(*h.
 func sumAlong(axis, cols int) func(*h.Env) h.Pair {
 	return func(e *h.Env) h.Pair {
 		n := gigabyte(e) / 4
-		x := shaped(e, h.Random[float32](e, n, 0, 1), n/cols, cols)
+		x := h.Shaped(e, h.Random[float32](e, n, 0, 1), n/cols, cols)
 		if e.Fail(nil) {
 			return h.Pair{}
 		}
@@ -95,7 +89,7 @@ func sumAlong(axis, cols int) func(*h.Env) h.Pair {
 func transpose(fullCols, smallCols int) func(*h.Env) h.Pair {
 	return func(e *h.Env) h.Pair {
 		n, cols := gigabyte(e)/4, e.Size(fullCols, smallCols)
-		dst, src := shaped(e, h.Make[float32](e, n), cols, n/cols), shaped(e, h.Random[float32](e, n, -1, 1), n/cols, cols)
+		dst, src := h.Shaped(e, h.Make[float32](e, n), cols, n/cols), h.Shaped(e, h.Random[float32](e, n, -1, 1), n/cols, cols)
 		return h.Pair{
 			Go:    func() error { return array.Transpose(e.Stream, dst, src) },
 			Peer:  e.Peer("transpose", e.Ptr(dst.Buffer()), e.Ptr(src.Buffer()), h.Int(n/cols), h.Int(cols)),
@@ -158,7 +152,7 @@ func sumOnCPU(e *h.Env) h.Pair {
 
 func transposeOnCPU(e *h.Env) h.Pair {
 	n := e.Size(2000, 70) // not a power of two, at which gonum's columns fight over cache sets
-	dst, src := shaped(e, h.Make[float64](e, n*n), n, n), shaped(e, h.Random[float64](e, n*n, -1, 1), n, n)
+	dst, src := h.Shaped(e, h.Make[float64](e, n*n), n, n), h.Shaped(e, h.Random[float64](e, n*n, -1, 1), n, n)
 	result := make([]float64, n*n)
 	to, from := mat.NewDense(n, n, result), mat.NewDense(n, n, h.Download(e, src.Buffer()))
 	return h.Pair{

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"runtime"
 
+	"github.com/gouda-gpu/gouda/array"
 	"github.com/gouda-gpu/gouda/cuda"
 )
 
@@ -54,6 +55,13 @@ func Upload[T any](e *Env, src []T) cuda.Buffer[T] {
 	b, err := cuda.Upload(e.Stream, src)
 	e.Fail(err)
 	return b
+}
+
+// Shaped returns b as a row-major array.
+func Shaped[T any](e *Env, b cuda.Buffer[T], shape ...int) array.Array[T] {
+	a, err := array.Of(b, shape...)
+	e.Fail(err)
+	return a
 }
 
 // prepare runs a case's Setup.
