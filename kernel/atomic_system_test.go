@@ -61,7 +61,7 @@ func countWithHost(t kernel.Thread, n int, count []int64) {
 
 func TestSystemAtomicsLoseNoUpdateOfTheHost(t *testing.T) {
 	devtest.Each(t, func(t *testing.T, dev *cuda.Device) {
-		if dev.IsGPU() && dev.Info().Model != "Scripted GPU" {
+		if dev.IsGPU() && !devtest.Simulated(dev) {
 			t.Skip("over PCI Express a GPU's atomics are not atomic with the host's")
 		}
 		const n = 20_000

@@ -79,6 +79,7 @@ func (c *Comm) Queue(ctx context.Context, s *cuda.Stream, ops ...Op) error {
 		if err := c.healthy(op); err != nil {
 			return err
 		}
+		defer c.link.sockets.hideIfSlow(time.Now())
 		// What NCCL refused here, the other ranks may have begun.
 		if err := c.link.settle(c.issue(handle, ops)); err != nil {
 			_ = c.link.fail(describe(err))
@@ -109,16 +110,17 @@ func (c *Comm) healthy(op string) error {
 }
 
 // Sync is [cuda.Stream.Sync] for a stream that may hold operations. If ctx ends
-// first it aborts the communicator, which frees the stream.
-//
-// Call it before using results. The stream's own waits have no deadline, and
-// cannot tell operations that finished from those that were aborted.
+// first it aborts the communicator. It returns as soon as the communicator is
+// aborted, for whatever reason, though NCCL may still be emptying the stream.
 func (c *Comm) Sync(ctx context.Context, s *cuda.Stream) error {
 	const op = "nccl.Comm.Sync"
 	if err := cmp.Or((*device.Stream)(s).Immediate(op, c.resource), c.healthy(op)); err != nil {
 		return err
 	}
-	err := s.SyncContext(ctx)
+	wait, stop := context.WithCancel(ctx)
+	defer stop()
+	defer context.AfterFunc(c.link.broken, stop)()
+	err := s.SyncContext(wait)
 	if ctx.Err() != nil && errors.Is(err, ctx.Err()) {
 		_ = c.link.fail(fmt.Errorf("a rank is late or dead: %w", reason(ctx)))
 	}
@@ -126,7 +128,7 @@ func (c *Comm) Sync(ctx context.Context, s *cuda.Stream) error {
 }
 
 // Abort stops this rank's operations, queued and running, and so releases every
-// call that waits for them. Their results are unspecified. It returns at once.
+// call that waits for them. It becomes the fault of their streams. It returns at once.
 func (c *Comm) Abort() { c.link.abort(ErrAborted) }
 
 // Err returns why the communicator was aborted, or nil.
@@ -134,24 +136,42 @@ func (c *Comm) Err() error { return c.link.err() }
 
 // Close leaves the job, and closes the device if [Join] opened it. It waits for
 // this rank's operations, but aborts them after 30 seconds; use [Comm.Sync] for
-// longer. A graph that holds operations keeps the connections until it is closed.
+// longer. If aborted operations take NCCL more than two seconds to stop, it returns
+// the abort's error, and finishes in the background. A graph that holds operations
+// keeps the connections until it is closed.
 func (c *Comm) Close() error {
 	const op = "nccl.Comm.Close"
 	if c == nil || c.link == nil || c.closed.Swap(true) {
 		return nil
 	}
-	impatience := time.AfterFunc(closePatience, func() {
+	healthy := c.link.err() == nil
+	released := make(chan error, 1)
+	go func() { released <- c.release(op) }()
+	select {
+	case err := <-released:
+		released <- err
+	case <-c.link.broken.Done():
+	case <-time.After(closePatience):
 		_ = c.link.fail(fmt.Errorf("operations were still waiting %v after Close", closePatience))
-	})
+	}
+	select {
+	case err := <-released:
+		if healthy {
+			return cmp.Or(err, c.healthy(op))
+		}
+		return err
+	case <-time.After(abortPatience):
+		return c.healthy(op)
+	}
+}
+
+func (c *Comm) release(op string) error {
 	err := c.resource.FreeAndWait(op)
 	if errors.Is(err, cuda.ErrClosed) { // with its device
 		err = nil
 	}
 	if c.ownsDevice {
 		err = cmp.Or(err, c.device.Close())
-	}
-	if !impatience.Stop() {
-		err = cmp.Or(err, c.healthy(op))
 	}
 	return err
 }

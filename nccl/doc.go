@@ -2,8 +2,8 @@
 // NVIDIA's NCCL library.
 //
 // Each GPU is a rank. [Join] reads the process's rank from the launcher that
-// started it: Slurm's srun, Open MPI's mpirun, or torchrun. With no launcher the
-// job has one rank, and needs neither NCCL nor a GPU.
+// started it: that of Slurm, Flux or an MPI, or torchrun. With no launcher the job
+// has one rank, and needs neither NCCL nor a GPU.
 //
 // [AllReduce], [Send] and the others describe operations, and [Comm.Queue] puts
 // them on a stream. Every rank must queue the same collective operations, in the

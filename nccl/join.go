@@ -6,6 +6,7 @@ import (
 	"encoding/hex"
 	"fmt"
 	"math"
+	"net/netip"
 	"os"
 	"sync"
 
@@ -21,9 +22,12 @@ const maxRanks = math.MaxInt32
 // GPU, unless $GOUDA_DEVICE does or only one is visible. With no launcher the
 // job has one rank, on the device that [cuda.Open] picks.
 //
+// A process that seems to be part of a job that it cannot join gets an error.
+//
 // The ranks meet at a port on rank 0's machine; $NCCL_COMM_ID, as host:port,
-// overrides the choice. Join sets that variable while it runs, so it must not
-// overlap with other joining in the process. ctx bounds the joining only.
+// overrides the choice. Joining hides that variable from NCCL, so Join must not
+// overlap with other joining in the process. ctx bounds the joining only, and if
+// it ends first, Join can be called again.
 func Join(ctx context.Context) (*Comm, error) {
 	const op = "nccl.Join"
 	p, err := environment(os.Getenv).placement()
@@ -54,6 +58,8 @@ func openFor(op string, p placement) (*cuda.Device, error) {
 	switch gpus := len(devices) - 1; {
 	case gpus <= 1: // the launcher may show each rank only its own
 		return cuda.Open("gpu")
+	case p.localRank < 0:
+		return nil, device.Errorf(cuda.ErrInvalid, op, "the launcher does not say which of the machine's %d GPUs is for rank %d; set $GOUDA_DEVICE or $CUDA_VISIBLE_DEVICES for each rank", gpus, p.rank)
 	case p.localRank >= gpus:
 		return nil, device.Errorf(cuda.ErrNoGPU, op, "rank %d is number %d on a machine with %d GPUs; start one rank for each", p.rank, p.localRank+1, gpus)
 	}
@@ -67,18 +73,33 @@ func meet(ctx context.Context, op string, dev *cuda.Device, p placement) (*Comm,
 	if err := needGPU(op, dev); err != nil {
 		return nil, err
 	}
-	if os.Getenv(addressVariable) == "" {
-		if err := os.Setenv(addressVariable, p.address); err != nil {
-			return nil, fmt.Errorf("%s: %w", op, err)
-		}
-		defer os.Unsetenv(addressVariable) //nolint:errcheck // it was just set
-	}
 	op = fmt.Sprintf("%s: rank %d of %d, meeting at %s", op, p.rank, p.size, p.address)
-	id, err := newID(op) // with the variable set, this is the same on every rank
+	id, own, err := p.agreeOnID(ctx)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("%s: %w", op, err)
 	}
+	defer useNetwork(interfaceOf(own))()
 	return join(ctx, op, dev, id, p.rank, p.size)
+}
+
+// agreeOnID holds the rendezvous. own is as fetchID returns it.
+func (p placement) agreeOnID(ctx context.Context) (id ID, own netip.Addr, err error) {
+	if err := checkVersion(); err != nil {
+		return id, own, err
+	}
+	if p.rank > 0 {
+		id, own, err = p.fetchID(ctx)
+		return id, own, cmp.Or(err, checkReach(own))
+	}
+	id, err = p.shareID(ctx, func(outer netip.Addr) (ID, error) {
+		own = outer
+		if err := checkReach(own); err != nil {
+			return ID{}, err
+		}
+		defer useNetwork(interfaceOf(own))()
+		return newID()
+	})
+	return id, own, err
 }
 
 // An ID names a job for [JoinID]. It marshals to text.
@@ -86,16 +107,23 @@ type ID struct{ raw nccl.UniqueId }
 
 // NewID starts a job. One process calls it and passes the ID to the others, and
 // must live until all have joined. An ID serves once.
-func NewID() (ID, error) { return newID("nccl.NewID") }
-
-func newID(op string) (id ID, err error) {
-	if err = checkVersion(); err == nil {
-		err = describe(nccl.GetUniqueId(&id.raw))
-	}
+func NewID() (ID, error) {
+	defer useNetwork(anyInterface)()
+	id, err := newID()
 	if err != nil {
-		return ID{}, fmt.Errorf("%s: %w", op, err)
+		return ID{}, fmt.Errorf("nccl.NewID: %w", err)
 	}
 	return id, nil
+}
+
+func newID() (id ID, err error) {
+	if err := checkVersion(); err != nil {
+		return ID{}, err
+	}
+	sockets := watchSockets()
+	defer sockets.hide()
+	err = describe(nccl.GetUniqueId(&id.raw))
+	return id, err
 }
 
 // MarshalText returns the ID in hexadecimal.
@@ -120,12 +148,15 @@ func JoinID(ctx context.Context, dev *cuda.Device, id ID, rank, size int) (*Comm
 		return nil, device.Errorf(cuda.ErrInvalid, op, "there is no rank %d of %d", rank, size)
 	case size > 1 && id == ID{}:
 		return nil, device.Errorf(cuda.ErrInvalid, op, "the ID is not from NewID")
+	case size > 1:
+		defer useNetwork(anyInterface)()
 	}
 	return join(ctx, op, dev, id, rank, size)
 }
 
 // JoinAll makes a job of this process's devices, ranked in the order given. Use
-// each Comm from a goroutine of its own, since one may wait for another.
+// each Comm from a goroutine of its own, since one may wait for another. NCCL
+// listens on loopback only, unless $NCCL_SOCKET_IFNAME names an interface.
 func JoinAll(ctx context.Context, devs ...*cuda.Device) ([]*Comm, error) {
 	const op = "nccl.JoinAll"
 	if len(devs) == 0 {
@@ -134,11 +165,12 @@ func JoinAll(ctx context.Context, devs ...*cuda.Device) ([]*Comm, error) {
 	var id ID
 	if len(devs) > 1 {
 		err := checkDistinct(op, devs)
-		if err == nil {
-			id, err = newID(op)
-		}
 		if err != nil {
 			return nil, err
+		}
+		defer useNetwork(loopback)()
+		if id, err = newID(); err != nil {
+			return nil, fmt.Errorf("%s: %w", op, err)
 		}
 	}
 	ctx, giveUp := context.WithCancelCause(ctx)

@@ -27,6 +27,8 @@ type link struct {
 
 	watched watchList // the contexts of the calls in progress
 
+	sockets *socketWatch // nil in a job of one rank
+
 	broken context.Context // its cause says why
 	abort  context.CancelCauseFunc
 
@@ -37,6 +39,11 @@ type link struct {
 const (
 	oldestVersion = 22200 // the first whose abort can be part of a group
 	pollInterval  = 20 * time.Millisecond
+	sweepInterval = time.Second // for sockets that NCCL's own threads open
+
+	// abortPatience bounds closing after an abort. Each queued kernel of NCCL's spins for
+	// milliseconds before it looks at the flag, and nothing takes a kernel off a stream.
+	abortPatience = 2 * time.Second
 )
 
 // closePatience bounds each of the waits in closing, which has no context.
@@ -94,6 +101,8 @@ func (l *link) connect(ctx context.Context, gpu driver.Device, id nccl.UniqueId,
 	if err := driver.DevicePrimaryCtxRetain(&primary, gpu); err != nil {
 		return err
 	}
+	l.sockets = watchSockets()
+	defer l.sockets.hide()
 	joined := make(chan struct{})
 	l.ended = make(chan error, 1)
 	go func() {
@@ -153,6 +162,8 @@ func (l *link) status() error {
 func (l *link) keep(primary driver.Context, joined <-chan struct{}) error {
 	tick := time.NewTicker(pollInterval)
 	defer tick.Stop()
+	sweep := time.NewTicker(sweepInterval)
+	defer sweep.Stop()
 	l.awaitHandle(joined, tick.C)
 	if l.comm() == 0 {
 		return nil
@@ -164,6 +175,8 @@ func (l *link) keep(primary driver.Context, joined <-chan struct{}) error {
 			if l.err() == nil {
 				return inContext(primary, func() error { return describe(nccl.CommDestroy(l.comm())) })
 			}
+		case <-sweep.C:
+			l.sockets.hide()
 		case <-tick.C:
 			if err := l.status(); err != nil && !errors.Is(err, nccl.InProgress) {
 				_ = l.fail(describe(err))

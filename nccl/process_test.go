@@ -1,13 +1,13 @@
 package nccl
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"net"
 	"os"
 	"os/exec"
-	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -18,6 +18,7 @@ import (
 	"github.com/gouda-gpu/gouda/cuda"
 	"github.com/gouda-gpu/gouda/internal/bindings/nccl"
 	"github.com/gouda-gpu/gouda/internal/test/devtest"
+	"github.com/gouda-gpu/gouda/internal/test/fakedriver"
 	"github.com/gouda-gpu/gouda/internal/test/testenv"
 )
 
@@ -30,6 +31,12 @@ func needNCCL(t *testing.T) {
 	devtest.RealGPU(t)
 	if _, err := nccl.Load(); errors.Is(err, cuda.ErrNotInstalled) {
 		testenv.MissingLibrary(t, err)
+	}
+}
+
+func needLinux(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("NCCL runs on Linux only")
 	}
 }
 
@@ -107,7 +114,9 @@ func TestAsRank(t *testing.T) {
 		t.Skip("runs as a child of other tests")
 	case "placement":
 		p, err := environment(os.Getenv).placement()
-		fmt.Printf("placed %d/%d/%d at %s %v\n", p.rank, p.size, p.localRank, p.address, err)
+		fmt.Printf("placed %v in %q %v\n", p, p.job, err)
+	case "scripted":
+		joinScripted(t)
 	case "lonely":
 		devtest.RealGPU(t) // so that opening it does not use up the time
 		before := runtime.NumGoroutine()
@@ -176,41 +185,31 @@ func (r rank) play(role string) {
 	r.must(r.s.Sync())
 }
 
-// Slurm needs a cluster, but the other launchers can be asked for real.
-func TestRealLaunchers(t *testing.T) {
-	for name, args := range map[string][]string{
-		"mpirun":   {"--allow-run-as-root", "--oversubscribe", "-n", "2"},
-		"torchrun": {"--standalone", "--nproc-per-node=2", "--no-python"},
-	} {
-		t.Run(name, func(t *testing.T) {
-			if _, err := exec.LookPath(name); err != nil {
-				t.Skip(err)
-			}
-			t.Setenv(roleVariable, "placement")
-			out, err := exec.CommandContext(t.Context(), name, append(args, os.Args[0], "-test.run=^TestAsRank$")...).CombinedOutput()
-			places := regexp.MustCompile(`placed (\S+) at (\S+:\d+) <nil>`).FindAllStringSubmatch(string(out), -1)
-			slices.SortFunc(places, slices.Compare)
-			if err != nil || len(places) != 2 || places[0][1] != "0/2/0" || places[1][1] != "1/2/1" || places[0][2] != places[1][2] {
-				t.Errorf("%v\n%s", err, out)
-			}
-		})
+// joinScripted prints what the scripted NCCL was given.
+func joinScripted(t *testing.T) {
+	d := fakedriver.Install(t, fakedriver.Config{GPUs: 1, NCCL: true, RemoteRanks: true})
+	c, err := Join(within(t, 30*time.Second))
+	if err := errors.Join(err, c.Close()); err != nil {
+		t.Fatal(err)
 	}
+	j := d.Joins()[0]
+	fmt.Printf("joined %x on %s\n", j.ID.Internal[:16], j.Interface)
 }
 
-// Join relies on NCCL seeing a variable that Go sets after the start.
-func TestAddressVariableReachesNCCL(t *testing.T) {
+// Joining relies on NCCL seeing the variables that Go changes after the start.
+func TestVariablesReachNCCL(t *testing.T) {
 	if _, err := nccl.Load(); errors.Is(err, cuda.ErrNotInstalled) {
 		testenv.MissingLibrary(t, err)
 	}
-	idAt := func(address string) ID {
-		t.Setenv(addressVariable, address)
-		id, err := NewID()
-		if err != nil {
-			t.Fatal(err)
-		}
-		return id
+	t.Setenv(addressVariable, "127.0.0.1:1")
+	t.Setenv(interfaceVariable, "")
+	defer useNetwork(loopback)()
+	a, errA := newID()
+	b, errB := newID()
+	if err := errors.Join(errA, errB); err != nil || a == b {
+		t.Errorf("the ID follows from the address; %v", err)
 	}
-	if a, b, again := idAt("127.0.0.1:1"), idAt("127.0.0.1:2"), idAt("127.0.0.1:1"); a == b || a != again {
-		t.Error("the ID does not follow from the address")
+	if !bytes.Contains(a.raw.Internal[:], []byte{127, 0, 0, 1}) {
+		t.Errorf("the ID has no loopback address: %x", a.raw.Internal)
 	}
 }

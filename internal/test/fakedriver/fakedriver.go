@@ -21,6 +21,7 @@ import (
 	"unsafe"
 
 	"github.com/gouda-gpu/gouda/driver"
+	"github.com/gouda-gpu/gouda/internal/bindings/nccl"
 	"github.com/gouda-gpu/gouda/internal/dl"
 )
 
@@ -33,6 +34,9 @@ type Config struct {
 	LoadError error // if not nil, the outcome of loading and of every call
 	NoPeers   bool  // the GPUs cannot reach each other's memory
 	NCCL      bool  // stand in for NCCL too, for ranks within this process
+
+	// RemoteRanks lets a rank join NCCL at once, with any ID, as if the others were in other processes.
+	RemoteRanks bool
 
 	// StreamsNeedContext makes calls on a stream fail unless its context is current.
 	StreamsNeedContext bool
@@ -57,7 +61,8 @@ type Driver struct {
 	lastHandle  uintptr
 	memory      addressSpace
 	holds, busy int
-	jobs        []*job
+	jobs        map[nccl.UniqueId]*job
+	joins       []Join
 	gl          *OpenGL
 
 	calls    []string
@@ -77,6 +82,7 @@ func New(config Config) *Driver {
 	config.Memory = cmp.Or(config.Memory, 512<<20)
 	config.Version = cmp.Or(config.Version, 13000)
 	d := &Driver{config: config, threads: map[uint64]*thread{}, objects: map[uintptr]object{}, lacking: map[string]bool{}}
+	d.jobs = map[nccl.UniqueId]*job{}
 	d.changed.L = &d.mu
 	for i := range config.GPUs {
 		d.contexts = append(d.contexts, newContext(driver.Device(i)))

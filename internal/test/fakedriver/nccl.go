@@ -2,7 +2,8 @@ package fakedriver
 
 import (
 	"bytes"
-	"encoding/binary"
+	"crypto/rand"
+	"os"
 	"reflect"
 	"slices"
 	"sync/atomic"
@@ -59,10 +60,36 @@ func (d *Driver) inGroup(phase int, f func()) {
 	}
 }
 
+// A Join is what NCCL was given for one rank.
+type Join struct {
+	ID         nccl.UniqueId
+	Rank, Size int
+	Interface  string // $NCCL_SOCKET_IFNAME
+}
+
+// Joins returns every rank's joining so far.
+func (d *Driver) Joins() []Join {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return slices.Clone(d.joins)
+}
+
+func needIDs() {
+	if os.Getenv("NCCL_COMM_ID") != "" {
+		misused(driver.Result(nccl.InvalidUsage), "with $NCCL_COMM_ID set, NCCL disregards IDs")
+	}
+}
+
 // initRank gives out the handle before it waits for the others, as NCCL does.
 func (d *Driver) initRank(handle *nccl.Comm, size int32, id nccl.UniqueId, rank int32, _ uintptr) {
 	d.current()
-	j := d.jobs[binary.LittleEndian.Uint32(id.Internal[:])-1]
+	needIDs()
+	d.joins = append(d.joins, Join{id, int(rank), int(size), os.Getenv("NCCL_SOCKET_IFNAME")})
+	j := d.jobs[id]
+	if d.config.RemoteRanks {
+		j = &job{joined: int(size) - 1, mail: map[route][][]byte{}}
+	}
+	require(j != nil, driver.Result(nccl.InvalidArgument))
 	c := &communicator{job: j, rank: int(rank)}
 	j.size, j.joined = int(size), j.joined+1
 	(*atomic.Uintptr)(unsafe.Pointer(handle)).Store(d.add("communicator", nil, c))
@@ -184,8 +211,9 @@ func init() {
 	}
 	handle1(nccl.GetVersion, func(_ *Driver, version *int32) { *version = 22903 })
 	handle1(nccl.GetUniqueId, func(d *Driver, id *nccl.UniqueId) {
-		d.jobs = append(d.jobs, &job{mail: map[route][][]byte{}})
-		binary.LittleEndian.PutUint32(id.Internal[:], uint32(len(d.jobs)))
+		needIDs()
+		copy(id.Internal[:], rand.Text())
+		d.jobs[*id] = &job{mail: map[route][][]byte{}}
 	})
 	handle5(nccl.CommInitRankConfig, (*Driver).initRank)
 	handle2(nccl.CommGetAsyncError, func(d *Driver, handle nccl.Comm, result *nccl.Result) {
