@@ -29,7 +29,11 @@ func (s *statement) floatArithmetic() {
 		f = func(a, b, _ uint64) uint64 { return t.div(t.float(a), t.float(b), r) }
 	case "rcp":
 		s.require(rounded || s.has("approx"))
-		f, sources = func(a, _, _ uint64) uint64 { return t.div(1, t.float(a), r) }, sources[:1]
+		kept := t.mask()
+		if t == f64 && !rounded {
+			kept <<= 32 // the approximation reads and gives the high word only
+		}
+		f, sources = func(a, _, _ uint64) uint64 { return t.div(1, t.float(a&kept), r) & kept }, sources[:1]
 	case "sqrt":
 		s.require(rounded || t == f32 && s.has("approx"))
 		f, sources = func(a, _, _ uint64) uint64 { return t.sqrt(t.float(a), r) }, sources[:1]

@@ -100,7 +100,7 @@ func (l *lowerer) intrinsicFor(fn *ssa.Function) intrinsic {
 	switch pathOf(packageOf(fn)) {
 	case kernelPath:
 		return kernelIntrinsic(fn, name)
-	case intrinsicPath:
+	case intrinsicPath, supportPath:
 		return internalIntrinsic(fn, name)
 	case "math":
 		return l.mathIntrinsic(fn)

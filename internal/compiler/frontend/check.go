@@ -14,7 +14,7 @@ const nilMessage = "invalid memory address or nil pointer dereference"
 
 // check faults unless ok holds. It returns the site, or nil if it needs none.
 func (l *lowerer) check(ok *ir.Value, kind abi.SiteKind, operands ...*ir.Value) *abi.Site {
-	if ok.Is(1) || pathOf(l.at.frame.pkg) == supportPath || !l.evaluated() {
+	if ok.Is(1) || l.inSupport() || !l.evaluated() {
 		return nil
 	}
 	v := l.emit(ir.OpCheck, ir.Void, append(value{ok}, operands...)...)

@@ -8,10 +8,12 @@ import (
 	"regexp"
 	"runtime"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/gouda-gpu/gouda/internal/test/kernelrun"
 	"github.com/gouda-gpu/gouda/internal/test/kerneltest"
+	"github.com/gouda-gpu/gouda/internal/test/precise"
 	"github.com/gouda-gpu/gouda/kernel"
 )
 
@@ -68,7 +70,6 @@ type mathFunction struct {
 	ulps float64
 }
 
-// On amd64 Exp is assembly, and differs from the portable source in its last bit.
 var realFunctions = []mathFunction{
 	{"Abs, Signbit", 0}, {"Acos, Asin", 0}, {"Acosh, Asinh", 0}, {"Atan, Atanh", 0}, {"Atan2, Cbrt", 0},
 	{"Ceil, Floor", 0}, {"Copysign, Dim", 0}, {"Cos, Sin", 0}, {"Cosh, Sinh", 4}, {"Erf, Erfc", 6},
@@ -77,6 +78,7 @@ var realFunctions = []mathFunction{
 	{"Log, Log10", 0}, {"Log1p, Log2", 0}, {"Logb, Mod", 0}, {"Max, Min", 0}, {"Modf", 0},
 	{"Nextafter, Nextafter32", 0}, {"Pow", 6}, {"Remainder, Round", 0}, {"RoundToEven, Trunc", 0}, {"Sincos", 0},
 	{"Tan", 0}, {"Tanh", 4}, {"J0, J1", 0}, {"Y0, Y1", 0}, {"Jn, Yn", 0},
+	{"Pow to 2 and to 7", 1}, {"Pow to -0.5 and to -3", 1}, {"Pow to 0.5", 0}, {"Pow to 1.5", 6},
 }
 
 //gouda:kernel
@@ -156,6 +158,14 @@ func allOfMath(t kernel.Thread, which int, xs, ys []float64, out []complex128) {
 			a, b = math.Y0(x), math.Y1(x)
 		case 34:
 			a, b = math.Jn(order(y, 6), x), math.Yn(order(y, 6), x)
+		case 35:
+			a, b = math.Pow(x, 2), math.Pow(x, 7)
+		case 36:
+			a, b = math.Pow(x, -0.5), math.Pow(x, -3)
+		case 37:
+			a = math.Pow(x, 0.5)
+		case 38:
+			a = math.Pow(x, 1.5)
 		default:
 			panic("no such function")
 		}
@@ -272,6 +282,18 @@ func cpuIsInexact(name string, x, y float64) bool {
 	return usesExp.MatchString(name) && (nearOverflow(x) || nearOverflow(y))
 }
 
+// powIsTruer reports whether fn is math.Pow, and got nearer to the true value than the CPU's result.
+func powIsTruer(fn mathFunction, x, y, got, cpu float64) bool {
+	if fn.name == "Pow to 1.5" {
+		y = 1.5
+	}
+	if !slices.Contains(realFunctions, fn) || !strings.HasPrefix(fn.name, "Pow") || math.Signbit(got) != math.Signbit(cpu) || !(math.Abs(y*math.Log(math.Abs(x))) < 800) {
+		return false
+	}
+	truth := precise.Pow(math.Abs(x), y)
+	return precise.ULPs(math.Abs(got), truth) < precise.ULPs(math.Abs(cpu), truth)
+}
+
 var (
 	usesLog = regexp.MustCompile(`^(Lgamma|Log, Log10|Y0, Y1|Jn, Yn|Pow|Log|Log10|Acosh?|Asinh?)$`)
 	usesExp = regexp.MustCompile(`^(Exp|Cosh, Sinh|Cosh?|Sinh?|Cot|Tanh?)$`)
@@ -305,7 +327,7 @@ func checkMath(t *testing.T, function any, cases []mathFunction) {
 				// Near a pole cmplx.Tanh divides by a sum that cancels, which magnifies Exp's last bit.
 				d /= math.Pow(cmplx.Abs(want[i]), 2)
 			}
-			if d > fn.ulps && cpuIsInexact(fn.name, xs[i], ys[i]) {
+			if d > fn.ulps && (cpuIsInexact(fn.name, xs[i], ys[i]) || powIsTruer(fn, xs[i], ys[i], real(got[i]), real(want[i]))) {
 				excused++
 				continue
 			}

@@ -2,7 +2,6 @@ package frontend
 
 import (
 	"go/types"
-	"math"
 	"strings"
 
 	"golang.org/x/tools/go/ssa"
@@ -26,36 +25,6 @@ func mayUseUnsafe(pkg *types.Package) bool { return isGouda(pkg) || pathOf(pkg) 
 func needsRounding(pkg *types.Package) bool {
 	path := pathOf(pkg)
 	return path == "math" || path == "math/cmplx" || path == supportPath
-}
-
-// exactMath are the functions for which the GPU has a correctly rounded instruction.
-var exactMath = map[string]ir.Op{
-	"Abs": ir.OpFAbs, "Sqrt": ir.OpSqrt, "Copysign": ir.OpCopysign, "FMA": ir.OpFMA,
-	"Floor": ir.OpFloor, "Ceil": ir.OpCeil, "Trunc": ir.OpTrunc, "RoundToEven": ir.OpRoundEven,
-	"Float32bits": ir.OpBitcast, "Float32frombits": ir.OpBitcast, "Float64bits": ir.OpBitcast, "Float64frombits": ir.OpBitcast,
-}
-
-func (l *lowerer) mathIntrinsic(fn *ssa.Function) intrinsic {
-	if op, ok := exactMath[fn.Name()]; ok {
-		return func(l *lowerer, call invocation) value {
-			operands, _ := flatten(nil, call.args)
-			return value{l.emit(op, l.shape(fn.Signature.Results())[0], operands...)}
-		}
-	}
-	if fn.Name() == "Pow" && pathOf(l.at.frame.pkg) == "math" && l.at.frame.fn.Name() == "pow" {
-		return (*lowerer).powOfNegativeZero
-	}
-	return nil
-}
-
-// powOfNegativeZero is math.Pow's one call of itself, for the reciprocal of
-// -Inf. With that as a constant the next such call is dead.
-func (l *lowerer) powOfNegativeZero(call invocation) value {
-	caller := l.at.frame
-	if caller.caller.frame.fn == caller.fn {
-		return l.refuse(problem{"this release of Go has a recursive math.Pow", "use a newer gouda"}, []ir.Type{ir.F64})
-	}
-	return l.body(l.newFrame(caller.fn), []value{{l.f.Const(ir.F64, math.MinInt64)}, call.args[1]}, nil)
 }
 
 func bitsIntrinsic(name string) intrinsic {

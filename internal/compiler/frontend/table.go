@@ -39,6 +39,9 @@ func (l *lowerer) global(g *ssa.Global) value {
 
 func (l *lowerer) newTable(g *ssa.Global) *table {
 	t, pkg, name := elemOf(g.Type()), g.Pkg.Pkg, g.Name()
+	if pathOf(pkg) == supportPath {
+		return l.supportTable(g)
+	}
 	if pkg != l.home {
 		name = pkg.Name() + "." + name
 	}

@@ -273,14 +273,16 @@ func (b *builder) simplifyFloat(v *ir.Value) *ir.Value {
 		if fraction, exponent := math.Frexp(y.Float()); y.IsConst() && math.Abs(fraction) == 0.5 && -100 < exponent && exponent < 100 {
 			return b.op(ir.OpRounded, v.Type, b.binary(ir.OpFMul, x, b.Float(v.Type, 1/y.Float())))
 		}
-	case ir.OpFConv:
-		return b.inSinglePrecision(v.Type, x)
+	case ir.OpFMul:
+		if y.IsConst() && y.Float() == 1 {
+			return b.op(ir.OpRounded, v.Type, x)
+		}
 	case ir.OpFLt:
 		if y.IsConst() && atLeast(x, 0) >= y.Float() {
 			return b.Bool(false)
 		}
 	}
-	return nil
+	return b.inSinglePrecision(v)
 }
 
 // atLeast bounds from below a float that is not NaN. It knows that a sum of squares
@@ -308,34 +310,4 @@ func atLeast(v *ir.Value, depth int) float64 {
 		}
 	}
 	return math.Inf(-1)
-}
-
-// inSinglePrecision rewrites float32(f(float64(x))) as f(x), for each f where the two agree.
-func (b *builder) inSinglePrecision(t ir.Type, x *ir.Value) *ir.Value {
-	if t != ir.F32 {
-		return nil
-	}
-	switch x.Op {
-	case ir.OpFConv:
-		return b.op(ir.OpRounded, t, x.Args[0])
-	case ir.OpRounded:
-		return b.inSinglePrecision(t, x.Args[0])
-	case ir.OpSqrt, ir.OpFAbs, ir.OpFNeg, ir.OpFloor, ir.OpCeil, ir.OpTrunc, ir.OpRoundEven, ir.OpFMin, ir.OpFMax, ir.OpCopysign:
-		narrow := make([]*ir.Value, len(x.Args))
-		for i, a := range x.Args {
-			if a.Op == ir.OpRounded {
-				a = a.Args[0]
-			}
-			switch {
-			case a.Op == ir.OpFConv:
-				narrow[i] = b.op(ir.OpRounded, t, a.Args[0])
-			case a.IsConst() && float64(float32(a.Float())) == a.Float():
-				narrow[i] = b.Float(t, a.Float())
-			default:
-				return nil
-			}
-		}
-		return b.op(x.Op, t, narrow...)
-	}
-	return nil
 }

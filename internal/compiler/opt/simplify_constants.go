@@ -132,6 +132,11 @@ func evaluateFloat(f *ir.Func, op ir.Op, t ir.Type, args []*ir.Value) *ir.Value 
 		r = x * y
 	case ir.OpFDiv:
 		r = x / y
+	case ir.OpFMA:
+		if t == ir.F32 {
+			return nil // through float64 it would round twice
+		}
+		r = math.FMA(x, args[1].Float(), y)
 	case ir.OpFMin:
 		r = min(x, y)
 	case ir.OpFMax:

@@ -1,6 +1,6 @@
-// Package support holds the operations that gc leaves to its runtime. The
-// front end inlines this file's source, so it imports nothing; it compiles it
-// with no checks and no fused products.
+// Package support holds the operations that gc leaves to its runtime, and the GPU's
+// forms of some functions of package math. The front end inlines this source, with no
+// checks and no fused products. It may import only the parts of math that are instructions.
 package support
 
 // Equal is a == b.
