@@ -49,6 +49,12 @@ func Within[T float32 | float64](tolerance, floor T) func(got, want T) bool {
 	return func(got, want T) bool { return max(got-want, want-got) <= tolerance*max(want, -want, floor) }
 }
 
+// HalvesWithin is Within for 16-bit floats.
+func HalvesWithin[T interface{ Float32() float32 }](tolerance, floor float32) func(got, want T) bool {
+	within := Within(tolerance, floor)
+	return func(got, want T) bool { return within(got.Float32(), want.Float32()) }
+}
+
 // Agree is the check that both sides leave the same values in each of outputs, which it zeroes
 // before each side runs. A value may differ by tolerance times the largest value near it.
 // Outputs that stay zero do not agree.

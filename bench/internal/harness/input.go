@@ -37,20 +37,25 @@ func RandomOf[T any](e *Env, n int, next func(*rand.Rand) T) cuda.Buffer[T] {
 	return b
 }
 
-// Draw returns f(i) for each i below n. It uses all cores, and gives the same values on any number of them.
+// Draw returns f(i) for each i below n, as Each calls it.
 func Draw[T any](e *Env, n int, f func(i int, r *rand.Rand) T) []T {
-	const run = 1 << 12 // elements that share a generator
-	e.seed++
 	values := make([]T, n)
+	Each(e, n, func(i int, r *rand.Rand) { values[i] = f(i, r) })
+	return values
+}
+
+// Each calls f for each i below n, on all cores. What f draws does not depend on their number.
+func Each(e *Env, n int, f func(i int, r *rand.Rand)) {
+	const run = 1 << 12 // calls that share a generator
+	e.seed++
 	Parallel((n+run-1)/run, func(lo, hi int) {
 		for k := lo; k < hi; k++ {
 			r := rand.New(rand.NewPCG(e.seed, uint64(k)))
 			for i := k * run; i < min((k+1)*run, n); i++ {
-				values[i] = f(i, r)
+				f(i, r)
 			}
 		}
 	})
-	return values
 }
 
 // Rand returns a new seeded generator.

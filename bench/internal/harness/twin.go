@@ -62,3 +62,17 @@ func (e *Env) Fastest(settings []int, side func(setting int) func() error) func(
 	times := Tabulate(len(sides), func(i int) float64 { return slices.Min(samples[i]) })
 	return sides[slices.Index(times, slices.Min(times))]
 }
+
+// TwinOver is Twin with a thread for each of n, in blocks of the size that is fastest.
+func (e *Env) TwinOver(name string, n int, args ...any) func() error {
+	return e.Fastest([]int{64, 128, 256}, func(threads int) func() error {
+		return e.Twin(name, cuda.Cover(cuda.Dim3{X: n}, cuda.Dim3{X: threads}), args...)
+	})
+}
+
+// TwinOver2D is Twin with a thread for each of w×h points, in blocks of the shape that is fastest.
+func (e *Env) TwinOver2D(name string, w, h int, args ...any) func() error {
+	return e.Fastest([]int{16, 32, 128}, func(width int) func() error {
+		return e.Twin(name, cuda.Cover(cuda.Dim3{X: w, Y: h}, cuda.Dim3{X: width, Y: 256 / width}), args...)
+	})
+}

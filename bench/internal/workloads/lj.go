@@ -45,7 +45,7 @@ func setupLennardJones(e *h.Env) h.Pair {
 		return vec4{near(i % side), near(i / side % side), near(i / side / side), 0}
 	})
 	list := make([]int32, count*n)
-	h.Draw(e, n, func(i int, r *rand.Rand) (none struct{}) {
+	h.Each(e, n, func(i int, r *rand.Rand) {
 		for k, j, left := 0, 0, 124; j < count; k++ {
 			if k == 62 {
 				continue
@@ -56,7 +56,6 @@ func setupLennardJones(e *h.Env) h.Pair {
 			}
 			left--
 		}
-		return none
 	})
 	force, position, neighbours, grid := h.Make[vec4](e, n), h.Upload(e, atoms), h.Upload(e, list), cuda.Over(n)
 	near := h.Within[float32](1e-4, 1)
