@@ -38,8 +38,9 @@ func run(args []string, out io.Writer) error {
 	flags.StringVar(&opts.Cache, "cache", filepath.Join(userCache, "gouda-bench"), "the `folder` of compiled C++")
 	compile := flags.String("compile", "", "only compile the C++ for `arch`, such as sm_90, and print the paths; needs no GPU")
 	save := flags.String("save", "", "write the results to a JSON `file`")
+	commit := flags.String("commit", "", "the compiler's `commit`, to be saved with a blind round")
 	load := flags.String("load", "", "take the results from JSON `files`, separated by commas, and run nothing")
-	docs := flags.String("docs", "", "put the results in performance.md and performance.svg in this `folder`")
+	docs := flags.String("docs", "", "put the results in performance.md and performance.svg in this `folder`, and in the README beside it")
 	if err := flags.Parse(args); err != nil {
 		return err
 	}
@@ -60,7 +61,7 @@ func run(args []string, out io.Writer) error {
 	if *load != "" {
 		results, err = loadResults(strings.Split(*load, ","), out)
 	} else {
-		results, err = measure(chosen, opts, out)
+		results, err = measure(chosen, opts, *commit, out)
 	}
 	if err == nil && *save != "" {
 		err = saveResults(*save, results)
@@ -105,8 +106,9 @@ func choose(all []harness.Suite, patterns []string) ([]harness.Suite, error) {
 	return chosen, nil
 }
 
-func measure(chosen []harness.Suite, opts harness.Options, out io.Writer) (report.Report, error) {
-	results := report.Report{Machine: describeHost()}
+func measure(chosen []harness.Suite, opts harness.Options, commit string, out io.Writer) (report.Report, error) {
+	var results report.Report
+	machine := describeHost()
 	// This device stays open so that the GPU's context outlives each case's own device.
 	gpu, err := cuda.Open("gpu")
 	if err != nil && !errors.Is(err, cuda.ErrNoGPU) {
@@ -118,16 +120,17 @@ func measure(chosen []harness.Suite, opts harness.Options, out io.Writer) (repor
 		if description, opts.Arch, err = describeGPU(gpu); err != nil {
 			return results, err
 		}
-		results.Machine = description + "; " + results.Machine
+		machine = description + "; " + machine
 		_, _ = harness.CompileAll(chosen, opts.Cache, opts.Arch) // a suite that does not compile says so in its rows
 	}
-	fmt.Fprintf(out, "%s\n\n", results.Machine)
+	fmt.Fprintf(out, "%s\n\n", machine)
 	for _, suite := range chosen {
 		if !suite.Runs(opts) {
 			fmt.Fprintf(out, "Skipped %s: there is no GPU.\n\n", suite.Name)
 			continue
 		}
 		table := suite.Run(opts)
+		table.Machine, table.Commit = machine, commit
 		fmt.Fprintln(out, table.Markdown())
 		results.Tables = append(results.Tables, table)
 	}

@@ -1,16 +1,21 @@
 package main
 
 import (
+	_ "embed"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
-	"slices"
 
-	"github.com/gouda-gpu/gouda/bench/internal/kernels"
 	"github.com/gouda-gpu/gouda/bench/internal/report"
 )
+
+// firstSight holds each blind round's first timing, which is never measured again.
+//
+//go:embed first_sight.json
+var firstSight []byte
 
 func saveResults(file string, results report.Report) error {
 	data, err := json.MarshalIndent(results, "", "\t")
@@ -32,12 +37,11 @@ func loadResults(files []string, out io.Writer) (report.Report, error) {
 		if err := json.Unmarshal(data, &saved); err != nil {
 			return results, fmt.Errorf("%s: %w", file, err)
 		}
-		if results.Machine != "" && saved.Machine != results.Machine {
-			return results, fmt.Errorf("%s was measured on %s, and the files before it on %s", file, saved.Machine, results.Machine)
+		if err := results.Merge(saved); err != nil {
+			return results, fmt.Errorf("%s: %w", file, err)
 		}
-		results.Merge(saved)
 	}
-	results.Tables = arrange(results.Tables)
+	results.Tables = arrange(results)
 	for _, table := range results.Tables {
 		fmt.Fprintln(out, table.Markdown())
 	}
@@ -45,17 +49,17 @@ func loadResults(files []string, out io.Writer) (report.Report, error) {
 }
 
 // arrange puts tables and their rows in the order of the suites, and drops those that no suite has.
-func arrange(tables []report.Table) (arranged []report.Table) {
+func arrange(results report.Report) (arranged []report.Table) {
 	for _, suite := range suites {
-		at := slices.IndexFunc(tables, func(t report.Table) bool { return t.Name == suite.Name })
-		if at < 0 {
+		saved, found := results.Table(suite.Name)
+		if !found {
 			continue
 		}
-		table := tables[at]
+		table := saved
 		table.Rows = nil
 		for _, c := range suite.Cases {
-			if i := slices.IndexFunc(tables[at].Rows, func(r report.Row) bool { return r.Name == c.Name }); i >= 0 {
-				table.Rows = append(table.Rows, tables[at].Rows[i])
+			if row, found := saved.Row(c.Name); found {
+				table.Rows = append(table.Rows, row)
 			}
 		}
 		if len(table.Rows) == len(suite.Cases) { // parts of a suite have made the whole
@@ -66,22 +70,26 @@ func arrange(tables []report.Table) (arranged []report.Table) {
 	return arranged
 }
 
+// writeDocs rewrites the tables and the chart in dir, and the figures of the README beside it.
 func writeDocs(dir string, results report.Report) error {
-	file := filepath.Join(dir, "performance.md")
+	docs := report.Docs{Latest: results}
+	if err := json.Unmarshal(firstSight, &docs.FirstSight); err != nil {
+		return fmt.Errorf("first_sight.json: %w", err)
+	}
+	return errors.Join(
+		insert(filepath.Join(dir, "performance.md"), docs.Tables()),
+		insert(filepath.Join(dir, "..", "README.md"), docs.Headline()),
+		os.WriteFile(filepath.Join(dir, "performance.svg"), []byte(docs.SVG()), 0o666))
+}
+
+func insert(file, results string) error {
 	old, err := os.ReadFile(file)
 	if err != nil {
 		return err
 	}
-	page, err := results.Page(string(old))
+	page, err := report.Insert(string(old), results)
 	if err != nil {
 		return fmt.Errorf("%s: %w", file, err)
-	}
-	for _, table := range results.Tables {
-		if table.Name == kernels.Suite.Name {
-			if err := os.WriteFile(filepath.Join(dir, "performance.svg"), []byte(table.SVG(results.Machine)), 0o666); err != nil {
-				return err
-			}
-		}
 	}
 	return os.WriteFile(file, []byte(page), 0o666)
 }

@@ -19,16 +19,21 @@ func TestTheDocsShowTheSavedResults(t *testing.T) {
 		}
 		return data
 	}
-	docs := filepath.Join(root, "docs")
-	if err := os.WriteFile(filepath.Join(made, "performance.md"), read(docs, "performance.md"), 0o666); err != nil {
+	names := []string{"README.md", "docs/performance.md", "docs/performance.svg"}
+	if err := os.Mkdir(filepath.Join(made, "docs"), 0o777); err != nil {
 		t.Fatal(err)
 	}
-	if err := run([]string{"-load", filepath.Join(root, "bench", "results.json"), "-docs", made}, io.Discard); err != nil {
+	for _, name := range names {
+		if err := os.WriteFile(filepath.Join(made, name), read(root, name), 0o666); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if err := run([]string{"-load", filepath.Join(root, "bench", "results.json"), "-docs", filepath.Join(made, "docs")}, io.Discard); err != nil {
 		t.Fatal(err)
 	}
-	for _, name := range []string{"performance.md", "performance.svg"} {
-		if !slices.Equal(read(docs, name), read(made, name)) {
-			t.Errorf("docs/%s is out of date: run go run ./bench -load bench/results.json -docs docs", name)
+	for _, name := range names {
+		if !slices.Equal(read(root, name), read(made, name)) {
+			t.Errorf("%s is out of date: run go run ./bench -load bench/results.json -docs docs", name)
 		}
 	}
 }

@@ -3,19 +3,21 @@
 package report
 
 import (
+	"cmp"
+	"fmt"
 	"math"
 	"slices"
+	"strings"
 )
 
-// A Report is one run.
-type Report struct {
-	Machine string // the hardware and the software
-	Tables  []Table
-}
+// A Report is one run, or several merged.
+type Report struct{ Tables []Table }
 
 // A Table is the result of one suite.
 type Table struct {
 	Name, Title string
+	Machine     string  // the card, then a comma and the rest of the hardware and the software
+	Commit      string  `json:",omitzero"` // of the compiler, for a blind round's first timing
 	Kernels     bool    `json:",omitzero"` // Go kernels against their twins, which have a mean and a worst
 	MeanTarget  float64 `json:",omitzero"`
 	Rows        []Row
@@ -48,33 +50,53 @@ func (r Row) compared() bool { return r.Error == "" && r.Peer.Median > 0 }
 
 func (r Row) ratio() float64 { return r.Go.Median / r.Peer.Median }
 
-// mean returns the geometric mean of the ratios. There is none if a row that counts has failed.
+func (t Table) card() string {
+	card, _, _ := strings.Cut(t.Machine, ",")
+	return card
+}
+
+// counted returns the rows that count towards the mean.
+func (t Table) counted() []Row {
+	return slices.DeleteFunc(slices.Clone(t.Rows), func(r Row) bool { return r.Aside })
+}
+
+// mean returns the geometric mean of the kernels' ratios. There is none if a row that counts has no ratio.
 func (t Table) mean() (mean float64, count int) {
+	rows := t.counted()
+	if !t.Kernels || len(rows) == 0 {
+		return 0, 0
+	}
 	var logs float64
-	for _, r := range t.Rows {
-		if r.Aside {
-			continue
-		}
+	for _, r := range rows {
 		if !r.compared() {
 			return 0, 0
 		}
 		logs += math.Log(r.ratio())
-		count++
 	}
-	if count == 0 || !t.Kernels {
-		return 0, 0
-	}
-	return math.Exp(logs / float64(count)), count
+	return math.Exp(logs / float64(len(rows))), len(rows)
 }
 
-// worst returns the row with the largest ratio, among those that count.
-func (t Table) worst() (worst Row) {
-	for _, r := range t.Rows {
-		if r.compared() && !r.Aside && (!worst.compared() || r.ratio() > worst.ratio()) {
-			worst = r
-		}
+// worst returns the row with the largest ratio, of a table that has a mean.
+func (t Table) worst() Row {
+	return slices.MaxFunc(t.counted(), func(a, b Row) int { return cmp.Compare(a.ratio(), b.ratio()) })
+}
+
+// Table finds a suite's table.
+func (r Report) Table(name string) (t Table, found bool) {
+	at := slices.IndexFunc(r.Tables, func(t Table) bool { return t.Name == name })
+	if at < 0 {
+		return t, false
 	}
-	return worst
+	return r.Tables[at], true
+}
+
+// Row finds a case's row.
+func (t Table) Row(name string) (r Row, found bool) {
+	at := slices.IndexFunc(t.Rows, func(r Row) bool { return r.Name == name })
+	if at < 0 {
+		return r, false
+	}
+	return t.Rows[at], true
 }
 
 // Failed reports whether any case gave an error or a wrong answer.
@@ -85,20 +107,20 @@ func (r Report) Failed() bool {
 }
 
 // Merge adds the rows of another run, in place of any of the same table and name.
-func (r *Report) Merge(other Report) {
-	if r.Machine == "" {
-		r.Machine = other.Machine
-	}
+// The rows of one table must come from one machine.
+func (r *Report) Merge(other Report) error {
 	for _, t := range other.Tables {
-		at := slices.IndexFunc(r.Tables, func(have Table) bool { return have.Name == t.Name })
-		if at < 0 {
-			r.Tables = append(r.Tables, t)
-			continue
+		old, _ := r.Table(t.Name)
+		for _, row := range old.Rows {
+			if _, replaced := t.Row(row.Name); replaced {
+				continue
+			}
+			if old.Machine != t.Machine {
+				return fmt.Errorf("%s/%s was measured on %s, and other cases of that suite on %s", t.Name, row.Name, old.Machine, t.Machine)
+			}
+			t.Rows = append(t.Rows, row)
 		}
-		kept := slices.DeleteFunc(r.Tables[at].Rows, func(have Row) bool {
-			return slices.ContainsFunc(t.Rows, func(row Row) bool { return row.Name == have.Name })
-		})
-		t.Rows = append(kept, t.Rows...)
-		r.Tables[at] = t
+		r.Tables = append(slices.DeleteFunc(r.Tables, func(have Table) bool { return have.Name == t.Name }), t)
 	}
+	return nil
 }

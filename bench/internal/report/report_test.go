@@ -39,21 +39,55 @@ func TestAFailedRowLeavesNoMean(t *testing.T) {
 	}
 }
 
-func TestTheChartHasABarForEachRatio(t *testing.T) {
+func sampleDocs() Docs {
+	now, then := sample(), sample()
+	now.Machine, then.Machine = "new card, CUDA", "old card, CUDA"
+	then.Rows[1].Go.Median = 64e-6
+	return Docs{Latest: Report{Tables: []Table{now}}, FirstSight: Report{Tables: []Table{sample(), then}}}
+}
+
+func TestTheHeadlineIsTheLastRoundAtFirstSight(t *testing.T) {
+	const want = `- **4.00** for 2 new kernels that the optimiser had never seen, timed once; the worst took 8.00 (old card).
+- **0.50** for all 2 kernels of the benchmark, on which it has been tuned; the worst takes 2.00 (new card).
+`
+	if got := sampleDocs().Headline(); got != want {
+		t.Errorf("got\n%s\nwant\n%s", got, want)
+	}
+}
+
+func TestTheChartHasADotForEachRatio(t *testing.T) {
 	var chart struct {
-		Rects []struct {
-			Width string `xml:"width,attr"`
-		} `xml:"rect"`
+		Dots []struct {
+			X int `xml:"cx,attr"`
+		} `xml:"circle"`
 		Texts []string `xml:"text"`
 	}
-	if err := xml.Unmarshal([]byte(sample().SVG("a <machine>")), &chart); err != nil {
+	if err := xml.Unmarshal([]byte(sampleDocs().SVG()), &chart); err != nil {
 		t.Fatal(err)
 	}
-	var widths []string
-	for _, r := range chart.Rects[1:] {
-		widths = append(widths, r.Width)
+	var places []int
+	for _, dot := range chart.Dots {
+		places = append(places, dot.X-plotLeft)
 	}
-	if want := []string{"33", "520", "130"}; !slices.Equal(widths, want) || !slices.Contains(chart.Texts, "<fast>") {
-		t.Errorf("the bars are %v wide, want %v; the texts are %q", widths, want, chart.Texts)
+	// The axis runs from 1/8 to 8, so 2 is two thirds of the way.
+	if want := []int{307, 0, 307, plotWidth, 307, 0}; !slices.Equal(places, want) || !slices.Contains(chart.Texts, "<fast>") {
+		t.Errorf("the dots are at %v, want %v; the texts are %q", places, want, chart.Texts)
+	}
+}
+
+func TestPartsOfASuiteMergeOnlyFromOneMachine(t *testing.T) {
+	run := func(machine string, rows ...Row) Report {
+		return Report{Tables: []Table{{Name: "suite", Machine: machine, Rows: rows}}}
+	}
+	r := run("one", Row{Name: "a"}, Row{Name: "b"})
+	want := []Row{{Name: "b", Size: "new"}, {Name: "c"}, {Name: "a"}}
+	if err := r.Merge(run("one", want[0], want[1])); err != nil || len(r.Tables) != 1 || !slices.Equal(r.Tables[0].Rows, want) {
+		t.Errorf("got %+v and %v, want the rows %+v", r, err, want)
+	}
+	if err := r.Merge(run("two", want[0])); err == nil {
+		t.Error("a table took rows from two machines")
+	}
+	if err := r.Merge(run("two", want...)); err != nil || r.Tables[0].Machine != "two" {
+		t.Errorf("a whole suite from another machine gave %+v and %v", r, err)
 	}
 }

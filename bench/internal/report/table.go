@@ -7,11 +7,18 @@ import (
 )
 
 // Markdown returns the table with its columns lined up, so that it reads in a terminal too.
-func (t Table) Markdown() string {
-	lines := [][]string{{"case", "size", "peer", "Go's time", "peer's time", "Go's GB/s", "spread", "ratio", "target"}}
+func (t Table) Markdown() string { return t.markdown(Table{}) }
+
+// markdown also gives the ratios that the cases had in first, if that has them.
+func (t Table) markdown(first Table) string {
+	lines := [][]string{{"case", "size", "peer", "Go's time", "peer's time", "Go's GB/s", "spread", "ratio", "target", "ratio at first sight"}}
 	var notes []string
 	for _, r := range t.Rows {
-		lines = append(lines, r.cells())
+		var then string
+		if was, _ := first.Row(r.Name); was.compared() {
+			then = fmt.Sprintf("%.3f", was.ratio())
+		}
+		lines = append(lines, append(r.cells(), then))
 		for _, note := range []string{r.Error, r.Note} {
 			if note != "" {
 				notes = append(notes, fmt.Sprintf("- %s: %s\n", r.Name, note))
@@ -32,7 +39,7 @@ func (t Table) Markdown() string {
 }
 
 func summary(name, of string, ratio, target float64) []string {
-	return []string{name, of, "", "", "", "", "", fmt.Sprintf("%.3f", ratio), ratioVerdict(ratio, target)}
+	return []string{name, of, "", "", "", "", "", fmt.Sprintf("%.3f", ratio), ratioVerdict(ratio, target), ""}
 }
 
 func (r Row) cells() []string {
