@@ -3,6 +3,7 @@ package cuda
 import (
 	"github.com/gouda-gpu/gouda/driver"
 	"github.com/gouda-gpu/gouda/internal/device"
+	"github.com/gouda-gpu/gouda/internal/device/gpu"
 	"github.com/gouda-gpu/gouda/internal/texel"
 	"github.com/gouda-gpu/gouda/kernel"
 )
@@ -98,7 +99,7 @@ func CopyFromArray[T kernel.Texel](s *Stream, dst Pitched[T], src Array[T]) erro
 
 // Handles returns the driver's array for the view's first level, and the mipmap that it is part
 // of, if any. They are 0 on the CPU and after Free.
-func (a Array[T]) Handles() (driver.Array, driver.MipmappedArray) { return a.real().Handles() }
+func (a Array[T]) Handles() (driver.Array, driver.MipmappedArray) { return gpu.ArrayHandles(a.real()) }
 
 // Free frees the whole array that a is a view of, once no stream, graph, texture or surface needs it.
 func (a Array[T]) Free() error { return a.real().Free("cuda.Array.Free") }

@@ -3,6 +3,7 @@ package cuda
 import (
 	"github.com/gouda-gpu/gouda/driver"
 	"github.com/gouda-gpu/gouda/internal/device"
+	"github.com/gouda-gpu/gouda/internal/device/gpu"
 )
 
 // A Buffer is a view of a device's memory, as a slice is of an array. T holds no pointers.
@@ -118,7 +119,7 @@ func (b Buffer[T]) Lend(s *Stream, f func(driver.DevicePtr) error) error {
 // the work that uses it, and leaves the memory alone: the owner may free that afterwards, unless a
 // graph still holds the buffer.
 func Wrap[T any](d *Device, address driver.DevicePtr, n int) (Buffer[T], error) {
-	return asBuffer(device.Wrap[T](d.real(), address, n))
+	return asBuffer(gpu.Wrap[T](d.real(), address, n))
 }
 
 func (b Buffer[T]) foreignArgument() device.Handle {

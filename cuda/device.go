@@ -3,6 +3,7 @@ package cuda
 import (
 	"github.com/gouda-gpu/gouda/driver"
 	"github.com/gouda-gpu/gouda/internal/device"
+	"github.com/gouda-gpu/gouda/internal/device/gpu"
 )
 
 // A Device is a GPU, or the CPU standing in for one. It owns all that is made from it.
@@ -17,12 +18,12 @@ func (d *Device) real() *device.Device { return (*device.Device)(d) }
 // Each call gives an independent Device. All use the GPU's primary context, and so share it with
 // other CUDA libraries in the process.
 func Open(name string) (*Device, error) {
-	d, err := device.Open(name)
+	d, err := open(name)
 	return (*Device)(d), err
 }
 
 // IsGPU reports whether the device is a GPU.
-func (d *Device) IsGPU() bool { return d.real().IsGPU() }
+func (d *Device) IsGPU() bool { return d.Info().IsGPU }
 
 // Info describes the device.
 func (d *Device) Info() Info { return Info(d.real().Info()) }
@@ -42,18 +43,18 @@ func (d *Device) Close() error { return d.real().Close() }
 
 // Handle returns the driver's device, or -1 for the CPU.
 func (d *Device) Handle() driver.Device {
-	handle, _, _ := d.real().Handles()
+	handle, _, _ := gpu.Handles(d.real())
 	return handle
 }
 
 // ContextHandle returns the GPU's primary context, or 0 on the CPU and after Close.
 func (d *Device) ContextHandle() driver.Context {
-	_, handle, _ := d.real().Handles()
+	_, handle, _ := gpu.Handles(d.real())
 	return handle
 }
 
 // WithContext calls f on a thread whose current context is the GPU's, as many functions of package
 // driver need. f must not close the device.
 func (d *Device) WithContext(f func() error) error {
-	return d.real().DoOnGPU("cuda.Device.WithContext", f)
+	return gpu.Do("cuda.Device.WithContext", d.real(), f)
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/gouda-gpu/gouda/driver"
 	"github.com/gouda-gpu/gouda/internal/device"
+	"github.com/gouda-gpu/gouda/internal/device/gpu"
 )
 
 // An Event marks a point in a stream, to wait for or to time. One that was never recorded counts
@@ -35,7 +36,7 @@ func (e *Event) Sync() error { return e.real().Sync() }
 func (e *Event) Since(start *Event) (time.Duration, error) { return e.real().Since(start.real()) }
 
 // Handle returns the driver's event, or 0 on the CPU and after Close.
-func (e *Event) Handle() driver.Event { return e.real().Handle() }
+func (e *Event) Handle() driver.Event { return gpu.EventHandle(e.real()) }
 
 // Close releases the event. Streams that wait for it are not disturbed.
 func (e *Event) Close() error { return e.real().Close() }

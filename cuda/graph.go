@@ -3,6 +3,7 @@ package cuda
 import (
 	"github.com/gouda-gpu/gouda/driver"
 	"github.com/gouda-gpu/gouda/internal/device"
+	"github.com/gouda-gpu/gouda/internal/device/gpu"
 )
 
 // A Graph is recorded work, which one cheap call launches again and again.
@@ -33,7 +34,7 @@ func (g *Graph) Launch(s *Stream) error { return g.real().Launch(s.real()) }
 
 // Handle returns the driver's executable graph, or 0 on the CPU and after Close.
 // Faults of launches made through it are not reported reliably.
-func (g *Graph) Handle() driver.GraphExec { return g.real().Handle() }
+func (g *Graph) Handle() driver.GraphExec { return gpu.GraphHandle(g.real()) }
 
 // Close releases the graph and what it keeps, once its launches have finished. It does not wait.
 func (g *Graph) Close() error { return g.real().Close() }

@@ -6,6 +6,8 @@ import (
 
 	"github.com/gouda-gpu/gouda/driver"
 	"github.com/gouda-gpu/gouda/internal/device"
+	"github.com/gouda-gpu/gouda/internal/device/cpu"
+	"github.com/gouda-gpu/gouda/internal/device/gpu"
 )
 
 // Info describes a device. [Device.Attribute] gives a GPU's other figures.
@@ -30,12 +32,15 @@ func (i Info) String() string { return fmt.Sprintf("%s (%s)", i.ID, i.Model) }
 
 // Devices describes each GPU, and last the CPU, without opening any.
 func Devices() ([]Info, error) {
-	list, err := device.List()
+	list, err := gpu.List()
+	if err != nil {
+		return nil, err
+	}
 	var infos []Info
 	for _, info := range list {
 		infos = append(infos, Info(info))
 	}
-	return infos, err
+	return append(infos, Info(cpu.Info())), nil
 }
 
 // OpenFunc opens the first of [Devices] that suits. If none does, the error is [ErrNoGPU].
@@ -66,12 +71,12 @@ func (v Version) String() string { return fmt.Sprintf("%d.%d", v/1000, v%1000/10
 // DriverVersion returns the newest CUDA version that the installed driver supports.
 // With no driver the error is [ErrNoGPU].
 func DriverVersion() (Version, error) {
-	version, err := device.DriverVersion()
+	version, err := gpu.DriverVersion()
 	return Version(version), err
 }
 
 // Attribute returns one of the driver's figures for a GPU, such as its compute mode or the size
 // of its cache.
 func (d *Device) Attribute(which driver.DeviceAttribute) (int, error) {
-	return d.real().Attribute(which)
+	return gpu.Attribute(d.real(), which)
 }

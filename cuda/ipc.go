@@ -1,11 +1,14 @@
 package cuda
 
-import "github.com/gouda-gpu/gouda/internal/device"
+import (
+	"github.com/gouda-gpu/gouda/internal/device"
+	"github.com/gouda-gpu/gouda/internal/device/gpu"
+)
 
 // An IPCHandle names a buffer or an event to another process on the same machine. Send its bytes
 // any way you like. The CPU device has none: there, all that makes or takes one returns
 // [errors.ErrUnsupported].
-type IPCHandle struct{ inner device.IPCHandle }
+type IPCHandle struct{ inner gpu.IPCHandle }
 
 // MarshalBinary implements [encoding.BinaryMarshaler].
 func (h IPCHandle) MarshalBinary() ([]byte, error) { return h.inner.Marshal() }
@@ -19,7 +22,7 @@ func (h *IPCHandle) UnmarshalBinary(data []byte) error {
 // [Make] cannot. The garbage collector does not free it, since another process may be using it.
 func MakeShareable[T any](d *Device, n int) (Buffer[T], error) {
 	const op = "cuda.MakeShareable"
-	if err := d.real().DoOnGPU(op, func() error { return nil }); err != nil {
+	if err := gpu.Do(op, d.real(), func() error { return nil }); err != nil {
 		return Buffer[T]{}, err
 	}
 	return makeKind[T](op, d, device.KindShareable, n)
@@ -28,31 +31,31 @@ func MakeShareable[T any](d *Device, n int) (Buffer[T], error) {
 // Export returns the handle of a view of memory from [MakeShareable] or [Wrap].
 // Free the buffer only after every process that imported it has freed its own.
 func (b Buffer[T]) Export() (IPCHandle, error) {
-	h, err := device.ExportBuffer("cuda.Buffer.Export", b.real())
+	h, err := gpu.ExportBuffer("cuda.Buffer.Export", b.real())
 	return IPCHandle{h}, err
 }
 
 // ImportBuffer returns the view that another process exported, whose elements must be of T's size.
 // Its Free waits for the work that uses it, and leaves the memory to the exporter.
 func ImportBuffer[T any](d *Device, h IPCHandle) (Buffer[T], error) {
-	return asBuffer(device.ImportBuffer[T]("cuda.ImportBuffer", d.real(), h.inner))
+	return asBuffer(gpu.ImportBuffer[T]("cuda.ImportBuffer", d.real(), h.inner))
 }
 
 // NewShareableEvent makes an event that can be exported, and cannot be timed.
 func (d *Device) NewShareableEvent() (*Event, error) {
-	e, err := d.real().NewShareableEvent("cuda.Device.NewShareableEvent")
+	e, err := gpu.NewShareableEvent("cuda.Device.NewShareableEvent", d.real())
 	return (*Event)(e), err
 }
 
 // Export returns the handle of an event from [Device.NewShareableEvent].
 // Close the event only after every process that imported it has closed its own.
 func (e *Event) Export() (IPCHandle, error) {
-	h, err := e.real().Export("cuda.Event.Export")
+	h, err := gpu.ExportEvent("cuda.Event.Export", e.real())
 	return IPCHandle{h}, err
 }
 
 // ImportEvent returns the event that another process exported. Either side can record it and wait for it.
 func (d *Device) ImportEvent(h IPCHandle) (*Event, error) {
-	e, err := d.real().ImportEvent("cuda.Device.ImportEvent", h.inner)
+	e, err := gpu.ImportEvent("cuda.Device.ImportEvent", d.real(), h.inner)
 	return (*Event)(e), err
 }

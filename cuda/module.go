@@ -6,17 +6,18 @@ import (
 
 	"github.com/gouda-gpu/gouda/driver"
 	"github.com/gouda-gpu/gouda/internal/device"
+	"github.com/gouda-gpu/gouda/internal/device/gpu"
 )
 
 // A Module is GPU code from another compiler.
-type Module device.Module
+type Module gpu.Module
 
-func (m *Module) real() *device.Module { return (*device.Module)(m) }
+func (m *Module) real() *gpu.Module { return (*gpu.Module)(m) }
 
 // LoadModule loads PTX, a cubin or a fatbin onto a GPU. If PTX does not compile, the error holds
 // the driver's log.
 func (d *Device) LoadModule(image []byte) (*Module, error) {
-	m, err := d.real().LoadModule(image)
+	m, err := gpu.LoadModule(d.real(), image)
 	return (*Module)(m), err
 }
 
@@ -30,7 +31,7 @@ func (m *Module) Function(name string) (*Function, error) {
 // Global returns a global or constant variable of a module, as elements of T. The module stays
 // loaded until the Buffer is freed or forgotten.
 func Global[T any](m *Module, name string) (Buffer[T], error) {
-	return asBuffer(device.Global[T](m.real(), name))
+	return asBuffer(gpu.Global[T](m.real(), name))
 }
 
 // Handle returns the driver's module, or 0 after Close.
@@ -40,15 +41,15 @@ func (m *Module) Handle() driver.Module { return m.real().Handle() }
 func (m *Module) Close() error { return m.real().Close() }
 
 // A Function is a kernel's machine code on a GPU.
-type Function device.Function
+type Function gpu.Function
 
-func (f *Function) real() *device.Function { return (*device.Function)(f) }
+func (f *Function) real() *gpu.Function { return (*gpu.Function)(f) }
 
 // FunctionOf returns the code that a Go kernel's launcher would run on this GPU, for its
 // [Function.Info] and [Function.Occupancy]. launch calls the launcher, as in [Device.Record], and
 // nothing runs. A kernel may have several variants, among which its arguments choose.
 func (d *Device) FunctionOf(launch func(*Stream) error) (*Function, error) {
-	f, err := d.real().FunctionOf(onRealStream(launch))
+	f, err := gpu.FunctionOf(d.real(), onRealStream(launch))
 	return (*Function)(f), err
 }
 

@@ -1,6 +1,9 @@
 package cuda
 
-import "github.com/gouda-gpu/gouda/driver"
+import (
+	"github.com/gouda-gpu/gouda/driver"
+	"github.com/gouda-gpu/gouda/internal/device/gpu"
+)
 
 // Usage counts what a device holds for the program. What was freed while a graph holds it still
 // counts; the device's own streams and staging memory do not.
@@ -35,6 +38,6 @@ func (d *Device) TrimPool(keep int) error { return d.real().Trim(keep) }
 
 // PoolHandle returns the driver's pool, or 0 on the CPU and after Close.
 func (d *Device) PoolHandle() driver.MemoryPool {
-	_, _, handle := d.real().Handles()
+	_, _, handle := gpu.Handles(d.real())
 	return handle
 }

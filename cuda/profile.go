@@ -1,6 +1,6 @@
 package cuda
 
-import "github.com/gouda-gpu/gouda/internal/device"
+import "github.com/gouda-gpu/gouda/internal/device/gpu"
 
 // StartProfiling tells an attached profiler to start collecting, for one that was told to wait:
 // "ncu --profile-from-start off" or "nsys profile -c cudaProfilerApi". With no profiler, and on the
@@ -18,4 +18,4 @@ func (d *Device) StopProfiling() error {
 // goroutine. With no profiler it does nothing, and needs no library.
 //
 //	defer cuda.ProfileRange("solve")()
-func ProfileRange(name string) (end func()) { return device.StartRange(name) }
+func ProfileRange(name string) (end func()) { return gpu.StartRange(name) }

@@ -3,6 +3,7 @@ package cuda
 import (
 	"github.com/gouda-gpu/gouda/driver"
 	"github.com/gouda-gpu/gouda/internal/device"
+	"github.com/gouda-gpu/gouda/internal/device/gpu"
 )
 
 // A WaitMode says how a goroutine spends the CPU while it waits for a GPU.
@@ -35,11 +36,11 @@ const (
 )
 
 // Limit returns one of a GPU's limits.
-func (d *Device) Limit(which Limit) (int, error) { return d.real().Limit(driver.Limit(which)) }
+func (d *Device) Limit(which Limit) (int, error) { return gpu.Limit(d.real(), driver.Limit(which)) }
 
 // SetLimit changes one of a GPU's limits, for the whole process. The driver may round the value.
 func (d *Device) SetLimit(which Limit, value int) error {
-	return d.real().SetLimit(driver.Limit(which), value)
+	return gpu.SetLimit(d.real(), driver.Limit(which), value)
 }
 
 // A CachePreference is a hint on how to divide a GPU's on-chip memory.
@@ -55,11 +56,11 @@ const (
 
 // CachePreference returns a GPU's preference.
 func (d *Device) CachePreference() (CachePreference, error) {
-	preference, err := d.real().CachePreference()
+	preference, err := gpu.CachePreference(d.real())
 	return CachePreference(preference), err
 }
 
 // SetCachePreference changes a GPU's preference, for the whole process.
 func (d *Device) SetCachePreference(preference CachePreference) error {
-	return d.real().SetCachePreference(driver.FuncCache(preference))
+	return gpu.SetCachePreference(d.real(), driver.FuncCache(preference))
 }

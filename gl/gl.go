@@ -22,6 +22,7 @@ import (
 	"github.com/gouda-gpu/gouda/cuda"
 	"github.com/gouda-gpu/gouda/driver"
 	"github.com/gouda-gpu/gouda/internal/device"
+	"github.com/gouda-gpu/gouda/internal/device/gpu"
 )
 
 // ErrNoContext is the cause of an error from a thread with no current OpenGL
@@ -71,7 +72,7 @@ func requireContext(op string) error {
 // register calls the driver's function for an object, which what describes.
 func (r *registration) register(op string, dev *cuda.Device, what string, call func(*driver.GraphicsResource) error) error {
 	d := (*device.Device)(dev)
-	return d.DoOnGPU(op, func() (err error) {
+	return gpu.Do(op, d, func() (err error) {
 		if err := requireContext(op); err != nil {
 			return err
 		}

@@ -6,6 +6,7 @@ import (
 	"github.com/gouda-gpu/gouda/cuda"
 	"github.com/gouda-gpu/gouda/driver"
 	"github.com/gouda-gpu/gouda/internal/device"
+	"github.com/gouda-gpu/gouda/internal/device/gpu"
 	"github.com/gouda-gpu/gouda/internal/texel"
 	"github.com/gouda-gpu/gouda/kernel"
 )
@@ -64,14 +65,14 @@ func (m *Image[T]) Map(s *cuda.Stream, access Access, f func(cuda.Array[T]) erro
 			return nil, err
 		}
 		arrays.Writable = access != ReadOnly
-		mapped, err = m.object.resource.Device().AdoptArray(op, format, arrays)
+		mapped, err = arrays.Adopt(op, m.object.resource.Device(), format)
 		return mapped.Resource(), err
 	}
 	return m.object.use(op, s, access, adopt, func() error { return f(cuda.Array[T](device.Typed[T](mapped))) })
 }
 
 // arrays collects the arrays of the mapped image.
-func (m *Image[T]) arrays(op string) (arrays device.ExternalArray, err error) {
+func (m *Image[T]) arrays(op string) (arrays gpu.ExternalArray, err error) {
 	h := m.object.handle
 	if err := driver.GraphicsResourceGetMappedMipmappedArray(&arrays.Mipmap, h); err != nil {
 		if m.levels > 1 {

@@ -55,7 +55,7 @@ func Run[Args, Params any](code *Code, name string, s *cuda.Stream, g cuda.Grid,
 		return in.err
 	case stream == nil:
 		return device.Errorf(device.ErrInvalid, in.op, "the stream is nil")
-	case stream.IsGPU():
+	case stream.RunsPTX():
 		return in.launch(stream, device.Grid(g), unsafe.Pointer(args))
 	}
 	params := new(Params)

@@ -1,7 +1,6 @@
 package device
 
 import (
-	"errors"
 	"sync/atomic"
 	"unsafe"
 	"weak"
@@ -90,17 +89,14 @@ func (s *Stream) allocate(op string, size int, internal bool) (*Allocation, erro
 	return s.newAllocation(op, size, internal, false)
 }
 
-// newAllocation is allocate, but can also zero the memory, except in a recording.
+// newAllocation is allocate, but can also zero the memory.
 func (s *Stream) newAllocation(op string, size int, internal, zero bool) (*Allocation, error) {
 	if err := s.usable(op); err != nil {
 		return nil, err
 	}
 	d := s.device
-	if size < 0 {
-		return nil, Errorf(ErrInvalid, op, "size %d is negative", size)
-	}
-	if size > d.info.Memory {
-		return nil, Errorf(ErrOutOfMemory, op, "out of memory: %d bytes are more than the device has, %d", size, d.info.Memory)
+	if err := d.checkSize(op, size); err != nil {
+		return nil, err
 	}
 	a, err := s.reserve(op, size, internal, zero)
 	if err != nil {
@@ -122,54 +118,29 @@ func (s *Stream) reserve(op string, size int, internal, zero bool) (*Allocation,
 	if !s.takesWork() {
 		return nil, s.refusal(op)
 	}
-	var err error
 	if size > 0 {
-		if err := s.queue.allocate(a); err != nil {
+		m, err := s.queue.Allocate(size, zero)
+		if err != nil {
 			return nil, d.Check(op, err)
 		}
+		a.take(m)
 	}
 	if size > 0 && s.recording == nil {
-		if zero {
-			err = s.queue.clear(a)
-		}
 		l.note(use{stream: s, position: s.progress.queued.Add(1)})
-		s.markInit(a)
+		if a.host.Load() == nil {
+			s.MarkInit(&a.Resource)
+		}
 	}
 	d.registry.add(&a.Resource)
-	if err != nil {
-		_ = a.Free(op) // err says more
-		return nil, d.Check(op, err)
-	}
 	return a, nil
 }
 
-// markInit makes other streams that use a wait for what s holds now. The CPU has no need: there,
-// first contents are written at once.
-func (s *Stream) markInit(a *Allocation) {
-	if s.IsGPU() {
-		a.life.initStream, a.life.initNumber = s, s.inits.add()
+func (a *Allocation) take(m Memory) {
+	a.addr = m.Addr
+	if m.Release == nil {
+		a.life.pooled = m.Addr
+		return
 	}
-}
-
-// Reclaiming calls allocate, and if that runs out of memory, collects and calls it once more.
-func (d *Device) Reclaiming(op string, allocate func() error) error {
-	return d.reclaimAndRetry(op, d.Check(op, allocate()), allocate)
-}
-
-func (d *Device) reclaimAndRetry(op string, failure error, allocate func() error) error {
-	if !errors.Is(failure, ErrOutOfMemory) {
-		return failure
-	}
-	if err := d.enter(op); err != nil {
-		return err
-	}
-	defer d.active.leave()
-	d.collect()
-	if err := d.awaitFrees(op); err != nil {
-		return err
-	}
-	if err := d.backend.reclaim(); err != nil {
-		return d.Check(op, err)
-	}
-	return d.Check(op, allocate())
+	a.host.Store((*byte)(m.Host))
+	a.life.release = a.droppingHost(m.Release)
 }

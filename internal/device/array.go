@@ -3,7 +3,6 @@ package device
 import (
 	"cmp"
 
-	"github.com/gouda-gpu/gouda/driver"
 	"github.com/gouda-gpu/gouda/internal/texel"
 	"github.com/gouda-gpu/gouda/kernel"
 )
@@ -13,27 +12,23 @@ const kindArray = "CUDA array"
 // An Array is a view of a CUDA array: some of its levels, and a box in the first of those.
 type Array struct {
 	resource *Resource
-	store    *arrayStore
+	store    *ArrayStore
 	format   texel.Format // of the same size as the store's
 
 	level, levels int
 	origin, size  kernel.Dim3
 }
 
-// An arrayStore is all of a CUDA array.
-type arrayStore struct {
-	shape    texel.Shape
-	format   texel.Format
-	writable bool // through a surface
-
-	mipmap  driver.MipmappedArray // 0 if there is one level
-	handles []driver.Array        // of each level, on a GPU
-	faces   [][]driver.Array      // of each level, for a cube that can only be used face by face
-	regions []Region              // of each level, on the CPU
+// An ArrayStore is all of a CUDA array.
+type ArrayStore struct {
+	Shape    texel.Shape
+	Format   texel.Format
+	Writable bool // through a surface
+	Storage  ArrayStorage
 }
 
-func (st *arrayStore) view(r *Resource) Array {
-	return Array{resource: r, store: st, format: st.format, levels: st.shape.Levels, size: sizeOf(st.shape)}
+func (st *ArrayStore) view(r *Resource) Array {
+	return Array{resource: r, store: st, format: st.Format, levels: st.Shape.Levels, size: sizeOf(st.Shape)}
 }
 
 func sizeOf(shape texel.Shape) kernel.Dim3 {
@@ -41,9 +36,10 @@ func sizeOf(shape texel.Shape) kernel.Dim3 {
 	return kernel.Dim3{X: w, Y: h, Z: planes}
 }
 
-func (st *arrayStore) levelShape(level int) Shape {
-	size := sizeOf(st.shape.From(level))
-	return dense(size.X*st.format.Bytes(), size.Y, size.Z)
+// LevelBytes returns one level of an array as dense bytes.
+func LevelBytes(shape texel.Shape, format texel.Format, level int) Shape {
+	size := sizeOf(shape.From(level))
+	return Dense(size.X*format.Bytes(), size.Y, size.Z)
 }
 
 // MakeArray allocates a zeroed array.
@@ -52,45 +48,36 @@ func MakeArray(op string, s *Stream, shape texel.Shape, format texel.Format) (Ar
 		return Array{}, err
 	}
 	shape.Levels = max(shape.Levels, 1)
-	st := &arrayStore{shape: shape, format: format, writable: fitsASurface(shape)}
-	bytes := 0
+	d, bytes := s.device, 0
 	for level := range shape.Levels {
-		bytes += st.levelShape(level).volume()
+		bytes += LevelBytes(shape, format, level).Volume()
 	}
-	if s.IsGPU() {
-		return st.allocateOnGPU(op, s, bytes)
+	if err := d.checkSize(op, bytes); err != nil {
+		return Array{}, err
 	}
-	b, err := Make[byte](op, s, bytes)
+	if err := d.Enter(op); err != nil {
+		return Array{}, err
+	}
+	defer d.Leave()
+	st, zeroed := &ArrayStore{Shape: shape, Format: format, Writable: FitsASurface(shape)}, false
+	err := d.Reclaiming(op, func() error {
+		return d.backend.Bind(func() (err error) {
+			st.Storage, zeroed, err = d.backend.NewArray(op, shape, format)
+			return err
+		})
+	})
 	if err != nil {
 		return Array{}, err
 	}
-	b.Resource().life.kind = kindArray
-	for level, offset := 0, 0; level < shape.Levels; level++ {
-		shape := st.levelShape(level)
-		st.regions = append(st.regions, Region{b.Span().Cut(offset, shape.volume()), shape})
-		offset += shape.volume()
-	}
-	return st.view(b.Resource()), nil
-}
-
-func (st *arrayStore) allocateOnGPU(op string, s *Stream, bytes int) (Array, error) {
-	d := s.device
-	if bytes > d.info.Memory {
-		return Array{}, Errorf(ErrOutOfMemory, op, "out of memory: %d bytes are more than the device has, %d", bytes, d.info.Memory)
-	}
-	if err := d.enter(op); err != nil {
-		return Array{}, err
-	}
-	defer d.active.leave()
-	if err := d.Reclaiming(op, func() error { return d.backend.bind(st.create) }); err != nil {
-		return Array{}, err
-	}
-	r, err := d.NewResource(ResourceSpec{Kind: kindArray, Bytes: bytes, Release: st.destroy})
+	r, err := d.NewResource(ResourceSpec{Kind: kindArray, Bytes: bytes, Release: st.Storage.Free})
 	if err != nil {
-		_ = d.backend.bind(st.destroy) // err says more
+		_ = d.backend.Bind(st.Storage.Free) // err says more
 		return Array{}, err
 	}
 	a := st.view(r)
+	if zeroed {
+		return a, nil
+	}
 	if err := a.clear(op, s); err != nil {
 		_ = r.Free(op) // err says more
 		return Array{}, err
@@ -99,55 +86,12 @@ func (st *arrayStore) allocateOnGPU(op string, s *Stream, bytes int) (Array, err
 	return a, nil
 }
 
-func (st *arrayStore) create() error {
-	description := describeArray(st.shape, st.format)
-	st.handles = make([]driver.Array, st.shape.Levels)
-	if st.shape.Levels == 1 {
-		return driver.Array3DCreate(&st.handles[0], description)
+// AdoptArray views someone else's array, as texels of the given format. Call it inside Do, and give
+// the array back with Revoke.
+func (d *Device) AdoptArray(op string, format texel.Format, st *ArrayStore) (Array, error) {
+	if st.Format != format {
+		return Array{}, Errorf(ErrInvalid, op, "the image's texels are %s, not %s", formatName(st.Format), formatName(format))
 	}
-	if err := driver.MipmappedArrayCreate(&st.mipmap, description, uint32(st.shape.Levels)); err != nil {
-		return err
-	}
-	for level := range st.handles {
-		if err := driver.MipmappedArrayGetLevel(&st.handles[level], st.mipmap, uint32(level)); err != nil {
-			_ = st.destroy() // err says more
-			return err
-		}
-	}
-	return nil
-}
-
-func (st *arrayStore) destroy() error {
-	if st.mipmap != 0 {
-		return driver.MipmappedArrayDestroy(st.mipmap)
-	}
-	return driver.ArrayDestroy(st.handles[0])
-}
-
-// A ExternalArray is someone else's array.
-type ExternalArray struct {
-	Mipmap   driver.MipmappedArray // may be 0 if there is one level
-	Levels   []driver.Array
-	Faces    [][]driver.Array // of each level, if it is a cube
-	Writable bool
-}
-
-// AdoptArray views an external array, which must hold the given format. Call it inside Do, and
-// give the array back with Revoke.
-func (d *Device) AdoptArray(op string, format texel.Format, external ExternalArray) (Array, error) {
-	var description driver.CUDA_ARRAY3D_DESCRIPTOR
-	if err := driver.Array3DGetDescriptor(&description, external.Levels[0]); err != nil {
-		return Array{}, err
-	}
-	shape, found, known := describedArray(&description)
-	if !known {
-		return Array{}, Errorf(ErrInvalid, op, "the image's format (%#x) has no Go type", uint32(description.Format))
-	}
-	if found != format {
-		return Array{}, Errorf(ErrInvalid, op, "the image's texels are %s, not %s", formatName(found), formatName(format))
-	}
-	shape.Levels = len(external.Levels)
-	st := &arrayStore{shape: shape, format: format, writable: external.Writable, mipmap: external.Mipmap, handles: external.Levels, faces: external.Faces}
 	r, err := d.NewResource(ResourceSpec{Kind: kindArray})
 	return st.view(r), err
 }
@@ -170,18 +114,18 @@ func (a Array) Shape() texel.Shape {
 	if a.store == nil {
 		return texel.Shape{}
 	}
-	shape := a.store.shape.From(a.level)
+	shape := a.store.Shape.From(a.level)
 	shape.Width, shape.Height, shape.Depth = a.size.X, min(shape.Height, a.size.Y), min(shape.Depth, a.size.Z)
 	shape.Layers, shape.Levels = min(shape.Layers, a.size.Z/shape.PlanesPerLayer()), a.levels
 	return shape
 }
 
-// isWhole reports whether the box is all of its level.
-func (a Array) isWhole() bool { return a.size == sizeOf(a.store.shape.From(a.level)) }
+// IsWhole reports whether the box is all of its level.
+func (a Array) IsWhole() bool { return a.size == sizeOf(a.store.Shape.From(a.level)) }
 
 // isLayers reports whether the box is all of its level, or of some of its layers.
 func (a Array) isLayers() bool {
-	shape := a.store.shape.From(a.level)
+	shape := a.store.Shape.From(a.level)
 	all, planes := sizeOf(shape), shape.PlanesPerLayer()
 	return a.size == all ||
 		shape.Layers > 0 && a.size.X == all.X && a.size.Y == all.Y && a.origin.Z%planes == 0 && a.size.Z%planes == 0
@@ -233,27 +177,32 @@ func (a Array) As(op string, format texel.Format) (Array, error) {
 // forKernels returns the array that a texture or surface is made over. The driver accepts an external
 // cube whole, but kernels then reach none of its texels, so that is one face, as a 2-D array.
 func (a Array) forKernels(op string) (Array, error) {
-	if err := a.check(op); err != nil || a.store.faces == nil {
+	if err := a.check(op); err != nil {
 		return a, err
 	}
-	side := a.store.shape.From(a.level).Width
+	storage, needed := a.store.Storage.Face(a.level, min(a.origin.Z, texel.Faces-1))
+	if !needed {
+		return a, nil
+	}
+	side := a.store.Shape.From(a.level).Width
 	if a.size != (kernel.Dim3{X: side, Y: side, Z: 1}) {
 		return a, Errorf(ErrInvalid, op, "a kernel uses an OpenGL cube map one face at a time: take a Region of one face, which is a 2-D array")
 	}
-	face := &arrayStore{
-		shape: texel.Shape{Width: side, Height: side, Levels: 1}, format: a.store.format, writable: a.store.writable,
-		handles: []driver.Array{a.store.faces[a.level][a.origin.Z]},
-	}
+	face := &ArrayStore{Shape: texel.Shape{Width: side, Height: side, Levels: 1}, Format: a.store.Format, Writable: a.store.Writable, Storage: storage}
 	return face.view(a.resource).As(op, a.format)
 }
 
-// Handles returns the driver's array for the view's first level, and its mipmap if it has one.
-func (a Array) Handles() (driver.Array, driver.MipmappedArray) {
-	if a.store == nil || a.store.handles == nil || a.resource.Check("") != nil {
-		return 0, 0
-	}
-	return a.store.handles[a.level], a.store.mipmap
-}
+// Store returns the array that a is a view of, or nil for the zero Array.
+func (a Array) Store() *ArrayStore { return a.store }
+
+// Format returns the format that the view gives the texels.
+func (a Array) Format() texel.Format { return a.format }
+
+// Level returns the view's first level.
+func (a Array) Level() int { return a.level }
+
+// Origin returns where the box starts in that level.
+func (a Array) Origin() kernel.Dim3 { return a.origin }
 
 // Free frees the whole array.
 func (a Array) Free(op string) error {
@@ -261,15 +210,4 @@ func (a Array) Free(op string) error {
 		return nil
 	}
 	return a.resource.Free(op)
-}
-
-// region returns the box, on the CPU.
-func (a Array) region() Region {
-	whole := a.store.regions[a.level]
-	shape := whole.Shape
-	shape.Width, shape.Rows, shape.Layers = a.size.X*a.format.Bytes(), a.size.Y, a.size.Z
-	if shape.Width == 0 {
-		return Region{whole.Cut(0, 0), shape}
-	}
-	return Region{whole.Cut(a.origin.Z*shape.LayerPitch+a.origin.Y*shape.RowPitch+a.origin.X*a.format.Bytes(), shape.extent()), shape}
 }

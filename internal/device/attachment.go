@@ -93,7 +93,7 @@ func (all *attachments) close(d *Device) error {
 	var first error
 	for _, closer := range slices.Backward(closers) {
 		// A closer may free buffers, which a closing device refuses since it frees them itself.
-		if err := d.backend.bind(closer); !errors.Is(err, ErrClosed) {
+		if err := d.backend.Bind(closer); !errors.Is(err, ErrClosed) {
 			first = cmp.Or(first, err)
 		}
 	}

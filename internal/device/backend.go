@@ -1,65 +1,143 @@
 package device
 
-import "time"
+import (
+	"sync/atomic"
+	"time"
+	"unsafe"
 
-// A backend is what a GPU and the CPU each supply to a Device.
-// Its methods get checked arguments, and may return bare driver errors.
-type backend interface {
-	// bind runs f where it may call the driver.
-	bind(f func() error) error
-	newQueue(s *Stream) (queue, error)
-	newEvent(timed bool) (event, error)
-	newGraph() (graph, error)
-	maxPriority() int
-	availableMemory() (int, error)
-	pool(d *Device) (PoolStats, error)
-	// trim gives back memory that is kept for reuse, down to keep bytes.
-	trim(keep int) error
-	// reclaim gives back all that any Device on this hardware keeps for reuse.
-	reclaim() error
-	close() error
+	"github.com/gouda-gpu/gouda/driver"
+	"github.com/gouda-gpu/gouda/internal/texel"
+)
+
+// A Config is what a back end says of a new Device.
+type Config struct {
+	Info        Info
+	Backend     Backend
+	Pool        Pool // nil if memory is not freed in stream order
+	MaxPriority int
+	// RunsPTX says that a launch takes an argument block, and not the kernel's Go function.
+	RunsPTX bool
+	// OnGoHeap says that buffers are Go memory, so that making them starts garbage collections.
+	OnGoHeap bool
+	// Broken holds the error after which the hardware takes no more work. Devices may share it.
+	Broken *atomic.Pointer[Error]
 }
 
-// A queue is the backend's half of a Stream.
-type queue interface {
-	// These are called with the stream locked.
-	allocate(a *Allocation) error
-	// clear zeroes what allocate has just returned.
-	clear(a *Allocation) error
-	fill(dst Span, pattern []byte) error
-	copy(dst, src Span) error
-	call(f func() error) error
+// A Backend is one kind of device: all that differs between a GPU and the CPU. Its methods, and
+// those of the interfaces below, get checked arguments and may return bare driver errors.
+type Backend interface {
+	// Bind runs f where it may call the driver. The methods of the next group are called inside it.
+	Bind(f func() error) error
+
+	AvailableMemory() (int, error)
+	// AllocateKind returns zeroed memory of a kind that Make does not give.
+	AllocateKind(op string, kind Kind, size int) (Memory, error)
+	// Register lets kernels reach pinned Go memory.
+	Register(bytes []byte) (Memory, error)
+	Advise(p Span, advice Advice) error
+	NewArray(op string, shape texel.Shape, format texel.Format) (storage ArrayStorage, zeroed bool, err error)
+	// NewTexture and NewSurface finish the value that kernels get.
+	NewTexture(src TextureSource, sampling texel.Sampling, value *texel.Texture) (release func() error, err error)
+	NewSurface(a Array, value *texel.Surface) (release func() error, err error)
+	NewGraph() (BackendGraph, error)
+	// Link says how this device reaches the memory of owner, and EnableAccess lets it.
+	Link(owner Backend) (Link, error)
+	EnableAccess(owner Backend) error
+	SetProfiling(on bool) error
+
+	NewQueue(s *Stream) (Queue, error)
+	NewEvent(timed bool) (BackendEvent, error)
+	// CanWaitFor reports whether this device's queues can wait for the events of other, and copy
+	// from its memory.
+	CanWaitFor(other Backend) bool
+	// Reclaim gives back all memory that any Device on this hardware keeps for reuse.
+	Reclaim() error
+	Close() error
+}
+
+// Memory is what a back end has allocated.
+type Memory struct {
+	Addr uint64         // its address on a GPU
+	Host unsafe.Pointer // its address on the host, if it has one
+	// Release is called once, inside Bind. If it is nil, the memory goes back to the Pool.
+	Release func() error
+	// Manual is as in ResourceSpec.
+	Manual bool
+}
+
+// A Pool takes memory back in stream order, so that Free need not wait.
+type Pool interface {
+	// FreeOn queues the free on q, where the memory can be used again at once, unless q is closed.
+	FreeOn(q Queue, addr uint64) (open bool, err error)
+	// FreeAfter frees the memory once the queues have done what they hold now.
+	FreeAfter(queues []Queue, addr uint64) error
+	// FreeNow frees memory that no work uses.
+	FreeNow(addr uint64) error
+	// Stats is called inside Bind.
+	Stats() (PoolStats, error)
+	// Trim gives back idle memory, down to keep bytes.
+	Trim(keep int) error
+}
+
+// A Queue is the back end's half of a Stream.
+type Queue interface {
+	// These queue work, and are called with the stream locked.
+
+	// Allocate returns memory for the stream's later work. If it has a Host address, it is ready now.
+	Allocate(size int, zero bool) (Memory, error)
+	Launch(l *Launch) error
+	Call(f func()) error
+	Fill(dst Span, pattern []byte) error
+	FillRegion(dst Region, pattern []byte) error
+	Copy(dst, src Span) error
+	CopyRegion(dst, src Region) error
+	CopyArrayRegion(a Array, way Direction, r Region) error
+	CopyArray(dst, src Array) error
+	Prefetch(p Span, to Place) error
+	Attach(p Span, alone bool) error
 
 	// These lock the stream themselves, since they may wait.
-	upload(op string, dst Span, src []byte) error
-	download(op string, dst []byte, src Span) error
 
-	idle() (bool, error)
-	// drain waits for all that is queued. One goroutine at a time calls it.
-	drain() error
-	// fault returns a kernel's fault that has not been passed to Stream.Fail, or nil.
-	fault() error
-	// forgetFault drops that fault, so that later kernels can report theirs.
-	forgetFault()
-	close() error
+	Upload(op string, dst Span, src []byte) error
+	Download(op string, dst []byte, src Span) error
+
+	// Handle returns the driver's stream, or says that op needs a GPU.
+	Handle(op string) (driver.Stream, error)
+	SetName(name string)
+	Idle() (bool, error)
+	// Synchronize waits for all that is queued. One goroutine at a time calls it.
+	Synchronize(mode WaitMode) error
+	// Fault returns the fault of a kernel that is not a host function, or nil.
+	Fault() error
+	// ForgetFault drops that fault, so that later kernels can report theirs.
+	ForgetFault()
+	Close() error
 }
 
-// A event stands for one point in a stream. Placing it again moves it.
-type event interface {
-	record(s *Stream) error
-	// streamWait makes later work on s wait until the point is passed.
-	streamWait(s *Stream) error
-	query() (bool, error)
-	wait() error
-	since(start event) (time.Duration, error)
-	close() error
+// A BackendEvent stands for one point in a queue. Recording it again moves it.
+type BackendEvent interface {
+	Record(q Queue) error
+	// StreamWait makes later work on q wait until the point is reached.
+	StreamWait(q Queue) error
+	Query() (reached bool, err error)
+	Synchronize(mode WaitMode) error
+	Since(start BackendEvent) (time.Duration, error)
+	Close() error
 }
 
-// A graph is the backend's half of a Graph.
-type graph interface {
-	begin(root *Stream) error
-	end(root *Stream) error
-	// launch is called with s and the graph locked.
-	launch(s *Stream) error
-	close() error
+// A BackendGraph is the back end's half of a Graph.
+type BackendGraph interface {
+	BeginCapture(root Queue) error
+	EndCapture(root Queue) error
+	// Launch is called with the stream and the graph locked.
+	Launch(q Queue) error
+	Close() error
+}
+
+// An ArrayStorage is the texels of a CUDA array.
+type ArrayStorage interface {
+	// Face returns a cube's face as a 2-D array, if kernels can reach the cube in no other way.
+	Face(level, face int) (storage ArrayStorage, needed bool)
+	// Free is called once, inside Bind.
+	Free() error
 }

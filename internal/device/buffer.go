@@ -17,7 +17,7 @@ func BufferOf[T any](a *Allocation, offset, n int) Buffer[T] {
 
 // Cast views b as whole elements of another type, for which it must be aligned.
 func Cast[T, From any](b Buffer[From]) Buffer[T] {
-	return BufferOf[T](b.allocation, b.offset, b.Span().Size/elementSize[T]())
+	return BufferOf[T](b.allocation, b.offset, b.Span().Size/ElementSize[T]())
 }
 
 // Len returns the number of elements.
@@ -25,7 +25,7 @@ func (b Buffer[T]) Len() int { return b.n }
 
 // Span returns the buffer's bytes.
 func (b Buffer[T]) Span() Span {
-	return Span{Allocation: b.allocation, Offset: b.offset, Size: b.n * elementSize[T]()}
+	return Span{Allocation: b.allocation, Offset: b.offset, Size: b.n * ElementSize[T]()}
 }
 
 // Resource returns what work on the buffer must list as used: nil for the zero Buffer.
@@ -37,7 +37,7 @@ func (b Buffer[T]) Addr() uint64 { return b.Span().Addr() }
 // Host returns the elements, or nil if the host cannot reach them or they have been released.
 // Inside a function queued with the buffer among its uses, they have not been.
 func (b Buffer[T]) Host() []T {
-	if elementSize[T]() == 0 {
+	if ElementSize[T]() == 0 {
 		return make([]T, b.n)
 	}
 	bytes := b.Span().Host()
@@ -50,7 +50,7 @@ func (b Buffer[T]) Host() []T {
 // Slice returns elements lo to hi, and panics as slicing does.
 func (b Buffer[T]) Slice(lo, hi int) Buffer[T] {
 	_ = make([]struct{}, b.n)[lo:hi] // Go's own check, with Go's own message
-	return BufferOf[T](b.allocation, b.offset+lo*elementSize[T](), hi-lo)
+	return BufferOf[T](b.allocation, b.offset+lo*ElementSize[T](), hi-lo)
 }
 
 // Free frees the whole allocation.
@@ -67,7 +67,7 @@ func (b Buffer[T]) Free(op string) error {
 
 // Bytes views a slice of pointer-free elements as bytes.
 func Bytes[T any](elements []T) []byte {
-	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(elements))), len(elements)*elementSize[T]())
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(elements))), len(elements)*ElementSize[T]())
 }
 
 // Make allocates n zeroed elements.
@@ -107,7 +107,8 @@ func Upload[T any](op string, s *Stream, src []T) (Buffer[T], error) {
 	} else if err := s.Upload(op, a.Whole(), Bytes(src)); err != nil {
 		_ = a.Free(op) // err says more
 		return Buffer[T]{}, err
+	} else {
+		s.MarkInit(&a.Resource)
 	}
-	s.markInit(a)
 	return BufferOf[T](a, 0, len(src)), nil
 }

@@ -12,36 +12,33 @@ import (
 // A Device is one opening of a GPU or of the CPU.
 type Device struct {
 	info          Info
-	backend       backend
+	backend       Backend
+	pool          Pool
+	maxPriority   int
+	runsPTX       bool
+	broken        *atomic.Pointer[Error]
 	active        activeCalls
-	broken        *atomic.Pointer[Error] // shared by all Devices of one context
 	waitMode      atomic.Int32
 	defaultStream *Stream
-
-	registry    registry
-	releasing   sync.WaitGroup // resources that were freed and wait for their streams
-	attachments attachments
+	registry      registry
+	attachments   attachments
 
 	mu      sync.Mutex
 	streams []*Stream
-
-	namedMu sync.Mutex
 	named   map[string]*Stream
 }
 
-func newDevice(info Info) *Device {
-	d := &Device{info: info, broken: new(atomic.Pointer[Error]), named: map[string]*Stream{}}
+// New makes a device. If it fails, it closes the back end.
+func New(c Config) (*Device, error) {
+	d := &Device{
+		info: c.Info, backend: c.Backend, pool: c.Pool, maxPriority: c.MaxPriority, runsPTX: c.RunsPTX,
+		broken: cmp.Or(c.Broken, new(atomic.Pointer[Error])), named: map[string]*Stream{},
+	}
 	d.active.empty = make(chan struct{})
-	d.registry.init(os.Getenv(leaksVariable) != "")
-	return d
-}
-
-// start gives a new device its backend, which it closes if it fails.
-func (d *Device) start(b backend) (*Device, error) {
-	d.backend = b
+	d.registry.init(os.Getenv(leaksVariable) != "", !c.OnGoHeap)
 	s, err := d.newStream("cuda.Open", 0, nil)
 	if err != nil {
-		_ = b.close() // err says more
+		_ = c.Backend.Close() // err says more
 		return nil, err
 	}
 	d.defaultStream = s
@@ -49,25 +46,25 @@ func (d *Device) start(b backend) (*Device, error) {
 	return d, nil
 }
 
+// Backend returns the device's back end.
+func (d *Device) Backend() Backend { return d.backend }
+
+// Closed reports whether Close has been called.
+func (d *Device) Closed() bool { return d.active.isClosing() }
+
 // Info describes the device.
 func (d *Device) Info() Info { return d.info }
-
-// IsGPU reports whether the device is a GPU.
-func (d *Device) IsGPU() bool { return d.info.IsGPU }
-
-// Ordinal returns the driver's number for the GPU, or -1 for the CPU.
-func (d *Device) Ordinal() int { return d.info.Ordinal }
 
 // Stream returns the default stream.
 func (d *Device) Stream() *Stream { return d.defaultStream }
 
-// enter holds off Close until d.active.leave.
-func (d *Device) enter(op string) error {
+// Enter holds off Close until Leave.
+func (d *Device) Enter(op string) error {
 	if d == nil || d.backend == nil {
 		return Errorf(ErrInvalid, op, "the device is nil or was not made by Open")
 	}
 	if !d.active.enter() {
-		return Errorf(ErrClosed, op, "the device is closed")
+		return errDeviceClosed(op)
 	}
 	if err := d.contextErr(op); err != nil {
 		d.active.leave()
@@ -76,30 +73,16 @@ func (d *Device) enter(op string) error {
 	return nil
 }
 
+// Leave undoes Enter.
+func (d *Device) Leave() { d.active.leave() }
+
 // Do calls f with the device's context current, and holds off Close meanwhile.
 func (d *Device) Do(op string, f func() error) error {
-	if err := d.enter(op); err != nil {
+	if err := d.Enter(op); err != nil {
 		return err
 	}
-	defer d.active.leave()
-	return d.Check(op, d.backend.bind(f))
-}
-
-// DoOnGPU is Do for what has no meaning on the CPU.
-func (d *Device) DoOnGPU(op string, f func() error) error {
-	if f == nil {
-		return NilFunction(op)
-	}
-	return d.Do(op, func() error {
-		if !d.IsGPU() {
-			return needsGPU(op)
-		}
-		return f()
-	})
-}
-
-func needsGPU(op string) error {
-	return Errorf(errors.ErrUnsupported, op, "this needs a GPU, and the device is the CPU")
+	defer d.Leave()
+	return d.Check(op, d.backend.Bind(f))
 }
 
 func (d *Device) openStreams() []*Stream {
@@ -112,16 +95,16 @@ func (d *Device) openStreams() []*Stream {
 // It goes stream by stream since waiting for the context would spoil a recording.
 func (d *Device) Sync() error {
 	const op = "cuda.Device.Sync"
-	if err := d.enter(op); err != nil {
+	if err := d.Enter(op); err != nil {
 		return err
 	}
-	defer d.active.leave()
+	defer d.Leave()
 	var faults []error
 	for _, s := range d.openStreams() {
 		if s.recording != nil {
 			continue
 		}
-		if err := s.awaitAll(op); err != nil {
+		if err := s.AwaitAll(op); err != nil {
 			return err
 		}
 		faults = append(faults, s.peekFault())
@@ -148,7 +131,9 @@ func (d *Device) Close() error {
 		failure = cmp.Or(failure, s.retire(op))
 		faults = append(faults, s.peekFault())
 	}
-	d.releasing.Wait()
+	for d.registry.releasing() { // one release may start those of what it held
+		d.registry.awaitReleases(func(*lifetime) bool { return true })
+	}
 	for _, s := range streams {
 		failure = cmp.Or(failure, s.destroy(op))
 	}
@@ -157,7 +142,7 @@ func (d *Device) Close() error {
 		failure = cmp.Or(failure, l.evict(op))
 	}
 	failure = cmp.Or(failure, d.Check(op, d.attachments.close(d)))
-	failure = cmp.Or(failure, d.Check(op, d.backend.close()), d.contextErr(op))
+	failure = cmp.Or(failure, d.Check(op, d.backend.Close()), d.contextErr(op))
 	return join(append(faults, failure))
 }
 
@@ -170,25 +155,7 @@ func join(errs []error) error {
 	return errors.Join(errs...)
 }
 
-// AvailableMemory returns how many bytes nobody has allocated.
-func (d *Device) AvailableMemory() (free int, err error) {
-	err = d.Do("cuda.Device.AvailableMemory", func() error {
-		free, err = d.backend.availableMemory()
-		return err
-	})
-	return free, err
-}
-
-// Trim gives back memory that is kept for reuse, down to keep bytes.
-func (d *Device) Trim(keep int) error {
-	const op = "cuda.Device.TrimPool"
-	if keep < 0 {
-		return Errorf(ErrInvalid, op, "size %d is negative", keep)
-	}
-	return d.Do(op, func() error {
-		if err := d.awaitFrees(op); err != nil {
-			return err
-		}
-		return d.backend.trim(keep)
-	})
+// SetProfiling starts or stops an attached profiler's collection.
+func (d *Device) SetProfiling(op string, on bool) error {
+	return d.Do(op, func() error { return d.backend.SetProfiling(on) })
 }

@@ -3,6 +3,62 @@
 // The public types are defined on the ones here, so launch and the libraries reach the real
 // object by a conversion: (*device.Stream)(s), device.Buffer[T](b).
 //
-// Checks, ordering and lifetimes are written once. What differs between a GPU and the CPU stands
-// behind the interfaces of backend.go, in the files named gpu_* and cpu_*.
+// # Layers
+//
+// Imports point down this list.
+//
+//	device/gpu, device/cpu  the back ends, which implement the interfaces of backend.go
+//	device                  checks, order, faults and lifetimes, written once for every back end
+//	device/hostmem          the process's budget of host memory, and its pinned slices
+//
+// This package never asks which kind of device it has. A new kind is a new package that implements
+// [Backend] and calls [New].
+//
+// To follow a launch, read Stream.Launch in launch.go, Stream.lock in work.go, and then launch.go
+// of a back end.
+//
+// # Who owns what
+//
+//	owner                   owns                              until
+//	the process             a GPU's primary context, loaded   the last Device on that GPU closes,
+//	                        kernels, staging and status       since freeing them waits for the GPU
+//	                        blocks
+//	a Device                its streams, resources, pool      Close, which waits for active calls
+//	                        and attachments                   and for all work
+//	a Stream                its queue, scratch memory, init   Close, or the Device's
+//	                        events and attachments
+//	a Graph                 the streams that recorded it,     it is released, as a Resource
+//	                        and a reference to each resource
+//	                        that its work uses
+//	the program             each Resource that it was given   Free or Close, or until the garbage
+//	                                                          collector finds it forgotten
+//
+// A [Resource] is a buffer, array, texture, surface, module, event, graph or library object. Free
+// only refuses later use. The resource is released when, besides, both of these hold:
+//
+//   - It has no references. A call takes one while it queues work (refAll in Stream.lock), and a
+//     texture, graph or mapping keeps one to what it is made of.
+//   - Its uses are over. As a call drops its reference, it notes the stream and the position of its
+//     work there (Stream.finish). Memory from a [Pool] is freed in stream order behind those
+//     positions. For anything else a goroutine waits for them, and then releases it.
+//
+// So a use is what keeps a freed buffer alive while its kernel runs.
+//
+// # Locks
+//
+// A goroutine takes locks in the order of these rows.
+//
+//	attached.mu, scratch.mu, resultSlots.mu  held around whole calls on a stream
+//	gpu: queue.bounceMu                      held around one small download
+//	registry.sweepMu                         one collection at a time
+//	Stream.mu                                held while one piece of work is queued
+//	Graph.mu, Event.mu, recording.mu
+//	initEvents.mu                            of any stream
+//	gpu: contexts, queue.openMu, staging.lookMu and then staging.mu, loadedKernel.mu,
+//	     statusBlock.printMu
+//	all others                               held briefly, with none of the above taken inside
+//
+// Host functions run on the driver's thread or a queue's goroutine, and take only locks of the last
+// row. Two things that look like locks may be entered at any point: activeCalls never waits, and
+// the GPU's callLimiter lets nested calls through and gives way to a caller that has waited long.
 package device

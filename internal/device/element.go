@@ -8,14 +8,15 @@ import (
 	"unsafe"
 )
 
-func elementSize[T any]() int { return int(unsafe.Sizeof(*(*T)(nil))) }
+// ElementSize returns the bytes of a T.
+func ElementSize[T any]() int { return int(unsafe.Sizeof(*(*T)(nil))) }
 
 // SizeOf checks that n elements of T can be put on a device, and returns their size.
 func SizeOf[T any](op string, n int) (int, error) {
 	if err := CheckElement[T](op); err != nil {
 		return 0, err
 	}
-	size := elementSize[T]()
+	size := ElementSize[T]()
 	if n < 0 {
 		return 0, Errorf(ErrInvalid, op, "length %d is negative", n)
 	}
@@ -27,11 +28,12 @@ func SizeOf[T any](op string, n int) (int, error) {
 }
 
 // CheckElement refuses a type that holds pointers.
-func CheckElement[T any](op string) error { return checkPlain(op, reflect.TypeFor[T]()) }
+func CheckElement[T any](op string) error { return CheckPlain(op, reflect.TypeFor[T]()) }
 
 var pointerPaths sync.Map // from reflect.Type to the result of pointerPath
 
-func checkPlain(op string, t reflect.Type) error {
+// CheckPlain is CheckElement for a type that is known at run time.
+func CheckPlain(op string, t reflect.Type) error {
 	if isNumeric(t) {
 		return nil
 	}

@@ -77,8 +77,8 @@ func breaksContext(code driver.Result) bool {
 	return false
 }
 
-// describe turns a bare driver error into an *Error, and leaves any other as it is.
-func describe(op string, err error) error {
+// Describe turns a bare driver error into an *Error, and leaves any other as it is.
+func Describe(op string, err error) error {
 	switch err := err.(type) { //nolint:errorlint // a wrapped error has been described already
 	case driver.Result:
 		return &Error{Op: op, Code: int(err), Name: err.Name(), Text: strings.TrimPrefix(err.Error(), err.Name()+": ")}
@@ -97,7 +97,7 @@ func (d *Device) Check(op string, err error) error {
 }
 
 func (d *Device) failed(op string, err error) error {
-	described := describe(op, err)
+	described := Describe(op, err)
 	var failure *Error
 	if errors.As(described, &failure) && breaksContext(driver.Result(failure.Code)) {
 		d.broken.CompareAndSwap(nil, failure)
@@ -114,16 +114,9 @@ func (d *Device) contextErr(op string) error {
 	return nil
 }
 
-// runHostFunc calls f, and returns its panic as an error.
-func runHostFunc(f func() error) (err error) {
-	defer func() {
-		switch value := recover().(type) {
-		case nil:
-		case error:
-			err = fmt.Errorf("host function panicked: %w", value)
-		default:
-			err = fmt.Errorf("host function panicked: %v", value)
-		}
-	}()
-	return f()
+// NeedsGPU is the error for what has no meaning on the CPU device.
+func NeedsGPU(op string) error {
+	return Errorf(errors.ErrUnsupported, op, "this needs a GPU, and the device is the CPU")
 }
+
+func errDeviceClosed(op string) error { return Errorf(ErrClosed, op, "the device is closed") }

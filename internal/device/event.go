@@ -3,15 +3,12 @@ package device
 import (
 	"sync"
 	"time"
-
-	"github.com/gouda-gpu/gouda/driver"
 )
 
 // An Event marks a point in a stream.
 type Event struct {
 	resource *Resource
-	event    event
-	shared   bool // with other processes
+	backend  BackendEvent
 
 	mu       sync.Mutex
 	recorded bool
@@ -22,23 +19,23 @@ func (d *Device) NewEvent() (*Event, error) {
 	const op = "cuda.Device.NewEvent"
 	var e *Event
 	err := d.Do(op, func() error {
-		m, err := d.backend.newEvent(true)
+		m, err := d.backend.NewEvent(true)
 		if err == nil {
-			e, err = d.newEvent(m)
+			e, err = d.AdoptEvent(m)
 		}
 		return err
 	})
 	return e, err
 }
 
-// newEvent makes an event of m, which it closes if it fails.
-func (d *Device) newEvent(m event) (*Event, error) {
-	r, err := d.NewResource(ResourceSpec{Kind: "event", Release: m.close})
+// AdoptEvent makes an event of m, which it closes if it fails.
+func (d *Device) AdoptEvent(m BackendEvent) (*Event, error) {
+	r, err := d.NewResource(ResourceSpec{Kind: "event", Release: m.Close})
 	if err != nil {
-		_ = m.close() // err says more
+		_ = m.Close() // err says more
 		return nil, err
 	}
-	return &Event{resource: r, event: m}, nil
+	return &Event{resource: r, backend: m}, nil
 }
 
 // do calls f with the event safe from Close. A backend's event may be closed while streams still refer to
@@ -50,6 +47,11 @@ func (e *Event) do(op string, f func() error) error {
 	return e.resource.whileHeld(op, f)
 }
 
+// Do calls f with the event safe from Close, and its device's context current.
+func (e *Event) Do(op string, f func(BackendEvent) error) error {
+	return e.do(op, func() error { return e.resource.Device().backend.Bind(func() error { return f(e.backend) }) })
+}
+
 // Record moves the event to the end of the work that s holds now.
 func (e *Event) Record(s *Stream) error {
 	const op = "cuda.Event.Record"
@@ -57,7 +59,7 @@ func (e *Event) Record(s *Stream) error {
 		if err := s.Immediate(op, e.resource); err != nil {
 			return err
 		}
-		if err := s.locked(op, nil, func() error { return e.event.record(s) }); err != nil {
+		if err := s.Locked(op, nil, func() error { return e.backend.Record(s.queue) }); err != nil {
 			return err
 		}
 		e.mu.Lock()
@@ -74,17 +76,17 @@ func (e *Event) StreamWait(s *Stream) error {
 		if err := s.Immediate(op); err != nil {
 			return err
 		}
-		if s.IsGPU() != e.resource.Device().IsGPU() {
+		if !s.device.backend.CanWaitFor(e.resource.Device().backend) {
 			return mixedDevices(op)
 		}
-		return s.locked(op, nil, func() error { return e.event.streamWait(s) })
+		return s.Locked(op, nil, func() error { return e.backend.StreamWait(s.queue) })
 	})
 }
 
 // Done reports whether the event's stream has reached it.
 func (e *Event) Done() (done bool, err error) {
 	err = e.do("cuda.Event.Done", func() error {
-		done, err = e.event.query()
+		done, err = e.backend.Query()
 		return err
 	})
 	return done, err
@@ -92,8 +94,10 @@ func (e *Event) Done() (done bool, err error) {
 
 // Sync waits until the event's stream has reached it.
 func (e *Event) Sync() error {
-	return e.do("cuda.Event.Sync", func() error { return e.event.wait() })
+	return e.do("cuda.Event.Sync", func() error { return e.wait() })
 }
+
+func (e *Event) wait() error { return e.backend.Synchronize(e.resource.Device().WaitMode()) }
 
 // Since waits for both events, and returns the time from start to e.
 func (e *Event) Since(start *Event) (elapsed time.Duration, err error) {
@@ -107,11 +111,11 @@ func (e *Event) Since(start *Event) (elapsed time.Duration, err error) {
 				if !each.wasRecorded() {
 					return Errorf(ErrInvalid, op, "both events must have been recorded")
 				}
-				if err := each.event.wait(); err != nil {
+				if err := each.wait(); err != nil {
 					return err
 				}
 			}
-			elapsed, err = e.event.since(start.event)
+			elapsed, err = e.backend.Since(start.backend)
 			return err
 		})
 	})
@@ -124,12 +128,12 @@ func (e *Event) wasRecorded() bool {
 	return e.recorded
 }
 
-// Handle returns the driver's event, or 0 on the CPU and after Close.
-func (e *Event) Handle() driver.Event {
-	if m, ok := e.event.(*gpuEvent); ok && e.resource.Check("") == nil {
-		return m.handle
+// Backend returns the back end's half of the event, or nil after Close.
+func (e *Event) Backend() BackendEvent {
+	if e.resource == nil || e.resource.Check("") != nil {
+		return nil
 	}
-	return 0
+	return e.backend
 }
 
 // Close releases the event.

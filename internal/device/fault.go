@@ -42,7 +42,7 @@ func (s *Stream) Fail(err error) {
 // firstFault needs faultMu.
 func (s *Stream) firstFault() error {
 	if s.fault == nil && !s.detached {
-		s.fault = s.queue.fault()
+		s.fault = s.queue.Fault()
 	}
 	return s.fault
 }
@@ -59,7 +59,7 @@ func (s *Stream) takeFault() error {
 	fault := s.firstFault()
 	if fault != nil && !s.detached {
 		s.fault = nil
-		s.queue.forgetFault()
+		s.queue.ForgetFault()
 	}
 	return fault
 }

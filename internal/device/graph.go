@@ -3,18 +3,16 @@ package device
 import (
 	"errors"
 	"sync"
-
-	"github.com/gouda-gpu/gouda/driver"
 )
 
 // A Graph is recorded work that can be launched many times.
 type Graph struct {
-	resource *Resource
-	graph    graph
+	resource  *Resource
+	recording *recording
 
 	mu       sync.Mutex
-	previous *Stream // where it was last launched
-	finished event   // the end of that launch
+	previous *Stream      // where it was last launched
+	finished BackendEvent // the end of that launch
 }
 
 // Record calls f on a private stream, and returns the work that it queued as a graph.
@@ -31,7 +29,7 @@ func (d *Device) Record(f func(*Stream) error) (*Graph, error) {
 	defer func() {
 		// f may have panicked. If the device has closed meanwhile, it has cleaned up.
 		if g == nil && d.active.enter() {
-			defer d.active.leave()
+			defer d.Leave()
 			r.abandon()
 		}
 	}()
@@ -54,28 +52,28 @@ func (g *Graph) Launch(s *Stream) error {
 	if s.Recording() {
 		return Errorf(errors.ErrUnsupported, op, "a graph's launch cannot be recorded in another graph; call the function that recorded it instead")
 	}
-	return s.locked(op, []*Resource{g.resource}, func() error {
+	return s.Locked(op, []*Resource{g.resource}, func() error {
 		g.mu.Lock()
 		defer g.mu.Unlock()
 		if g.previous != nil && g.previous != s {
-			if err := g.finished.streamWait(s); err != nil {
+			if err := g.finished.StreamWait(s.queue); err != nil {
 				return err
 			}
 		}
-		if err := g.graph.launch(s); err != nil {
+		if err := g.recording.launchOn(s); err != nil {
 			return err
 		}
 		g.previous = s
-		return g.finished.record(s)
+		return g.finished.Record(s.queue)
 	})
 }
 
-// Handle returns the driver's executable graph, or 0 on the CPU and after Close.
-func (g *Graph) Handle() driver.GraphExec {
-	if p, ok := g.graph.(*gpuGraph); ok && g.resource.Check("") == nil {
-		return p.exec
+// Backend returns the back end's half of the graph, or nil after Close.
+func (g *Graph) Backend() BackendGraph {
+	if g.resource == nil || g.resource.Check("") != nil {
+		return nil
 	}
-	return 0
+	return g.recording.graph
 }
 
 // Close releases the graph, and what it holds, once its launches have finished.

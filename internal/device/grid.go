@@ -13,9 +13,9 @@ type Grid struct {
 
 func axes(d *kernel.Dim3) [3]int { return [3]int{d.X, d.Y, d.Z} }
 
-// checkGrid holds g against the device's limits, and puts it in run with each Y or Z of 0 made 1.
+// CheckGrid holds g against the device's limits, and puts it in run with each Y or Z of 0 made 1.
 // The grid is empty if Blocks[0] is 0. Grids go by pointer because copies show in a launch's time.
-func (d *Device) checkGrid(op string, run *abi.Grid, g *Grid, elastic bool, staticShared int) error {
+func (d *Device) CheckGrid(op string, run *abi.Grid, g *Grid, elastic bool, staticShared int) error {
 	info, blocks, threads := &d.info, &g.Blocks, &g.Threads
 	if blocks.X|blocks.Y|blocks.Z|threads.X|threads.Y|threads.Z|g.SharedBytes < 0 {
 		return Errorf(ErrInvalid, op, "the grid has a negative size: %+v", *g)
@@ -32,10 +32,10 @@ func (d *Device) checkGrid(op string, run *abi.Grid, g *Grid, elastic bool, stat
 		return tooLarge(op, "Threads", threads, &info.MaxThreads)
 	case exceeds(blocks, &info.MaxBlocks) && !elastic:
 		return tooLarge(op, "Blocks", blocks, &info.MaxBlocks)
-	case blockSize(run) > info.MaxThreadsPerBlock:
-		return Errorf(ErrInvalid, op, "a block has %d threads, and the limit is %d", blockSize(run), info.MaxThreadsPerBlock)
+	case BlockSize(run) > info.MaxThreadsPerBlock:
+		return Errorf(ErrInvalid, op, "a block has %d threads, and the limit is %d", BlockSize(run), info.MaxThreadsPerBlock)
 	case g.SharedBytes > info.MaxSharedBytes-staticShared:
-		return tooMuchShared(op, g.SharedBytes, staticShared, info.MaxSharedBytes)
+		return TooMuchShared(op, g.SharedBytes, staticShared, info.MaxSharedBytes)
 	}
 	return nil
 }
@@ -52,9 +52,11 @@ func tooLarge(op, field string, size, limit *kernel.Dim3) error {
 	return Errorf(ErrInvalid, op, "%s.%c is %d, and the limit is %d", field, "XYZ"[axis], sizes[axis], limits[axis])
 }
 
-func blockSize(g *abi.Grid) int { return g.Threads[0] * g.Threads[1] * g.Threads[2] }
+// BlockSize counts the threads of a block.
+func BlockSize(g *abi.Grid) int { return g.Threads[0] * g.Threads[1] * g.Threads[2] }
 
-func tooMuchShared(op string, dynamic, static, limit int) error {
+// TooMuchShared is the error for a block that needs more shared memory than limit.
+func TooMuchShared(op string, dynamic, static, limit int) error {
 	return Errorf(ErrInvalid, op, "a block needs %d bytes of shared memory from SharedBytes and %d for the kernel's variables, and the limit is %d in all",
 		dynamic, static, limit)
 }

@@ -21,7 +21,7 @@ type initEvents struct {
 // An initEvent is an event behind all initializations up to number last.
 type initEvent struct {
 	last  uint64
-	event event
+	event BackendEvent
 }
 
 // add numbers an initialization whose work has been queued.
@@ -47,8 +47,8 @@ func (b *initEvents) recordLocked(initStream *Stream) error {
 	if err != nil {
 		return err
 	}
-	if err := m.record(initStream); err != nil {
-		_ = m.close() // err says more
+	if err := m.Record(initStream.queue); err != nil {
+		_ = m.Close() // err says more
 		return err
 	}
 	b.events = append(b.events, initEvent{last: last, event: m})
@@ -57,10 +57,10 @@ func (b *initEvents) recordLocked(initStream *Stream) error {
 }
 
 // spareEvent takes the oldest event if the stream has reached it, or else makes one.
-func (b *initEvents) spareEvent(initStream *Stream) (event, error) {
+func (b *initEvents) spareEvent(initStream *Stream) (BackendEvent, error) {
 	if len(b.events) > 0 {
 		oldest := b.events[0]
-		done, err := oldest.event.query()
+		done, err := oldest.event.Query()
 		if err != nil {
 			return nil, err
 		}
@@ -69,7 +69,7 @@ func (b *initEvents) spareEvent(initStream *Stream) (event, error) {
 			return oldest.event, nil
 		}
 	}
-	return initStream.device.backend.newEvent(false)
+	return initStream.device.backend.NewEvent(false)
 }
 
 // streamWait makes later work on s wait for an initialization on another stream.
@@ -81,13 +81,13 @@ func (b *initEvents) streamWait(s, initStream *Stream, initNumber uint64) error 
 	}
 	for _, e := range b.events {
 		if initNumber <= e.last {
-			return e.event.streamWait(s)
+			return e.event.StreamWait(s.queue)
 		}
 	}
 	if err := b.recordLocked(initStream); err != nil {
 		return err
 	}
-	return b.events[len(b.events)-1].event.streamWait(s)
+	return b.events[len(b.events)-1].event.StreamWait(s.queue)
 }
 
 func (b *initEvents) close() error {
@@ -95,8 +95,11 @@ func (b *initEvents) close() error {
 	defer b.mu.Unlock()
 	var err error
 	for _, e := range b.events {
-		err = cmp.Or(err, e.event.close())
+		err = cmp.Or(err, e.event.Close())
 	}
 	b.events = nil
 	return err
 }
+
+// MarkInit makes each other stream's first use of a new resource wait for what s holds now.
+func (s *Stream) MarkInit(r *Resource) { r.life.initStream, r.life.initNumber = s, s.inits.add() }

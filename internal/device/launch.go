@@ -1,12 +1,19 @@
 package device
 
 import (
-	"unsafe"
-
 	"github.com/gouda-gpu/gouda/internal/abi"
-	"github.com/gouda-gpu/gouda/internal/cpu"
 	"github.com/gouda-gpu/gouda/kernel"
 )
+
+// A Launch is one run of a Go kernel. Each stream reuses one, so that launching allocates nothing.
+type Launch struct {
+	Kernel *abi.Kernel
+	Grid   abi.Grid
+	// Run is the kernel with its arguments, on a device that runs no PTX.
+	Run func(kernel.Thread)
+	// Args is the argument block otherwise. The back end fills in its header.
+	Args [abi.MaxArgBytes / 8]uint64
+}
 
 // checkLaunch puts the grid to run in run. If there is an error, there is nothing to run.
 func (s *Stream) checkLaunch(k *abi.Kernel, run *abi.Grid, g *Grid, uses []*Resource) (empty bool, err error) {
@@ -16,7 +23,7 @@ func (s *Stream) checkLaunch(k *abi.Kernel, run *abi.Grid, g *Grid, uses []*Reso
 	if k.ArgBytes > abi.MaxArgBytes {
 		return true, Errorf(ErrInvalid, k.Name, "the arguments take %d bytes, and the limit is %d", k.ArgBytes, abi.MaxArgBytes)
 	}
-	if err := s.device.checkGrid(k.Name, run, g, k.Elastic, k.SharedBytes); err != nil {
+	if err := s.device.CheckGrid(k.Name, run, g, k.Elastic, k.SharedBytes); err != nil {
 		return true, err
 	}
 	if run.Blocks[0] == 0 {
@@ -25,45 +32,39 @@ func (s *Stream) checkLaunch(k *abi.Kernel, run *abi.Grid, g *Grid, uses []*Reso
 	return false, nil
 }
 
-// Launch queues a Go kernel on a GPU, and does not allocate. args is the whole argument block,
+// RunsPTX reports whether the stream takes kernels by Launch, and not by LaunchOnCPU.
+func (s *Stream) RunsPTX() bool { return s.Device() != nil && s.device.runsPTX }
+
+// Launch queues a Go kernel's PTX, and does not allocate. args is the whole argument block,
 // whose header is filled in on a copy. Errors start with the kernel's name.
 func (s *Stream) Launch(k *abi.Kernel, g Grid, args []byte, uses ...*Resource) error {
-	var run abi.Grid
-	if empty, err := s.checkLaunch(k, &run, &g, uses); empty {
+	var grid abi.Grid
+	if empty, err := s.checkLaunch(k, &grid, &g, uses); empty {
 		return err
 	}
-	q, ok := s.queue.(*gpuQueue)
-	if !ok {
-		return needsGPU(k.Name)
-	}
 	// A call into the driver leaves the processor's caches and predictors cold, so that each frame
-	// above it costs. That is why this spells out locked.
+	// above it costs. That is why this spells out Locked.
 	if err := s.lock(k.Name, uses); err != nil {
 		return err
 	}
-	err := q.launch(k, &run, args)
+	l := s.launch
+	l.Kernel, l.Grid = k, grid
+	copy(Bytes(l.Args[:]), args)
+	err := s.queue.Launch(l)
 	s.unlock(uses)
 	return s.device.Check(k.Name, err)
 }
 
-// LaunchOnCPU queues a Go kernel on the CPU device.
+// LaunchOnCPU queues a Go kernel as the function that it is.
 func (s *Stream) LaunchOnCPU(k *abi.Kernel, g Grid, run func(kernel.Thread), uses ...*Resource) error {
 	var grid abi.Grid
 	if empty, err := s.checkLaunch(k, &grid, &g, uses); empty {
 		return err
 	}
-	dim := func(d [3]int) cpu.Dim3 { return cpu.Dim3{X: d[0], Y: d[1], Z: d[2]} }
-	launch := cpu.Launch{
-		Blocks: dim(k.Clamp(grid).Blocks), Threads: dim(grid.Threads), SharedBytes: g.SharedBytes,
-		Elastic: k.Elastic, Cooperative: k.Cooperative, Polls: k.Polls, Package: k.Package,
-	}
-	// kernel.Thread is defined on cpu.Thread. A wrapper would cost a call for each thread.
-	thread := *(*func(cpu.Thread))(unsafe.Pointer(&run))
-	return s.Queue(k.Name, func() error {
-		f := cpu.Run(launch, thread)
-		if f == nil {
-			return nil
-		}
-		return &Fault{Kernel: k.Name, File: f.File, Line: f.Line, Message: f.Message, Block: kernel.Dim3(f.Block), Thread: kernel.Dim3(f.Thread)}
-	}, uses...)
+	return s.Locked(k.Name, uses, func() error {
+		l := s.launch
+		l.Kernel, l.Grid, l.Run = k, grid, run
+		defer func() { l.Run = nil }() // it refers to the buffers
+		return s.queue.Launch(l)
+	})
 }

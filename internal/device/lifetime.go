@@ -8,8 +8,6 @@ import (
 	"sync"
 	"sync/atomic"
 	"weak"
-
-	"github.com/gouda-gpu/gouda/driver"
 )
 
 // A lifetime is the state of a Resource. The device refers to this and not to the Resource, so that the
@@ -20,7 +18,7 @@ type lifetime struct {
 	bytes   int
 	holds   []*lifetime
 	release func() error
-	pooled  driver.DevicePtr // memory from a GPU's pool, which is freed in stream order instead
+	pooled  uint64 // the address of memory from the pool, which is freed in stream order instead
 
 	initStream *Stream // where its first contents are queued, if other streams must wait for them
 	initNumber uint64
@@ -147,22 +145,31 @@ func (l *lifetime) waitForInit(s *Stream) error {
 	return l.initStream.inits.streamWait(s, l.initStream, l.initNumber)
 }
 
-func (l *lifetime) free(op string) error {
-	return l.markFreed(op, l.unlockAndDispose)
+// markFreed refuses all later use, and gives the caller a reference to drop. It reports false, and
+// gives none, if the resource was freed before.
+func (l *lifetime) markFreed() bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.freed.Swap(true) {
+		return false
+	}
+	l.refs++
+	return true
 }
 
-// markFreed calls unlockAndFinish with l.mu held, unless the resource was freed before or its device is closed.
-func (l *lifetime) markFreed(op string, unlockAndFinish func(op string) error) error {
-	if !l.device.active.enter() {
-		return Errorf(ErrClosed, op, "the device is closed")
-	}
-	defer l.device.active.leave()
+// addRef is ref for a resource that may have been freed.
+func (l *lifetime) addRef() {
 	l.mu.Lock()
-	if l.freed.Swap(true) {
-		l.mu.Unlock()
-		return l.gone(op)
-	}
-	return unlockAndFinish(op)
+	defer l.mu.Unlock()
+	l.refs++
+}
+
+// awaitAndDrop waits for the streams that use a freed resource, and then drops a reference.
+func (l *lifetime) awaitAndDrop(op string) error {
+	l.mu.Lock()
+	uses := slices.Clone(l.uses)
+	l.mu.Unlock()
+	return cmp.Or(awaitUses(op, uses), l.drop(op, use{}))
 }
 
 // evict releases the resource whoever holds it. The device is closing and its streams are done.
@@ -184,25 +191,25 @@ func (l *lifetime) unlockAndDispose(op string) error {
 	d := l.device
 	d.registry.remove(l)
 	if l.pooled != 0 {
-		return d.gpu().freeAfter(op, l.pooled, l.uses)
+		return d.freePooled(op, l.pooled, l.uses)
 	}
 	if !slices.ContainsFunc(l.uses, func(u use) bool { return !u.over() }) {
 		return l.releaseNow(op)
 	}
 	done := d.registry.beginRelease(l)
-	d.releasing.Go(func() {
+	go func() {
 		defer done()
 		// Free has returned, so nobody is left to tell. A wait fails only if no work runs any more.
 		_ = awaitUses(op, l.uses)
 		_ = l.releaseNow(op)
-	})
+	}()
 	return nil
 }
 
 func (l *lifetime) releaseNow(op string) error {
 	var err error
 	if l.release != nil {
-		err = l.device.Check(op, l.device.backend.bind(l.release))
+		err = l.device.Check(op, l.device.backend.Bind(l.release))
 	}
 	for _, held := range l.holds {
 		held.unref(use{})

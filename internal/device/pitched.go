@@ -72,7 +72,7 @@ func MakePitched[T any](op string, s *Stream, size kernel.Dim3) (Pitched[T], err
 		return Pitched[T]{}, err
 	}
 	step := 1 // the fewest elements that are a multiple of the alignment
-	for step*elementSize[T]()%rowAlignment != 0 {
+	for step*ElementSize[T]()%rowAlignment != 0 {
 		step *= 2
 	}
 	row := sum(size.X, step-1) / step * step
@@ -133,15 +133,15 @@ func HostShape[T any](op string, n int, size kernel.Dim3, strides Strides) (Shap
 }
 
 func shapeOf[T any](size kernel.Dim3, strides Strides) Shape {
-	shape := Shape{Width: size.X * elementSize[T](), Rows: size.Y, Layers: size.Z}
+	shape := Shape{Width: size.X * ElementSize[T](), Rows: size.Y, Layers: size.Z}
 	// A stride that is never taken may be anything.
 	shape.RowPitch = shape.Width
 	if size.Y > 1 {
-		shape.RowPitch = strides.Row * elementSize[T]()
+		shape.RowPitch = strides.Row * ElementSize[T]()
 	}
 	shape.LayerPitch = shape.RowPitch * size.Y
 	if size.Z > 1 {
-		shape.LayerPitch = strides.Layer * elementSize[T]()
+		shape.LayerPitch = strides.Layer * ElementSize[T]()
 	}
 	return shape
 }

@@ -19,6 +19,14 @@ type progress struct {
 	round   *round // made only when somebody follows the leader
 }
 
+// countFree notes a free that has just been queued.
+func (p *progress) countFree() {
+	position := p.queued.Add(1)
+	for last := p.freed.Load(); last < position && !p.freed.CompareAndSwap(last, position); {
+		last = p.freed.Load()
+	}
+}
+
 // A round is one leader's wait.
 type round struct {
 	over chan struct{}
@@ -40,7 +48,8 @@ func (s *Stream) end() uint64 {
 
 func (s *Stream) reached(position uint64) bool { return s.progress.done.Load() >= position }
 
-func (s *Stream) awaitAll(op string) error { return s.await(context.Background(), op, s.end()) }
+// AwaitAll waits for the work queued so far. It does not report faults.
+func (s *Stream) AwaitAll(op string) error { return s.await(context.Background(), op, s.end()) }
 
 // retire waits for a stream that takes no more work. Afterwards nobody waits in its queue, even if
 // the wait failed.
@@ -93,7 +102,7 @@ func (s *Stream) await(ctx context.Context, op string, position uint64) error {
 func (s *Stream) lead(position uint64) error {
 	p := &s.progress
 	position = max(position, p.queued.Load())
-	err := s.queue.drain()
+	err := s.queue.Synchronize(s.device.WaitMode())
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if err == nil || position == retired {

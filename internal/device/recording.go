@@ -5,14 +5,18 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 )
 
 // A recording gathers a graph's work from a root stream and its branches. The streams last as long
 // as the graph, since the work may refer to their scratch memory and attachments.
 type recording struct {
 	device *Device
-	graph  graph
+	graph  BackendGraph
 	root   *Stream
+	// lastLaunch starts as a blank, behind which Graph.Launch links each launch.
+	lastLaunch   *graphLaunch
+	hasHostFuncs atomic.Bool
 
 	mu       sync.Mutex
 	branches []*Stream
@@ -22,13 +26,13 @@ type recording struct {
 }
 
 func (d *Device) beginRecording(op string) (*recording, error) {
-	r := &recording{device: d, held: map[*lifetime]bool{}}
+	r := &recording{device: d, lastLaunch: new(graphLaunch), held: map[*lifetime]bool{}}
 	err := d.Do(op, func() (err error) {
-		if r.graph, err = d.backend.newGraph(); err != nil {
+		if r.graph, err = d.backend.NewGraph(); err != nil {
 			return err
 		}
 		if r.root, err = d.newStream(op, 0, r); err == nil {
-			err = r.graph.begin(r.root)
+			err = r.graph.BeginCapture(r.root.queue)
 		}
 		if err != nil {
 			_ = r.release() // err says more
@@ -44,11 +48,8 @@ func (r *recording) hold(uses []*Resource) {
 	defer r.mu.Unlock()
 	for _, used := range uses {
 		if used != nil && !r.held[used.life] {
-			l := used.life
-			r.held[l] = true
-			l.mu.Lock()
-			l.refs++
-			l.mu.Unlock()
+			r.held[used.life] = true
+			used.life.addRef()
 		}
 	}
 }
@@ -93,18 +94,18 @@ func (r *recording) stop() error {
 		branch.refuseWork()
 		err = cmp.Or(err, r.join(branch))
 	}
-	return cmp.Or(err, r.graph.end(r.root))
+	return cmp.Or(err, r.graph.EndCapture(r.root.queue))
 }
 
 func (r *recording) join(branch *Stream) error {
-	m, err := r.device.backend.newEvent(false)
+	m, err := r.device.backend.NewEvent(false)
 	if err != nil {
 		return err
 	}
-	if err = m.record(branch); err == nil {
-		err = m.streamWait(r.root)
+	if err = m.Record(branch.queue); err == nil {
+		err = m.StreamWait(r.root.queue)
 	}
-	return cmp.Or(err, m.close())
+	return cmp.Or(err, m.Close())
 }
 
 func (r *recording) finish() (*Graph, error) {
@@ -112,7 +113,7 @@ func (r *recording) finish() (*Graph, error) {
 		return nil, err
 	}
 	d := r.device
-	finished, err := d.backend.newEvent(false)
+	finished, err := d.backend.NewEvent(false)
 	if err != nil {
 		return nil, err
 	}
@@ -120,11 +121,11 @@ func (r *recording) finish() (*Graph, error) {
 		device:  d,
 		kind:    "graph",
 		holds:   slices.Collect(maps.Keys(r.held)),
-		release: func() error { return cmp.Or(finished.close(), r.release()) },
+		release: func() error { return cmp.Or(finished.Close(), r.release()) },
 	}}
 	r.settled = true
 	d.registry.add(resource)
-	return &Graph{resource: resource, graph: r.graph, finished: finished}, nil
+	return &Graph{resource: resource, recording: r, finished: finished}, nil
 }
 
 // abandon throws away a recording that has not become a graph.
@@ -143,7 +144,7 @@ func (r *recording) abandon() {
 
 func (r *recording) release() error {
 	const op = "cuda.Graph.Close"
-	err := r.graph.close()
+	err := r.graph.Close()
 	for _, s := range r.branches {
 		err = cmp.Or(err, s.destroy(op))
 	}

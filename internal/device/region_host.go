@@ -6,13 +6,13 @@ import "iter"
 const chunkBytes = 16 << 20
 
 // chunks covers the shape with blocks of at most chunkBytes, or else of one row.
-func (sh Shape) chunks() iter.Seq[block] {
+func (sh Shape) chunks() iter.Seq[Block] {
 	rows := min(max(chunkBytes/sh.Width, 1), sh.Rows)
 	layers := max(chunkBytes/(sh.Width*sh.Rows), 1)
-	return func(yield func(block) bool) {
+	return func(yield func(Block) bool) {
 		for z := 0; z < sh.Layers; z += layers {
 			for y := 0; y < sh.Rows; y += rows {
-				if !yield(block{y, min(rows, sh.Rows-y), z, min(layers, sh.Layers-z)}) {
+				if !yield(Block{y, min(rows, sh.Rows-y), z, min(layers, sh.Layers-z)}) {
 					return
 				}
 			}
@@ -32,18 +32,18 @@ type packBuffer struct {
 
 func (r *packBuffer) onHost(sh Shape) ([]byte, Shape) {
 	if r.host == nil {
-		r.host = make([]byte, sh.volume())
+		r.host = make([]byte, sh.Volume())
 	}
-	return r.host[:sh.volume()], dense(sh.Width, sh.Rows, sh.Layers)
+	return r.host[:sh.Volume()], Dense(sh.Width, sh.Rows, sh.Layers)
 }
 
 func (r *packBuffer) onDevice(sh Shape) (_ Region, err error) {
 	if r.device == nil {
-		if r.device, err = r.stream.allocate(r.op, sh.volume(), true); err != nil {
+		if r.device, err = r.stream.allocate(r.op, sh.Volume(), true); err != nil {
 			return Region{}, err
 		}
 	}
-	return Region{r.device.Whole().Cut(0, sh.volume()), dense(sh.Width, sh.Rows, sh.Layers)}, nil
+	return Region{r.device.Whole().Cut(0, sh.Volume()), Dense(sh.Width, sh.Rows, sh.Layers)}, nil
 }
 
 func (r *packBuffer) close() {
@@ -54,7 +54,7 @@ func (r *packBuffer) close() {
 
 // UploadRegion queues a copy of the box in src, which is the caller's again on return.
 func (s *Stream) UploadRegion(op string, dst Region, src []byte, from Shape) error {
-	if dst.Width == 0 || dst.isDense() && from.isDense() {
+	if dst.Width == 0 || dst.IsDense() && from.IsDense() {
 		return s.Upload(op, dst.Span, src[:dst.Size])
 	}
 	if err := s.Immediate(op, dst.Resource()); err != nil {
@@ -64,10 +64,10 @@ func (s *Stream) UploadRegion(op string, dst Region, src []byte, from Shape) err
 	defer r.close()
 	for b := range dst.chunks() {
 		offset, shape := from.cut(b)
-		bytes, part := src[offset:][:shape.extent()], dst.part(b)
-		if !shape.isDense() {
+		bytes, part := src[offset:][:shape.Extent()], dst.Part(b)
+		if !shape.IsDense() {
 			packed, packing := r.onHost(shape)
-			copyRows(packed, packing, bytes, shape)
+			CopyRows(packed, packing, bytes, shape)
 			bytes = packed
 		}
 		if err := r.upload(part, bytes); err != nil {
@@ -78,7 +78,7 @@ func (s *Stream) UploadRegion(op string, dst Region, src []byte, from Shape) err
 }
 
 func (r *packBuffer) upload(dst Region, packed []byte) error {
-	if dst.isDense() {
+	if dst.IsDense() {
 		return r.stream.Upload(r.op, dst.Span, packed)
 	}
 	onDevice, err := r.onDevice(dst.Shape)
@@ -93,7 +93,7 @@ func (r *packBuffer) upload(dst Region, packed []byte) error {
 
 // DownloadRegion copies src to the box in dst, and returns the stream's fault.
 func (s *Stream) DownloadRegion(op string, dst []byte, to Shape, src Region) error {
-	if src.Width == 0 || src.isDense() && to.isDense() {
+	if src.Width == 0 || src.IsDense() && to.IsDense() {
 		return s.Download(op, dst[:src.Size], src.Span)
 	}
 	if err := s.Immediate(op, src.Resource()); err != nil {
@@ -103,23 +103,23 @@ func (s *Stream) DownloadRegion(op string, dst []byte, to Shape, src Region) err
 	defer r.close()
 	for b := range src.chunks() {
 		offset, shape := to.cut(b)
-		bytes := dst[offset:][:shape.extent()]
+		bytes := dst[offset:][:shape.Extent()]
 		packed, packing := bytes, shape
-		if !shape.isDense() {
+		if !shape.IsDense() {
 			packed, packing = r.onHost(shape)
 		}
-		if err := r.download(packed, src.part(b)); err != nil {
+		if err := r.download(packed, src.Part(b)); err != nil {
 			return err
 		}
-		if !shape.isDense() {
-			copyRows(bytes, shape, packed, packing)
+		if !shape.IsDense() {
+			CopyRows(bytes, shape, packed, packing)
 		}
 	}
 	return s.peekFault()
 }
 
 func (r *packBuffer) download(packed []byte, src Region) error {
-	if !src.isDense() {
+	if !src.IsDense() {
 		onDevice, err := r.onDevice(src.Shape)
 		if err != nil {
 			return err
@@ -129,5 +129,5 @@ func (r *packBuffer) download(packed []byte, src Region) error {
 		}
 		src = onDevice
 	}
-	return r.stream.queue.download(r.op, packed, src.Span)
+	return r.stream.queue.Download(r.op, packed, src.Span)
 }

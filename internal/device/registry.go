@@ -1,17 +1,16 @@
 package device
 
 import (
-	"context"
 	"maps"
 	"runtime"
-	"slices"
 	"sync"
 	"weak"
 )
 
 // A registry lists a device's resources, oldest first, and finds those the program has forgotten.
 type registry struct {
-	tracing bool // note where each resource is made
+	tracing  bool // note where each resource is made
+	collects bool // start garbage collections as memory grows
 
 	mu sync.Mutex
 	// youngest is the one resource with no weak pointer yet. Making one costs more than all else
@@ -20,7 +19,7 @@ type registry struct {
 	ring        lifetime // only its links are used
 	bytes, peak int
 	collectAt   int                         // the value of bytes at which to look for forgotten memory
-	releases    map[*lifetime]chan struct{} // memory that was freed and waits for its streams
+	releases    map[*lifetime]chan struct{} // what was freed and waits for its streams
 	forgotten   map[leak]int                // kept only while tracing
 
 	sweepMu sync.Mutex
@@ -30,8 +29,8 @@ type registry struct {
 // started when the memory held has doubled, and is at least this much.
 const firstCollection = 1 << 30
 
-func (g *registry) init(tracing bool) {
-	g.tracing = tracing
+func (g *registry) init(tracing, collects bool) {
+	g.tracing, g.collects = tracing, collects
 	g.ring.prev, g.ring.next = &g.ring, &g.ring
 	g.collectAt = firstCollection
 	g.releases = map[*lifetime]chan struct{}{}
@@ -49,7 +48,7 @@ func (g *registry) add(r *Resource) {
 	l.prev.next, l.next.prev = l, l
 	g.bytes += l.bytes
 	g.peak = max(g.peak, g.bytes)
-	if g.bytes > g.collectAt && l.device.IsGPU() {
+	if g.bytes > g.collectAt && g.collects {
 		g.collectAt = 2 * g.bytes
 		go l.device.collect()
 	}
@@ -103,9 +102,6 @@ func (g *registry) filter(keep func(*lifetime) bool) []*lifetime {
 
 // beginRelease notes a release that has to wait, and returns what to call when it is over.
 func (g *registry) beginRelease(l *lifetime) (done func()) {
-	if l.bytes == 0 && len(l.holds) == 0 {
-		return func() {}
-	}
 	over := make(chan struct{})
 	g.mu.Lock()
 	defer g.mu.Unlock()
@@ -116,6 +112,30 @@ func (g *registry) beginRelease(l *lifetime) (done func()) {
 		delete(g.releases, l)
 		close(over)
 	}
+}
+
+// awaitReleases waits for those of the releases under way that matter.
+func (g *registry) awaitReleases(matters func(*lifetime) bool) {
+	g.mu.Lock()
+	releases := maps.Clone(g.releases)
+	g.mu.Unlock()
+	for l, over := range releases {
+		if matters(l) {
+			<-over
+		}
+	}
+}
+
+func (g *registry) releasing() bool {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return len(g.releases) > 0
+}
+
+func (g *registry) stats() PoolStats {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return PoolStats{Used: g.bytes, Reserved: g.bytes, PeakUsed: g.peak, PeakReserved: g.peak}
 }
 
 // sweepAfterNextCollection arranges for a sweep after each garbage collection. That makes an
@@ -151,31 +171,18 @@ func (d *Device) sweep() {
 	forgotten := g.filter(func(l *lifetime) bool {
 		return !l.manual && !l.freed.Load() && l.owner != weak.Pointer[Resource]{} && l.owner.Value() == nil
 	})
-	if len(forgotten) == 0 {
+	// Close would count a resource twice if it came between the note and the free.
+	if len(forgotten) == 0 || !d.active.enter() {
 		return
 	}
+	defer d.Leave()
 	for _, l := range forgotten {
-		g.noteForgotten(l)
-		_ = l.free("cuda: freeing a forgotten resource") // nobody to tell
+		if l.markFreed() {
+			g.noteForgotten(l)
+			_ = l.drop("cuda: freeing a forgotten resource", use{}) // nobody to tell
+		}
 	}
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	g.collectAt = max(firstCollection, 2*g.bytes)
-}
-
-// awaitFrees waits until the memory freed so far can be used again.
-func (d *Device) awaitFrees(op string) error {
-	g := &d.registry
-	g.mu.Lock()
-	releases := slices.Collect(maps.Values(g.releases))
-	g.mu.Unlock()
-	for _, over := range releases {
-		<-over
-	}
-	for _, s := range d.openStreams() {
-		if err := s.await(context.Background(), op, s.progress.freed.Load()); err != nil {
-			return err
-		}
-	}
-	return nil
 }

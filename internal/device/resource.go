@@ -39,10 +39,10 @@ func (d *Device) NewResource(spec ResourceSpec) (*Resource, error) {
 
 func (d *Device) track(r *Resource, spec ResourceSpec) error {
 	op := "cuda: making a " + spec.Kind
-	if err := d.enter(op); err != nil {
+	if err := d.Enter(op); err != nil {
 		return err
 	}
-	defer d.active.leave()
+	defer d.Leave()
 	if err := refAll(op, d, spec.Holds); err != nil {
 		return err
 	}
@@ -64,16 +64,16 @@ func (r *Resource) Check(op string) error { return r.life.usableOn(op, r.life.de
 
 // Do is Device.Do with the resource safe from Free meanwhile.
 func (r *Resource) Do(op string, f func() error) error {
-	return r.whileHeld(op, func() error { return r.life.device.backend.bind(f) })
+	return r.whileHeld(op, func() error { return r.life.device.backend.Bind(f) })
 }
 
 // whileHeld is Do without the context, and so without holding on to a thread.
 func (r *Resource) whileHeld(op string, f func() error) error {
 	d := r.life.device
-	if err := d.enter(op); err != nil {
+	if err := d.Enter(op); err != nil {
 		return err
 	}
-	defer d.active.leave()
+	defer d.Leave()
 	if err := r.life.ref(op, d); err != nil {
 		return err
 	}
@@ -83,21 +83,26 @@ func (r *Resource) whileHeld(op string, f func() error) error {
 }
 
 // Free ends the program's use of the resource, without waiting. A second Free is ErrClosed.
-func (r *Resource) Free(op string) error {
-	defer runtime.KeepAlive(r)
-	return r.life.free(op)
-}
+func (r *Resource) Free(op string) error { return r.free(op, false) }
 
 // FreeAndWait is Free for memory that someone else takes back: when it returns, no stream uses the
 // resource, and it has been released unless a graph or another resource holds it.
-func (r *Resource) FreeAndWait(op string) error {
+func (r *Resource) FreeAndWait(op string) error { return r.free(op, true) }
+
+func (r *Resource) free(op string, wait bool) error {
+	defer runtime.KeepAlive(r)
 	l := r.life
-	return l.markFreed(op, func(op string) error {
-		l.refs++
-		uses := slices.Clone(l.uses)
-		l.mu.Unlock()
-		return cmp.Or(awaitUses(op, uses), l.drop(op, use{}))
-	})
+	if !l.device.active.enter() {
+		return errDeviceClosed(op)
+	}
+	defer l.device.Leave()
+	switch {
+	case !l.markFreed():
+		return l.gone(op)
+	case wait:
+		return l.awaitAndDrop(op)
+	}
+	return l.drop(op, use{})
 }
 
 // Close is Free for objects, whose second Close does nothing.
@@ -106,4 +111,32 @@ func (r *Resource) Close(op string) error {
 		return err
 	}
 	return nil
+}
+
+// Revoke takes back external memory. It closes the resource and all that hold it, such as textures and
+// graphs, and waits for the streams that use them. Later use is ErrClosed, for the given reason.
+func (r *Resource) Revoke(op, reason string) error {
+	d := r.life.device
+	if !d.active.enter() {
+		return errDeviceClosed(op)
+	}
+	defer d.Leave()
+	// The registry is oldest first, so a holder comes after what it holds.
+	revoked := []*lifetime{r.life}
+	d.registry.filter(func(l *lifetime) bool {
+		if slices.ContainsFunc(l.holds, func(held *lifetime) bool { return slices.Contains(revoked, held) }) {
+			revoked = append(revoked, l)
+		}
+		return false
+	})
+	var err error
+	for _, l := range slices.Backward(revoked) {
+		l.revoked.Store(&reason)
+		if !l.markFreed() {
+			l.addRef()
+		}
+		err = cmp.Or(err, l.awaitAndDrop(op))
+	}
+	// Holders that were closed earlier may still be waiting for their streams.
+	return cmp.Or(err, d.awaitFrees(op))
 }

@@ -39,10 +39,10 @@ func Receive[T any](op string, s *Stream, send func(dst Buffer[T]) error) (v T, 
 	if err := s.Wait(op); err != nil {
 		return v, err
 	}
-	if err := s.device.enter(op); err != nil { // which keeps Close from freeing the memory
+	if err := s.device.Enter(op); err != nil { // which keeps Close from freeing the memory
 		return v, err
 	}
-	defer s.device.active.leave()
+	defer s.device.Leave()
 	return dst.Host()[0], nil
 }
 

@@ -68,7 +68,7 @@ func (s *Stream) Fill(op string, dst Span, pattern []byte) error {
 	if dst.Size == 0 {
 		return s.Check(op, dst.Resource())
 	}
-	return s.locked(op, []*Resource{dst.Resource()}, func() error { return s.queue.fill(dst, pattern) })
+	return s.Locked(op, []*Resource{dst.Resource()}, func() error { return s.queue.Fill(dst, pattern) })
 }
 
 // Copy queues a copy between spans of one size.
@@ -77,17 +77,20 @@ func (s *Stream) Copy(op string, dst, src Span) error {
 		return err
 	}
 	if Overlap(dst, src) {
-		return Errorf(ErrInvalid, op, "the source and the destination overlap")
+		return errOverlap(op)
 	}
-	return s.locked(op, []*Resource{dst.Resource(), src.Resource()}, func() error { return s.queue.copy(dst, src) })
+	return s.Locked(op, []*Resource{dst.Resource(), src.Resource()}, func() error { return s.queue.Copy(dst, src) })
 }
+
+// MaxBufferedUpload is the most that an upload sets aside in order not to wait for its stream.
+const MaxBufferedUpload = 16 << 20
 
 // Upload queues a copy of src, which has dst's size and is the caller's again on return.
 func (s *Stream) Upload(op string, dst Span, src []byte) error {
 	if err := s.Immediate(op, dst.Resource()); err != nil || dst.Size == 0 {
 		return err
 	}
-	return s.queue.upload(op, dst, src)
+	return s.queue.Upload(op, dst, src)
 }
 
 // Download copies src to dst, which has its size, and returns the stream's fault.
@@ -98,7 +101,7 @@ func (s *Stream) Download(op string, dst []byte, src Span) error {
 	if src.Size == 0 {
 		return s.Wait(op)
 	}
-	if err := s.queue.download(op, dst, src); err != nil {
+	if err := s.queue.Download(op, dst, src); err != nil {
 		return err
 	}
 	return s.peekFault()

@@ -12,13 +12,14 @@ import (
 // A Stream runs work in the order in which it was queued.
 type Stream struct {
 	device    *Device
-	queue     queue
+	queue     Queue
 	priority  int
 	recording *recording // nil unless the stream records a graph
 	name      string
 	origin    origin
 
 	mu        sync.Mutex // held while one piece of work is queued
+	launch    *Launch    // reused, under mu
 	closed    atomic.Bool
 	destroyed atomic.Bool
 	exposed   atomic.Bool // others have its handle, and may queue work that is not counted
@@ -34,8 +35,8 @@ type Stream struct {
 }
 
 func (d *Device) newStream(op string, priority int, r *recording) (*Stream, error) {
-	s := &Stream{device: d, priority: priority, recording: r, origin: d.registry.origin()}
-	q, err := d.backend.newQueue(s)
+	s := &Stream{device: d, priority: priority, recording: r, launch: new(Launch), origin: d.registry.origin()}
+	q, err := d.backend.NewQueue(s)
 	if err != nil {
 		return nil, d.Check(op, err)
 	}
@@ -47,14 +48,14 @@ func (d *Device) newStream(op string, priority int, r *recording) (*Stream, erro
 }
 
 // MaxPriority returns the highest priority of a stream.
-func (d *Device) MaxPriority() int { return d.backend.maxPriority() }
+func (d *Device) MaxPriority() int { return d.maxPriority }
 
 // NewStream makes a stream. A higher priority runs sooner.
 func (d *Device) NewStream(op string, priority int) (*Stream, error) {
-	if err := d.enter(op); err != nil {
+	if err := d.Enter(op); err != nil {
 		return nil, err
 	}
-	defer d.active.leave()
+	defer d.Leave()
 	if priority < 0 || priority > d.MaxPriority() {
 		return nil, Errorf(ErrInvalid, op, "priority %d is outside the device's range, 0 to %d", priority, d.MaxPriority())
 	}
@@ -64,26 +65,38 @@ func (d *Device) NewStream(op string, priority int) (*Stream, error) {
 // NamedStream returns the open stream of that name, making it if there is none.
 func (d *Device) NamedStream(name string) (*Stream, error) {
 	const op = "cuda.Device.NamedStream"
-	if err := d.enter(op); err != nil {
+	if err := d.Enter(op); err != nil {
 		return nil, err
 	}
-	defer d.active.leave()
+	defer d.Leave()
 	if name == "" {
 		return d.defaultStream, nil
 	}
-	d.namedMu.Lock()
-	defer d.namedMu.Unlock()
-	if s := d.named[name]; s != nil && !s.closed.Load() {
+	if s := d.streamNamed(name, nil); s != nil {
 		return s, nil
 	}
 	s, err := d.newStream(op, 0, nil)
 	if err != nil {
 		return nil, err
 	}
-	s.name = name
-	d.named[name] = s
-	s.nameForProfiler()
+	if first := d.streamNamed(name, s); first != s { // another goroutine was quicker
+		return first, s.Close()
+	}
+	s.queue.SetName(name)
 	return s, nil
+}
+
+// streamNamed returns the open stream of that name. If there is none, fresh takes the name.
+func (d *Device) streamNamed(name string, fresh *Stream) *Stream {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if s := d.named[name]; s != nil && !s.closed.Load() {
+		return s
+	}
+	if fresh != nil {
+		fresh.name, d.named[name] = name, fresh
+	}
+	return fresh
 }
 
 // Device returns the stream's device, or nil if s is nil.
@@ -94,8 +107,20 @@ func (s *Stream) Device() *Device {
 	return s.device
 }
 
-// IsGPU reports whether the stream belongs to a GPU. A nil stream does not.
+// Backend returns the back end's half of the stream.
+func (s *Stream) Backend() Queue { return s.queue }
+
+// IsGPU reports whether the stream belongs to a GPU, for libraries that choose an algorithm by
+// that. A nil stream does not.
 func (s *Stream) IsGPU() bool { return s.Device() != nil && s.device.info.IsGPU }
+
+// RecordsInto returns the graph that the stream's work goes into, or nil.
+func (s *Stream) RecordsInto() BackendGraph {
+	if s.recording == nil {
+		return nil
+	}
+	return s.recording.graph
+}
 
 // Recording reports whether work on the stream goes into a graph.
 func (s *Stream) Recording() bool { return s != nil && s.recording != nil }
@@ -123,7 +148,7 @@ func (s *Stream) refusal(op string) error {
 	case s.Device() == nil:
 		return Errorf(ErrInvalid, op, "the stream is nil or was not made by a Device")
 	case s.device.active.isClosing():
-		return Errorf(ErrClosed, op, "the device is closed")
+		return errDeviceClosed(op)
 	case s.closed.Load() && s.recording != nil:
 		return Errorf(ErrClosed, op, "the stream's recording has ended")
 	case s.closed.Load():
@@ -159,7 +184,7 @@ func (s *Stream) Wait(op string) error {
 	if err := s.Immediate(op); err != nil {
 		return err
 	}
-	if err := s.awaitAll(op); err != nil {
+	if err := s.AwaitAll(op); err != nil {
 		return err
 	}
 	return s.peekFault()
@@ -171,11 +196,11 @@ func (s *Stream) Idle() (bool, error) {
 	if err := s.Immediate(op); err != nil {
 		return false, err
 	}
-	if err := s.device.enter(op); err != nil {
+	if err := s.device.Enter(op); err != nil {
 		return false, err
 	}
-	defer s.device.active.leave()
-	idle, err := s.queue.idle()
+	defer s.device.Leave()
+	idle, err := s.queue.Idle()
 	return idle, s.device.Check(op, err)
 }
 
@@ -186,7 +211,7 @@ func (s *Stream) Close() error {
 	if s.Device() == nil || !s.device.active.enter() {
 		return nil
 	}
-	defer s.device.active.leave()
+	defer s.device.Leave()
 	switch {
 	case s == s.device.defaultStream:
 		return s.Wait(op)
@@ -219,15 +244,13 @@ func (s *Stream) destroy(op string) error {
 	s.faultMu.Unlock()
 
 	s.scratch.drop(op)
-	err := cmp.Or(s.attachments.close(d), s.inits.close(), s.queue.close())
+	err := cmp.Or(s.attachments.close(d), s.inits.close(), s.queue.Close())
 
 	d.mu.Lock()
 	d.streams = slices.DeleteFunc(d.streams, func(other *Stream) bool { return other == s })
-	d.mu.Unlock()
-	d.namedMu.Lock()
 	if d.named[s.name] == s {
 		delete(d.named, s.name)
 	}
-	d.namedMu.Unlock()
+	d.mu.Unlock()
 	return d.Check(op, err)
 }

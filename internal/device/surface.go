@@ -3,7 +3,6 @@ package device
 import (
 	"unsafe"
 
-	"github.com/gouda-gpu/gouda/driver"
 	"github.com/gouda-gpu/gouda/internal/texel"
 )
 
@@ -15,31 +14,22 @@ func NewSurface(op string, a Array, boundary texel.Boundary) (*Object, error) {
 		return nil, err
 	case boundary > texel.BoundaryZero:
 		return nil, Errorf(ErrInvalid, op, "unknown boundary mode %d", int32(boundary))
-	case !a.isWhole():
+	case !a.IsWhole():
 		return nil, Errorf(ErrInvalid, op, "a surface covers a whole level of an array, not a region of size %v", a.size)
-	case !fitsASurface(a.store.shape):
+	case !FitsASurface(a.store.Shape):
 		return nil, Errorf(ErrInvalid, op, "the limit for a 1-D surface is a Width of %d", maxLayerSide)
-	case !a.store.writable:
+	case !a.store.Writable:
 		return nil, Errorf(ErrInvalid, op, "the array was lent for reading only")
 	}
 	value := &texel.Surface{
-		Geometry: a.store.shape.Geometry(), Boundary: boundary,
+		Geometry: a.store.Shape.Geometry(), Boundary: boundary,
 		Width: uint32(a.size.X), Height: uint32(a.size.Y), Planes: uint32(a.size.Z),
 	}
-	if a.store.shape.Cube {
+	if a.store.Shape.Cube {
 		value.Geometry = texel.Rectangles
 	}
-	return newObject(op, "surface", a.resource, unsafe.Pointer(value), func(onGPU bool) (uint64, func() error, error) {
-		if !onGPU {
-			image := imageOf(a.region(), a.format)
-			value.Image = &image
-			return 0, func() error { image.Data = nil; return nil }, nil
-		}
-		description := driver.CUDA_RESOURCE_DESC{ResType: driver.CU_RESOURCE_TYPE_ARRAY}
-		description.Res.Array().HArray = a.store.handles[a.level]
-		var handle driver.SurfObject
-		err := driver.SurfObjectCreate(&handle, &description)
-		value.Handle = uint64(handle)
-		return value.Handle, func() error { return driver.SurfObjectDestroy(handle) }, err
+	return newObject(op, "surface", a.resource, unsafe.Pointer(value), func(b Backend) (uint64, func() error, error) {
+		release, err := b.NewSurface(a, value)
+		return value.Handle, release, err
 	})
 }

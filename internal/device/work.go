@@ -1,7 +1,6 @@
 package device
 
 import (
-	"errors"
 	"runtime"
 
 	"github.com/gouda-gpu/gouda/driver"
@@ -23,9 +22,9 @@ func (s *Stream) Check(op string, uses ...*Resource) error {
 	return nil
 }
 
-// locked is the one way onto a stream. It calls f, which queues work that uses the resources, with
+// Locked is the one way onto a stream. It calls f, which queues work that uses the resources, with
 // the stream locked and with the resources safe from Free until that work is done.
-func (s *Stream) locked(op string, uses []*Resource, f func() error) error {
+func (s *Stream) Locked(op string, uses []*Resource, f func() error) error {
 	if err := s.lock(op, uses); err != nil {
 		return err
 	}
@@ -63,16 +62,16 @@ func (s *Stream) unlock(uses []*Resource) {
 	s.mu.Unlock()
 }
 
-// using calls f with the resources safe from Free, and then counts what f queued as one piece of work.
-func (s *Stream) using(op string, uses []*Resource, f func() error) error {
+// Using calls f with the resources safe from Free, and then counts what f queued as one piece of work.
+func (s *Stream) Using(op string, uses []*Resource, f func() error) error {
 	if err := s.usable(op); err != nil {
 		return err
 	}
 	d := s.device
-	if err := d.enter(op); err != nil {
+	if err := d.Enter(op); err != nil {
 		return err
 	}
-	defer d.active.leave()
+	defer d.Leave()
 	if err := refAll(op, d, uses); err != nil {
 		return err
 	}
@@ -116,96 +115,42 @@ func (s *Stream) finish(uses []*Resource) {
 // Do calls f, which queues work on a GPU stream, with the context current and the stream locked.
 // The work may use the given resources. f must make no other call on s.
 func (s *Stream) Do(op string, f func(driver.Stream) error, uses ...*Resource) error {
-	return s.locked(op, uses, func() error {
-		q, ok := s.queue.(*gpuQueue)
-		if !ok {
-			return needsGPU(op)
+	return s.Locked(op, uses, func() error {
+		handle, err := s.queue.Handle(op)
+		if err != nil {
+			return err
 		}
-		return q.gpu.bind(func() error { return f(q.handle) })
+		return s.device.backend.Bind(func() error { return f(handle) })
 	})
 }
 
 // Lend is Do without the lock, so f may make other calls on s.
 func (s *Stream) Lend(op string, f func() error, uses ...*Resource) error {
-	return s.using(op, uses, func() error {
-		if !s.IsGPU() {
-			return needsGPU(op)
-		}
-		if err := s.locked(op, uses, func() error { return nil }); err != nil {
+	return s.whileReady(op, uses, func() error {
+		if _, err := s.queue.Handle(op); err != nil {
 			return err
 		}
-		return s.device.backend.bind(f)
+		return s.device.backend.Bind(f)
+	})
+}
+
+// whileReady is Using for work that does not name the resources itself: it first orders the stream
+// after their making.
+func (s *Stream) whileReady(op string, uses []*Resource, f func() error) error {
+	return s.Using(op, uses, func() error {
+		if err := s.Locked(op, uses, func() error { return nil }); err != nil {
+			return err
+		}
+		return f()
 	})
 }
 
 // Handle returns the driver's stream, or 0 on the CPU and after Close.
 func (s *Stream) Handle() driver.Stream {
-	if !s.IsGPU() || s.closed.Load() {
+	if s.Device() == nil || s.closed.Load() {
 		return 0
 	}
 	s.exposed.Store(true)
-	return s.queue.(*gpuQueue).handle
-}
-
-// Queue runs f on the host, in stream order. Its error or panic becomes the stream's fault.
-func (s *Stream) Queue(op string, f func() error, uses ...*Resource) error {
-	if f == nil {
-		return NilFunction(op)
-	}
-	return s.locked(op, uses, func() error { return s.queue.call(f) })
-}
-
-// WaitFor makes later work on s wait for the work that other holds now.
-func (s *Stream) WaitFor(op string, other *Stream) error {
-	if err := s.usable(op); err != nil {
-		return err
-	}
-	if err := other.usable(op); err != nil {
-		return err
-	}
-	switch {
-	case s == other:
-		return nil
-	case s.recording != other.recording:
-		return Errorf(errors.ErrUnsupported, op, "a stream that records a graph can be ordered only with its own branches, which Fork makes")
-	case s.IsGPU() != other.IsGPU():
-		return mixedDevices(op)
-	}
-	return other.using(op, nil, func() error {
-		m, err := other.device.backend.newEvent(false)
-		if err != nil {
-			return err
-		}
-		defer m.close() //nolint:errcheck // the wait is queued; nothing is left to fail
-		if err := other.locked(op, nil, func() error { return m.record(other) }); err != nil {
-			return err
-		}
-		return s.locked(op, nil, func() error { return m.streamWait(s) })
-	})
-}
-
-func mixedDevices(op string) error {
-	return Errorf(ErrInvalid, op, "a GPU and the CPU device cannot wait for each other; call Sync instead")
-}
-
-// Fork makes a stream whose work waits for what s holds now. In a recording it is a branch.
-func (s *Stream) Fork() (*Stream, error) {
-	const op = "cuda.Stream.Fork"
-	var branch *Stream
-	err := s.using(op, nil, func() (err error) {
-		if s.recording != nil {
-			branch, err = s.recording.newBranch(op, s.priority)
-		} else {
-			branch, err = s.device.newStream(op, s.priority, nil)
-		}
-		if err != nil {
-			return err
-		}
-		if err = branch.WaitFor(op, s); err != nil {
-			_ = branch.Close() // err says more
-			branch = nil
-		}
-		return err
-	})
-	return branch, err
+	handle, _ := s.queue.Handle("") // 0 if it fails
+	return handle
 }

@@ -1,0 +1,30 @@
+package cpu
+
+import (
+	"unsafe"
+
+	threads "github.com/gouda-gpu/gouda/internal/cpu"
+	"github.com/gouda-gpu/gouda/internal/device"
+	"github.com/gouda-gpu/gouda/kernel"
+)
+
+func (q *queue) Launch(l *device.Launch) error {
+	k := l.Kernel
+	if l.Run == nil {
+		return device.NeedsGPU(k.Name)
+	}
+	dim := func(d [3]int) threads.Dim3 { return threads.Dim3{X: d[0], Y: d[1], Z: d[2]} }
+	launch := threads.Launch{
+		Blocks: dim(k.Clamp(l.Grid).Blocks), Threads: dim(l.Grid.Threads), SharedBytes: l.Grid.SharedBytes,
+		Elastic: k.Elastic, Cooperative: k.Cooperative, Polls: k.Polls, Package: k.Package,
+	}
+	// kernel.Thread is defined on this Thread. A wrapper would cost a call for each thread.
+	run := *(*func(threads.Thread))(unsafe.Pointer(&l.Run))
+	return q.Call(q.stream.HostFunc(func() error {
+		f := threads.Run(launch, run)
+		if f == nil {
+			return nil
+		}
+		return &device.Fault{Kernel: k.Name, File: f.File, Line: f.Line, Message: f.Message, Block: kernel.Dim3(f.Block), Thread: kernel.Dim3(f.Thread)}
+	}))
+}

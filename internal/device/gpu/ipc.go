@@ -1,0 +1,179 @@
+package gpu
+
+import (
+	"bytes"
+	"cmp"
+	"crypto/rand"
+	"encoding/binary"
+	"sync"
+	"unsafe"
+
+	"github.com/gouda-gpu/gouda/driver"
+	"github.com/gouda-gpu/gouda/internal/device"
+)
+
+// An IPCHandle names a buffer or an event to another process. Its bytes are its
+// fields, little-endian.
+type IPCHandle struct {
+	Magic                    [8]byte
+	Process                  [16]byte // the exporter, whose own handles the driver will not open
+	Offset, Len, ElementSize uint64
+	Driver                   [driver.CU_IPC_HANDLE_SIZE]byte
+}
+
+var (
+	bufferMagic = [8]byte([]byte("gouda1:b"))
+	eventMagic  = [8]byte([]byte("gouda1:e"))
+
+	// Process numbers repeat among containers.
+	thisProcess = sync.OnceValue(func() (id [16]byte) {
+		_, _ = rand.Read(id[:]) // it never fails
+		return id
+	})
+)
+
+// Marshal returns the handle's bytes.
+func (h IPCHandle) Marshal() ([]byte, error) { return binary.Append(nil, binary.LittleEndian, h) }
+
+// Unmarshal reads what Marshal wrote.
+func (h *IPCHandle) Unmarshal(op string, data []byte) error {
+	if len(data) != binary.Size(h) || !bytes.HasPrefix(data, bufferMagic[:]) && !bytes.HasPrefix(data, eventMagic[:]) {
+		return device.Errorf(device.ErrInvalid, op, "these %d bytes are not a handle, which has %d and starts with %q", len(data), binary.Size(h), bufferMagic[:7])
+	}
+	_, err := binary.Decode(data, binary.LittleEndian, h)
+	return err
+}
+
+func (h *IPCHandle) check(op string, magic [8]byte, what string) error {
+	switch {
+	case h.Magic != magic:
+		return device.Errorf(device.ErrInvalid, op, "the handle is not of %s", what)
+	case h.Process == thisProcess():
+		return device.Errorf(device.ErrInvalid, op, "the handle is of this process; use the original")
+	}
+	return nil
+}
+
+// ExportBuffer returns the handle of a view.
+func ExportBuffer[T any](op string, b device.Buffer[T]) (IPCHandle, error) {
+	h := IPCHandle{Magic: bufferMagic, Process: thisProcess(), Len: uint64(b.Len()), ElementSize: uint64(device.ElementSize[T]())}
+	a := b.Span().Allocation
+	if a == nil {
+		return h, nil
+	}
+	err := a.Do(op, func() error {
+		switch _, isGPU := a.Device().Backend().(*backend); {
+		case !isGPU:
+			return device.NeedsGPU(op)
+		case b.Span().Size == 0:
+			return nil
+		case a.Kind() != device.KindShareable && a.Kind() != device.KindForeign:
+			return device.Errorf(device.ErrInvalid, op, "this memory cannot go to another process; allocate it with MakeShareable")
+		}
+		var base driver.DevicePtr
+		var size uint64
+		if err := driver.MemGetAddressRange(&base, &size, driver.DevicePtr(b.Addr())); err != nil {
+			return err
+		}
+		h.Offset = b.Addr() - uint64(base)
+		return driver.IpcGetMemHandle((*driver.IpcMemHandle)(unsafe.Pointer(&h.Driver)), base)
+	})
+	if err != nil {
+		return IPCHandle{}, err
+	}
+	return h, nil
+}
+
+// ImportBuffer opens the view that another process exported.
+func ImportBuffer[T any](op string, d *device.Device, h IPCHandle) (b device.Buffer[T], err error) {
+	err = Do(op, d, func() error {
+		size, err := device.SizeOf[T](op, int(h.Len))
+		if err = cmp.Or(h.check(op, bufferMagic, "a buffer"), err); err != nil {
+			return err
+		}
+		if h.ElementSize != uint64(device.ElementSize[T]()) {
+			return device.Errorf(device.ErrInvalid, op, "the exported elements have %d bytes, and a %T has %d", h.ElementSize, *new(T), device.ElementSize[T]())
+		}
+		spec := device.AllocationSpec{Kind: device.KindForeign, Size: size, Borrowed: true}
+		if size > 0 {
+			if err := h.open(op, &spec, uint64(unsafe.Alignof(*new(T)))); err != nil {
+				return err
+			}
+		}
+		a, err := d.Adopt(spec)
+		if err == nil {
+			b = device.BufferOf[T](a, 0, int(h.Len))
+		} else if spec.Release != nil {
+			_ = spec.Release() // err says more
+		}
+		return err
+	})
+	return b, err
+}
+
+func (h *IPCHandle) open(op string, spec *device.AllocationSpec, alignment uint64) error {
+	var addr, base driver.DevicePtr
+	err := driver.IpcOpenMemHandle(&addr, *(*driver.IpcMemHandle)(unsafe.Pointer(&h.Driver)), uint32(driver.CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS))
+	if err != nil {
+		return err
+	}
+	var size uint64
+	err = driver.MemGetAddressRange(&base, &size, addr)
+	if size -= uint64(addr - base); err == nil && (h.Offset > size || uint64(spec.Size) > size-h.Offset || h.Offset%alignment != 0) {
+		err = device.Errorf(device.ErrInvalid, op, "the handle's view of %d bytes at %d is misaligned or outside its memory of %d", spec.Size, h.Offset, size)
+	}
+	if err != nil {
+		_ = driver.IpcCloseMemHandle(addr) // err says more
+		return err
+	}
+	spec.Addr, spec.Release = uint64(addr)+h.Offset, func() error { return driver.IpcCloseMemHandle(addr) }
+	return nil
+}
+
+// NewShareableEvent makes an event that Export can name, and that cannot be timed.
+func NewShareableEvent(op string, d *device.Device) (*device.Event, error) {
+	return adoptEvent(op, d, func(handle *driver.Event) error {
+		return driver.EventCreate(handle, uint32(driver.CU_EVENT_INTERPROCESS|driver.CU_EVENT_DISABLE_TIMING))
+	})
+}
+
+// ImportEvent opens the event that another process exported.
+func ImportEvent(op string, d *device.Device, h IPCHandle) (*device.Event, error) {
+	return adoptEvent(op, d, func(handle *driver.Event) error {
+		if err := h.check(op, eventMagic, "an event"); err != nil {
+			return err
+		}
+		return driver.IpcOpenEventHandle(handle, *(*driver.IpcEventHandle)(unsafe.Pointer(&h.Driver)))
+	})
+}
+
+func adoptEvent(op string, d *device.Device, create func(*driver.Event) error) (e *device.Event, err error) {
+	err = onGPU(op, d, func(g *backend) error {
+		m := &event{gpu: g, shared: true}
+		if err := create(&m.handle); err != nil {
+			return err
+		}
+		e, err = d.AdoptEvent(m)
+		return err
+	})
+	return e, err
+}
+
+// ExportEvent returns an event's handle.
+func ExportEvent(op string, e *device.Event) (IPCHandle, error) {
+	h := IPCHandle{Magic: eventMagic, Process: thisProcess()}
+	err := e.Do(op, func(b device.BackendEvent) error {
+		switch m, isGPU := b.(*event); {
+		case !isGPU:
+			return device.NeedsGPU(op)
+		case !m.shared:
+			return device.Errorf(device.ErrInvalid, op, "this event cannot go to another process; make it with NewShareableEvent")
+		default:
+			return driver.IpcGetEventHandle((*driver.IpcEventHandle)(unsafe.Pointer(&h.Driver)), m.handle)
+		}
+	})
+	if err != nil {
+		return IPCHandle{}, err
+	}
+	return h, nil
+}

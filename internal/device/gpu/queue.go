@@ -1,0 +1,159 @@
+package gpu
+
+import (
+	"cmp"
+	"sync"
+	"sync/atomic"
+	"unsafe"
+
+	"github.com/gouda-gpu/gouda/driver"
+	"github.com/gouda-gpu/gouda/internal/abi"
+	"github.com/gouda-gpu/gouda/internal/device"
+)
+
+// A queue is a CUDA stream.
+type queue struct {
+	gpu    *backend
+	stream *device.Stream
+	handle driver.Stream
+	status *statusBlock
+	graph  *graph // nil unless the stream records; then the status block is the graph's
+
+	forgotten atomic.Uint64 // how many kernel faults have been cleared
+
+	// These are guarded by the stream's lock.
+	rearmed    uint64 // the value of forgotten when the claim word was last freed
+	lastKernel *loadedKernel
+	own        *device.Launch // for the queue's own kernels; its Args also carry small uploads
+	argList    [1]unsafe.Pointer
+
+	openMu sync.Mutex // lets Free use the handle without the stream's lock
+	closed bool
+
+	bounceMu  sync.Mutex // for the status block's bounce buffer
+	waiter    waiter
+	hostFuncs hostFuncs // those that have not run
+}
+
+func (g *backend) NewQueue(s *device.Stream) (device.Queue, error) {
+	q := &queue{gpu: g, stream: s, own: new(device.Launch)}
+	err := g.Bind(func() (err error) {
+		if err := createStream(&q.handle, s.Priority()); err != nil {
+			return err
+		}
+		if q.graph, _ = s.RecordsInto().(*graph); q.graph != nil {
+			q.status = q.graph.status
+		} else if q.status, err = g.statusBlocks.take(g.primaryContext); err != nil {
+			_ = driver.StreamDestroy(q.handle) // err says more
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	openQueues.Add(1)
+	return q, nil
+}
+
+// openQueues counts the process's GPU streams.
+var openQueues atomic.Int32
+
+// quick is primaryContext.quick, for callers that hold one of the stream's locks.
+func (q *queue) quick(call func() error) error {
+	c := q.gpu.primaryContext
+	switch {
+	case q.graph != nil:
+		return c.Bind(call) // a failed first try could spoil the recording
+	case openQueues.Load() > maxDriverCalls || c.mustNotGuess():
+		return c.quick(call)
+	}
+	// The streams' locks let few enough goroutines through, so this skips the call limit.
+	if err := call(); err != nil {
+		return c.retry(err, call)
+	}
+	return nil
+}
+
+// whileOpen calls f unless the queue has been closed.
+func (q *queue) whileOpen(f func() error) (open bool, err error) {
+	q.openMu.Lock()
+	defer q.openMu.Unlock()
+	if q.closed {
+		return false, nil
+	}
+	return true, f()
+}
+
+func (q *queue) Close() error {
+	q.openMu.Lock()
+	defer q.openMu.Unlock()
+	q.closed = true
+	openQueues.Add(-1)
+	q.hostFuncs.freeAll()
+	if q.graph == nil {
+		q.bounceMu.Lock()
+		q.gpu.statusBlocks.put(q.status)
+		q.bounceMu.Unlock()
+	}
+	return q.gpu.Bind(func() error { return cmp.Or(q.waiter.close(), driver.StreamDestroy(q.handle)) })
+}
+
+func (q *queue) Idle() (bool, error) {
+	_, result := q.whileOpen(func() error {
+		return q.gpu.quick(func() error { return driver.StreamQuery(q.handle) })
+	})
+	return finished(result)
+}
+
+func (q *queue) Handle(string) (driver.Stream, error) { return q.handle, nil }
+
+// finished interprets the result of a query.
+func finished(result error) (bool, error) {
+	if result == driver.CUDA_ERROR_NOT_READY { //nolint:errorlint // driver calls return their result bare
+		return false, nil
+	}
+	return result == nil, result
+}
+
+func (q *queue) Copy(dst, src device.Span) error { return q.move(dst.Addr(), src.Addr(), dst.Size) }
+
+// move copies between any two addresses that the driver knows.
+func (q *queue) move(dst, src uint64, size int) error {
+	return q.quick(func() error {
+		return driver.MemcpyAsync(driver.DevicePtr(dst), driver.DevicePtr(src), uint64(size), q.handle)
+	})
+}
+
+func (q *queue) Fault() error {
+	if q.graph != nil {
+		return nil
+	}
+	return q.status.fault(&q.gpu.kernels)
+}
+
+func (q *queue) ForgetFault() {
+	if q.status.forgetFault() {
+		q.forgotten.Add(1)
+	}
+}
+
+// rearm comes before each Go kernel, and frees the claim word if a fault has been forgotten.
+func (q *queue) rearm() error {
+	if q.forgotten.Load() == q.rearmed {
+		return nil
+	}
+	return q.freeClaim()
+}
+
+func (q *queue) freeClaim() error {
+	forgotten := q.forgotten.Load()
+	err := q.zeroClaim(q.status)
+	if err == nil {
+		q.rearmed = forgotten
+	}
+	return err
+}
+
+func (q *queue) zeroClaim(st *statusBlock) error {
+	return q.set(st.address+uint64(unsafe.Offsetof(abi.Status{}.Claimed)), 4, []byte{0})
+}

@@ -1,0 +1,79 @@
+package gpu
+
+import (
+	"cmp"
+	"runtime"
+	"sync/atomic"
+	"time"
+
+	"github.com/gouda-gpu/gouda/driver"
+	"github.com/gouda-gpu/gouda/internal/device"
+)
+
+// A wait inside the driver holds an OS thread, and Go never ends one. So only a few waits at a time
+// go there, and the rest poll.
+var (
+	driverWaits    atomic.Int32
+	maxDriverWaits = int32(min(max(2, runtime.NumCPU()/2), 16))
+)
+
+func enterDriverWait() bool {
+	if driverWaits.Add(1) > maxDriverWaits {
+		driverWaits.Add(-1)
+		return false
+	}
+	return true
+}
+
+func leaveDriverWait() { driverWaits.Add(-1) }
+
+// poll asks until done says yes. It yields to other goroutines for so long, and then sleeps.
+func poll(yieldFor time.Duration, done func() (bool, error)) error {
+	start := time.Now()
+	for {
+		if ok, err := done(); ok || err != nil {
+			return err
+		}
+		if waited := time.Since(start); waited < yieldFor {
+			runtime.Gosched()
+		} else {
+			time.Sleep(min(waited/8+time.Microsecond, 5*time.Millisecond))
+		}
+	}
+}
+
+// A waiter holds the events on which a stream's leader waits when it does not spin in the driver.
+type waiter struct {
+	polled, blocking *event
+}
+
+func (w *waiter) close() error {
+	var first error
+	for _, m := range []*event{w.polled, w.blocking} {
+		if m != nil {
+			first = cmp.Or(first, m.Close())
+		}
+	}
+	return first
+}
+
+func (q *queue) Synchronize(mode device.WaitMode) (err error) {
+	if mode == device.WaitSpin && enterDriverWait() {
+		defer leaveDriverWait()
+		return q.gpu.try(func() error { return driver.StreamSynchronize(q.handle) })
+	}
+	// Asking the stream itself might never succeed, while others keep adding to it.
+	end, flags := &q.waiter.polled, driver.CU_EVENT_DISABLE_TIMING
+	if mode == device.WaitBlock {
+		end, flags = &q.waiter.blocking, flags|driver.CU_EVENT_BLOCKING_SYNC
+	}
+	if *end == nil {
+		if *end, err = q.gpu.createEvent(uint32(flags)); err != nil {
+			return err
+		}
+	}
+	if err := (*end).Record(q); err != nil {
+		return err
+	}
+	return (*end).Synchronize(mode)
+}

@@ -1,0 +1,46 @@
+// Package hostmem accounts for the host memory behind buffers, for the whole process.
+package hostmem
+
+import (
+	"fmt"
+	"sync"
+	"sync/atomic"
+)
+
+// fallbackMemory is assumed where the system does not tell.
+const fallbackMemory = 8 << 30
+
+var (
+	total = sync.OnceValue(machineMemory)
+	held  atomic.Int64
+)
+
+// Total returns the bytes that the process may have.
+func Total() int { return total() }
+
+// Available returns the part of Total that is not reserved.
+func Available() int { return Total() - int(held.Load()) }
+
+// Check refuses a size that the machine cannot hold.
+func Check(size int) error {
+	if size > Total() {
+		return fmt.Errorf("%d bytes are more than the host has, %d", size, Total())
+	}
+	return nil
+}
+
+// Reserve counts size bytes as held, unless the machine cannot hold that much more. It comes before
+// each allocation, since running out of host memory ends the process.
+func Reserve(size int) error {
+	if err := Check(size); err != nil {
+		return err
+	}
+	if now := int(held.Add(int64(size))); now > Total() {
+		Release(size)
+		return fmt.Errorf("%d bytes wanted, with %d of the machine's %d in buffers", size, now-size, Total())
+	}
+	return nil
+}
+
+// Release undoes Reserve.
+func Release(size int) { held.Add(-int64(size)) }

@@ -1,0 +1,5 @@
+//go:build !linux && !darwin && !windows
+
+package hostmem
+
+func machineMemory() int { return fallbackMemory }

@@ -1,0 +1,22 @@
+package hostmem
+
+import (
+	"unsafe"
+
+	"golang.org/x/sys/windows"
+)
+
+func machineMemory() int {
+	// MEMORYSTATUSEX
+	var status struct {
+		length, load  uint32
+		totalPhysical uint64
+		_             [6]uint64
+	}
+	status.length = uint32(unsafe.Sizeof(status))
+	ok, _, _ := windows.NewLazySystemDLL("kernel32.dll").NewProc("GlobalMemoryStatusEx").Call(uintptr(unsafe.Pointer(&status)))
+	if ok == 0 {
+		return fallbackMemory
+	}
+	return int(status.totalPhysical)
+}

@@ -1,0 +1,143 @@
+package device
+
+import (
+	"context"
+	"errors"
+
+	"github.com/gouda-gpu/gouda/internal/device/hostmem"
+)
+
+// AvailableMemory returns how many bytes nobody has allocated.
+func (d *Device) AvailableMemory() (free int, err error) {
+	err = d.Do("cuda.Device.AvailableMemory", func() error {
+		free, err = d.backend.AvailableMemory()
+		return err
+	})
+	return free, err
+}
+
+// Trim gives back memory that is kept for reuse, down to keep bytes.
+func (d *Device) Trim(keep int) error {
+	const op = "cuda.Device.TrimPool"
+	if keep < 0 {
+		return Errorf(ErrInvalid, op, "size %d is negative", keep)
+	}
+	return d.Do(op, func() error {
+		if err := d.awaitFrees(op); err != nil || d.pool == nil {
+			return err
+		}
+		return d.pool.Trim(keep)
+	})
+}
+
+// PoolStats describes the memory behind Make.
+func (d *Device) PoolStats() (stats PoolStats, err error) {
+	err = d.Do("cuda.Device.PoolStats", func() error {
+		if d.pool == nil {
+			stats = d.registry.stats()
+			return nil
+		}
+		stats, err = d.pool.Stats()
+		return err
+	})
+	return stats, err
+}
+
+// Reclaiming calls allocate, and if that runs out of memory, collects and calls it once more.
+func (d *Device) Reclaiming(op string, allocate func() error) error {
+	return d.reclaimAndRetry(op, d.Check(op, allocate()), allocate)
+}
+
+func (d *Device) reclaimAndRetry(op string, failure error, allocate func() error) error {
+	if !errors.Is(failure, ErrOutOfMemory) {
+		return failure
+	}
+	if err := d.Enter(op); err != nil {
+		return err
+	}
+	defer d.Leave()
+	d.collect()
+	if err := d.awaitFrees(op); err != nil {
+		return err
+	}
+	if err := d.backend.Reclaim(); err != nil {
+		return d.Check(op, err)
+	}
+	return d.Check(op, allocate())
+}
+
+// awaitFrees waits until the memory freed so far can be used again.
+func (d *Device) awaitFrees(op string) error {
+	d.registry.awaitReleases(func(l *lifetime) bool { return l.bytes > 0 || len(l.holds) > 0 })
+	for _, s := range d.openStreams() {
+		if err := s.await(context.Background(), op, s.progress.freed.Load()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// freePooled returns memory to the pool once the streams that used it are done, without waiting.
+// If that fails, it tries the slow way, so that the memory is not lost.
+func (d *Device) freePooled(op string, addr uint64, uses []use) error {
+	err := d.Check(op, d.queueFree(addr, uses))
+	if err != nil && awaitUses(op, uses) == nil {
+		_ = d.pool.FreeNow(addr) // err says more
+	}
+	return err
+}
+
+func (d *Device) queueFree(addr uint64, uses []use) error {
+	if len(uses) == 1 {
+		s := uses[0].stream
+		if open, err := d.pool.FreeOn(s.queue, addr); open {
+			s.progress.countFree()
+			return err
+		}
+	}
+	var busy []Queue
+	for _, u := range uses {
+		if !u.over() {
+			busy = append(busy, u.stream.queue)
+		}
+	}
+	return d.pool.FreeAfter(busy, addr)
+}
+
+// CheckHostMemory refuses a size that the machine cannot hold.
+func CheckHostMemory(op string, size int) error { return outOfHostMemory(op, hostmem.Check(size)) }
+
+// FromHost calls allocate, for memory that counts as size bytes of the machine's until it is released.
+func FromHost(op string, size int, allocate func() (Memory, error)) (Memory, error) {
+	if err := hostmem.Reserve(size); err != nil {
+		return Memory{}, outOfHostMemory(op, err)
+	}
+	m, err := allocate()
+	if err != nil {
+		hostmem.Release(size)
+		return Memory{}, err
+	}
+	release := m.Release
+	m.Release = func() error {
+		hostmem.Release(size)
+		return release()
+	}
+	return m, nil
+}
+
+func outOfHostMemory(op string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return Errorf(ErrOutOfMemory, op, "out of memory: %w", err)
+}
+
+func (d *Device) checkSize(op string, size int) error {
+	if size < 0 {
+		return Errorf(ErrInvalid, op, "size %d is negative", size)
+	}
+	if size > d.info.Memory {
+		return Errorf(ErrOutOfMemory, op, "out of memory: %d bytes are more than the device has, %d", size, d.info.Memory)
+	}
+	return nil
+}

@@ -1,0 +1,58 @@
+package device
+
+// Kind says where the buffer's memory lives. The zero Buffer's is KindDevice.
+func (b Buffer[T]) Kind() Kind {
+	if b.allocation == nil {
+		return KindDevice
+	}
+	return b.allocation.kind
+}
+
+// Visible is Host for the program: nil unless the kind of memory can be reached
+// on both devices, and nil once it is freed.
+func (b Buffer[T]) Visible() []T {
+	switch b.Kind() {
+	case KindPinned, KindWriteCombined, KindRegistered, KindManaged:
+		if b.allocation.Check("") == nil {
+			return b.Host()
+		}
+	}
+	return nil
+}
+
+// MakeKind allocates n zeroed elements outside the pool. They are ready on return.
+func MakeKind[T any](op string, d *Device, kind Kind, n int) (Buffer[T], error) {
+	size, err := SizeOf[T](op, n)
+	if err != nil {
+		return Buffer[T]{}, err
+	}
+	a, err := d.allocateKind(op, AllocationSpec{Kind: kind, Size: size})
+	if err != nil {
+		return Buffer[T]{}, err
+	}
+	return BufferOf[T](a, 0, n), nil
+}
+
+func (d *Device) allocateKind(op string, spec AllocationSpec) (a *Allocation, err error) {
+	if err := d.Enter(op); err != nil {
+		return nil, err
+	}
+	defer d.Leave()
+	if spec.Size > 0 {
+		var m Memory
+		err := d.Reclaiming(op, func() error {
+			return d.backend.Bind(func() (err error) {
+				m, err = d.backend.AllocateKind(op, spec.Kind, spec.Size)
+				return err
+			})
+		})
+		if err != nil {
+			return nil, err
+		}
+		spec.Addr, spec.Host, spec.Release, spec.Manual = m.Addr, m.Host, m.Release, m.Manual
+	}
+	if a, err = d.Adopt(spec); err != nil && spec.Release != nil {
+		_ = d.backend.Bind(spec.Release) // err says more
+	}
+	return a, err
+}

@@ -1,5 +1,0 @@
-//go:build !linux && !darwin && !windows
-
-package device
-
-func machineMemory() int { return fallbackMemory }

@@ -1,0 +1,66 @@
+package device
+
+import "unsafe"
+
+// A Binding starts every host object, such as a texture, that a launcher passes
+// to a kernel as a value of another type.
+type Binding struct {
+	Resource *Resource      // what a launch must list as used
+	Value    unsafe.Pointer // to the kernel's value, which never changes
+}
+
+// A Handle is an argument that reaches a foreign kernel as 64 bits, and stands for a resource.
+type Handle struct {
+	Bits     uint64
+	Resource *Resource
+}
+
+// An Object is a texture or a surface.
+type Object struct {
+	Binding
+	handle uint64
+}
+
+// newObject calls create with the memory safe from Free, and then keeps the memory for the object.
+func newObject(op, kind string, memory *Resource, value unsafe.Pointer, create func(Backend) (handle uint64, release func() error, err error)) (*Object, error) {
+	var o *Object
+	err := memory.Do(op, func() error {
+		d := memory.Device()
+		handle, release, err := create(d.backend)
+		if err != nil {
+			return err
+		}
+		r, err := d.NewResource(ResourceSpec{Kind: kind, Holds: []*Resource{memory}, Release: release})
+		if err != nil {
+			_ = release() // err says more
+			return err
+		}
+		o = &Object{Binding: Binding{r, value}, handle: handle}
+		return nil
+	})
+	return o, err
+}
+
+// Foreign returns the object as a foreign kernel's argument.
+func (o *Object) Foreign() Handle {
+	if o == nil {
+		return Handle{}
+	}
+	return Handle{Bits: o.handle, Resource: o.Resource}
+}
+
+// Handle returns the driver's object, or 0 on the CPU and after Close.
+func (o *Object) Handle() uint64 {
+	if o == nil || o.Resource == nil || o.Resource.Check("") != nil {
+		return 0
+	}
+	return o.handle
+}
+
+// Close releases the object once no stream or graph uses it.
+func (o *Object) Close(op string) error {
+	if o == nil || o.Resource == nil {
+		return nil
+	}
+	return o.Resource.Close(op)
+}
