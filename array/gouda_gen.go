@@ -3,17 +3,10 @@
 package array
 
 import (
-	goudaEmbed "embed"
-
 	"github.com/gouda-gpu/gouda/cuda"
 	"github.com/gouda-gpu/gouda/kernel"
 	goudaLaunch "github.com/gouda-gpu/gouda/launch"
 )
-
-//go:embed gouda_gen.ptx convert.go copy.go element.go extreme.go layout.go lookback.go scan.go sum.go sweep.go transpose.go walk.go
-var goudaFiles goudaEmbed.FS
-
-var goudaCode = goudaLaunch.Code{Version: goudaLaunch.V1, Files: &goudaFiles, PTX: "gouda_gen.ptx"}
 
 // numbersArg is what a launcher takes for a kernel's numbers.
 type numbersArg struct {
@@ -36,7 +29,7 @@ func launchConvertRows(s *cuda.Stream, g cuda.Grid, dst, src numbersArg, inner a
 		inner    axis
 		rows     walk
 	}
-	return goudaLaunch.Run(&goudaCode, "convertRows", s, g, &args{dst, src, inner, rows}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_convertRows, s, g, &args{dst, src, inner, rows}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { convertRows(t, p.dst, p.src, p.inner, p.rows) }
 	})
 }
@@ -53,9 +46,9 @@ func launchCopyRows[U unit](s *cuda.Stream, g cuda.Grid, dst, src cuda.Buffer[U]
 		inner    axis
 		rows     walk
 	}
-	return goudaLaunch.Run(&goudaCode, "copyRows", s, g, &args{dst, src, inner, rows}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_copyRows, s, g, &args{dst, src, inner, rows}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { copyRows[U](t, p.dst, p.src, p.inner, p.rows) }
-	}, (*U)(nil))
+	}, [0]U{})
 }
 
 // launchSearchChunks queues the kernel searchChunks on the stream.
@@ -72,9 +65,9 @@ func launchSearchChunks[W word](s *cuda.Stream, g cuda.Grid, dst cuda.Buffer[can
 		p     sweep
 		order ranking
 	}
-	return goudaLaunch.Run(&goudaCode, "searchChunks", s, g, &args{dst, x, p, order}, func(p_ *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_searchChunks, s, g, &args{dst, x, p, order}, func(p_ *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { searchChunks[W](t, p_.dst, p_.x, p_.p, p_.order) }
-	}, (*W)(nil))
+	}, [0]W{})
 }
 
 // launchMergeCandidates queues the kernel mergeCandidates on the stream.
@@ -87,7 +80,7 @@ func launchMergeCandidates(s *cuda.Stream, g cuda.Grid, dst, x cuda.Buffer[candi
 		dst, x []candidate
 		p      sweep
 	}
-	return goudaLaunch.Run(&goudaCode, "mergeCandidates", s, g, &args{dst, x, p}, func(p_ *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_mergeCandidates, s, g, &args{dst, x, p}, func(p_ *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { mergeCandidates(t, p_.dst, p_.x, p_.p) }
 	})
 }
@@ -107,7 +100,7 @@ func launchScanTiles(s *cuda.Stream, g cuda.Grid, dst, src cuda.Buffer[uint32], 
 		status, started []uint64
 		exclusive       bool
 	}
-	return goudaLaunch.Run(&goudaCode, "scanTiles", s, g, &args{dst, src, status, started, exclusive}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_scanTiles, s, g, &args{dst, src, status, started, exclusive}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { scanTiles(t, p.dst, p.src, p.status, p.started, p.exclusive) }
 	})
 }
@@ -124,9 +117,9 @@ func launchScanChunks[A addend](s *cuda.Stream, g cuda.Grid, dst, src, carries c
 		p                 sweep
 		exclusive         bool
 	}
-	return goudaLaunch.Run(&goudaCode, "scanChunks", s, g, &args{dst, src, carries, p, exclusive}, func(p_ *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_scanChunks, s, g, &args{dst, src, carries, p, exclusive}, func(p_ *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { scanChunks[A](t, p_.dst, p_.src, p_.carries, p_.p, p_.exclusive) }
-	}, (*A)(nil))
+	}, [0]A{})
 }
 
 // launchScanHalfChunks queues the kernel scanHalfChunks on the stream.
@@ -143,7 +136,7 @@ func launchScanHalfChunks(s *cuda.Stream, g cuda.Grid, dst, src cuda.Buffer[uint
 		p                  sweep
 		exclusive, isBrain bool
 	}
-	return goudaLaunch.Run(&goudaCode, "scanHalfChunks", s, g, &args{dst, src, carries, p, exclusive, isBrain}, func(p_ *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_scanHalfChunks, s, g, &args{dst, src, carries, p, exclusive, isBrain}, func(p_ *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { scanHalfChunks(t, p_.dst, p_.src, p_.carries, p_.p, p_.exclusive, p_.isBrain) }
 	})
 }
@@ -158,9 +151,9 @@ func launchSumChunks[A addend](s *cuda.Stream, g cuda.Grid, dst, x cuda.Buffer[A
 		dst, x []A
 		p      sweep
 	}
-	return goudaLaunch.Run(&goudaCode, "sumChunks", s, g, &args{dst, x, p}, func(p_ *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_sumChunks, s, g, &args{dst, x, p}, func(p_ *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { sumChunks[A](t, p_.dst, p_.x, p_.p) }
-	}, (*A)(nil))
+	}, [0]A{})
 }
 
 // launchDotChunks queues the kernel dotChunks on the stream.
@@ -173,9 +166,9 @@ func launchDotChunks[A addend](s *cuda.Stream, g cuda.Grid, dst, x, y cuda.Buffe
 		dst, x, y []A
 		p         sweep
 	}
-	return goudaLaunch.Run(&goudaCode, "dotChunks", s, g, &args{dst, x, y, p}, func(p_ *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_dotChunks, s, g, &args{dst, x, y, p}, func(p_ *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { dotChunks[A](t, p_.dst, p_.x, p_.y, p_.p) }
-	}, (*A)(nil))
+	}, [0]A{})
 }
 
 // launchSumHalfChunks queues the kernel sumHalfChunks on the stream.
@@ -192,7 +185,7 @@ func launchSumHalfChunks(s *cuda.Stream, g cuda.Grid, dst cuda.Buffer[float32], 
 		p                 sweep
 		isBrain, products bool
 	}
-	return goudaLaunch.Run(&goudaCode, "sumHalfChunks", s, g, &args{dst, x, y, p, isBrain, products}, func(p_ *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_sumHalfChunks, s, g, &args{dst, x, y, p, isBrain, products}, func(p_ *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { sumHalfChunks(t, p_.dst, p_.x, p_.y, p_.p, p_.isBrain, p_.products) }
 	})
 }
@@ -207,7 +200,7 @@ func launchTransposeTiles[U unit](s *cuda.Stream, g cuda.Grid, dst, src cuda.Buf
 		dst, src []U
 		p        tiling
 	}
-	return goudaLaunch.Run(&goudaCode, "transposeTiles", s, g, &args{dst, src, p}, func(p_ *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_transposeTiles, s, g, &args{dst, src, p}, func(p_ *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { transposeTiles[U](t, p_.dst, p_.src, p_.p) }
-	}, (*U)(nil))
+	}, [0]U{})
 }

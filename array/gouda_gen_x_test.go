@@ -3,18 +3,11 @@
 package array_test
 
 import (
-	goudaEmbed "embed"
-
 	"github.com/gouda-gpu/gouda/array"
 	"github.com/gouda-gpu/gouda/cuda"
 	"github.com/gouda-gpu/gouda/kernel"
 	goudaLaunch "github.com/gouda-gpu/gouda/launch"
 )
-
-//go:embed gouda_gen_x_test.ptx array_test.go
-var goudaXTestFiles goudaEmbed.FS
-
-var goudaXTestCode = goudaLaunch.Code{Version: goudaLaunch.V1, Files: &goudaXTestFiles, PTX: "gouda_gen_x_test.ptx"}
 
 // launchShiftLeft queues the kernel shiftLeft on the stream.
 func launchShiftLeft(s *cuda.Stream, g cuda.Grid, dst, src array.ViewArg[int], by int) error {
@@ -26,7 +19,7 @@ func launchShiftLeft(s *cuda.Stream, g cuda.Grid, dst, src array.ViewArg[int], b
 		dst, src array.View[int]
 		by       int
 	}
-	return goudaLaunch.Run(&goudaXTestCode, "shiftLeft", s, g, &args{dst, src, by}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_shiftLeft, s, g, &args{dst, src, by}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { shiftLeft(t, p.dst, p.src, p.by) }
 	})
 }

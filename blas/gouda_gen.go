@@ -3,23 +3,16 @@
 package blas
 
 import (
-	goudaEmbed "embed"
-
 	"github.com/gouda-gpu/gouda/cuda"
 	"github.com/gouda-gpu/gouda/kernel"
 	goudaLaunch "github.com/gouda-gpu/gouda/launch"
 )
 
-//go:embed gouda_gen.ptx reduce.go
-var goudaFiles goudaEmbed.FS
-
-var goudaCode = goudaLaunch.Code{Version: goudaLaunch.V1, Files: &goudaFiles, PTX: "gouda_gen.ptx"}
-
 // launchCountFromZero queues the kernel countFromZero on the stream.
 func launchCountFromZero(s *cuda.Stream, g cuda.Grid, indexes cuda.Buffer[int]) error {
 	type args struct{ indexes cuda.Buffer[int] }
 	type params struct{ indexes []int }
-	return goudaLaunch.Run(&goudaCode, "countFromZero", s, g, &args{indexes}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_countFromZero, s, g, &args{indexes}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { countFromZero(t, p.indexes) }
 	})
 }

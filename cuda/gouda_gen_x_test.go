@@ -3,23 +3,16 @@
 package cuda_test
 
 import (
-	goudaEmbed "embed"
-
 	"github.com/gouda-gpu/gouda/cuda"
 	"github.com/gouda-gpu/gouda/kernel"
 	goudaLaunch "github.com/gouda-gpu/gouda/launch"
 )
 
-//go:embed gouda_gen_x_test.ptx launch_test.go
-var goudaXTestFiles goudaEmbed.FS
-
-var goudaXTestCode = goudaLaunch.Code{Version: goudaLaunch.V1, Files: &goudaXTestFiles, PTX: "gouda_gen_x_test.ptx"}
-
 // launchIncrement queues the kernel increment on the stream.
 func launchIncrement(s *cuda.Stream, g cuda.Grid, x cuda.Buffer[int32]) error {
 	type args struct{ x cuda.Buffer[int32] }
 	type params struct{ x []int32 }
-	return goudaLaunch.Run(&goudaXTestCode, "increment", s, g, &args{x}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_increment, s, g, &args{x}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { increment(t, p.x) }
 	})
 }
@@ -34,7 +27,7 @@ func launchPoke(s *cuda.Stream, g cuda.Grid, x cuda.Buffer[int32], i int) error 
 		x []int32
 		i int
 	}
-	return goudaLaunch.Run(&goudaXTestCode, "poke", s, g, &args{x, i}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_poke, s, g, &args{x, i}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { poke(t, p.x, p.i) }
 	})
 }
@@ -43,7 +36,7 @@ func launchPoke(s *cuda.Stream, g cuda.Grid, x cuda.Buffer[int32], i int) error 
 func launchLastShared(s *cuda.Stream, g cuda.Grid, out cuda.Buffer[int32]) error {
 	type args struct{ out cuda.Buffer[int32] }
 	type params struct{ out []int32 }
-	return goudaLaunch.Run(&goudaXTestCode, "lastShared", s, g, &args{out}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_lastShared, s, g, &args{out}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { lastShared(t, p.out) }
 	})
 }
@@ -52,7 +45,7 @@ func launchLastShared(s *cuda.Stream, g cuda.Grid, out cuda.Buffer[int32]) error
 func launchSay(s *cuda.Stream, g cuda.Grid, n int) error {
 	type args struct{ n int }
 	type params struct{ n int }
-	return goudaLaunch.Run(&goudaXTestCode, "say", s, g, &args{n}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_say, s, g, &args{n}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { say(t, p.n) }
 	})
 }
@@ -69,7 +62,7 @@ func launchCrowd(s *cuda.Stream, g cuda.Grid, x cuda.Buffer[complex128], rounds 
 		rounds int
 		out    []complex128
 	}
-	return goudaLaunch.Run(&goudaXTestCode, "crowd", s, g, &args{x, rounds, out}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_crowd, s, g, &args{x, rounds, out}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { crowd(t, p.x, p.rounds, p.out) }
 	})
 }

@@ -81,7 +81,10 @@ func isNilPointer(arg any) bool {
 
 // FunctionInfo describes a kernel's machine code.
 type FunctionInfo struct {
-	Name      string
+	Name string
+	// Variant is which compiled form of a Go kernel this is, as GOUDA_EXPLAIN names it.
+	// A foreign kernel has none.
+	Variant   string
 	Registers int // for each thread
 	// Shared memory is what a block has without Grid.SharedBytes. Local memory is for each thread,
 	// and includes spilled registers.

@@ -3,23 +3,16 @@
 package gl_test
 
 import (
-	goudaEmbed "embed"
-
 	"github.com/gouda-gpu/gouda/cuda"
 	"github.com/gouda-gpu/gouda/kernel"
 	goudaLaunch "github.com/gouda-gpu/gouda/launch"
 )
 
-//go:embed gouda_gen_x_test.ptx gl_test.go
-var goudaXTestFiles goudaEmbed.FS
-
-var goudaXTestCode = goudaLaunch.Code{Version: goudaLaunch.V1, Files: &goudaXTestFiles, PTX: "gouda_gen_x_test.ptx"}
-
 // launchTriple queues the kernel triple on the stream.
 func launchTriple(s *cuda.Stream, g cuda.Grid, x cuda.Buffer[[4]uint8]) error {
 	type args struct{ x cuda.Buffer[[4]uint8] }
 	type params struct{ x [][4]uint8 }
-	return goudaLaunch.Run(&goudaXTestCode, "triple", s, g, &args{x}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_triple, s, g, &args{x}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { triple(t, p.x) }
 	})
 }
@@ -28,7 +21,7 @@ func launchTriple(s *cuda.Stream, g cuda.Grid, x cuda.Buffer[[4]uint8]) error {
 func launchTripleImage(s *cuda.Stream, g cuda.Grid, image *cuda.Surface[[4]uint8]) error {
 	type args struct{ image *cuda.Surface[[4]uint8] }
 	type params struct{ image kernel.Surface[[4]uint8] }
-	return goudaLaunch.Run(&goudaXTestCode, "tripleImage", s, g, &args{image}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_tripleImage, s, g, &args{image}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { tripleImage(t, p.image) }
 	})
 }
@@ -37,7 +30,7 @@ func launchTripleImage(s *cuda.Stream, g cuda.Grid, image *cuda.Surface[[4]uint8
 func launchMarkLastTexel(s *cuda.Stream, g cuda.Grid, image *cuda.Surface[[4]uint8]) error {
 	type args struct{ image *cuda.Surface[[4]uint8] }
 	type params struct{ image kernel.Surface[[4]uint8] }
-	return goudaLaunch.Run(&goudaXTestCode, "markLastTexel", s, g, &args{image}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_markLastTexel, s, g, &args{image}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { markLastTexel(t, p.image) }
 	})
 }
@@ -52,7 +45,7 @@ func launchFirstRed(s *cuda.Stream, g cuda.Grid, red cuda.Buffer[uint32], image 
 		red   []uint32
 		image kernel.Texture[[4]uint32]
 	}
-	return goudaLaunch.Run(&goudaXTestCode, "firstRed", s, g, &args{red, image}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_firstRed, s, g, &args{red, image}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { firstRed(t, p.red, p.image) }
 	})
 }

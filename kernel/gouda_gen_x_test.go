@@ -3,17 +3,10 @@
 package kernel_test
 
 import (
-	goudaEmbed "embed"
-
 	"github.com/gouda-gpu/gouda/cuda"
 	"github.com/gouda-gpu/gouda/kernel"
 	goudaLaunch "github.com/gouda-gpu/gouda/launch"
 )
-
-//go:embed gouda_gen_x_test.ptx atomic_system_test.go atomic_test.go example_test.go half_test.go surface_test.go texture_test.go together_test.go
-var goudaXTestFiles goudaEmbed.FS
-
-var goudaXTestCode = goudaLaunch.Code{Version: goudaLaunch.V1, Files: &goudaXTestFiles, PTX: "gouda_gen_x_test.ptx"}
 
 // launchTallyAcrossDevices queues the kernel tallyAcrossDevices on the stream.
 func launchTallyAcrossDevices(s *cuda.Stream, g cuda.Grid, n int, out cuda.Buffer[tally]) error {
@@ -25,7 +18,7 @@ func launchTallyAcrossDevices(s *cuda.Stream, g cuda.Grid, n int, out cuda.Buffe
 		n   int
 		out []tally
 	}
-	return goudaLaunch.Run(&goudaXTestCode, "tallyAcrossDevices", s, g, &args{n, out}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_tallyAcrossDevices, s, g, &args{n, out}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { tallyAcrossDevices(t, p.n, p.out) }
 	})
 }
@@ -40,7 +33,7 @@ func launchCountWithHost(s *cuda.Stream, g cuda.Grid, n int, count cuda.Buffer[i
 		n     int
 		count []int64
 	}
-	return goudaLaunch.Run(&goudaXTestCode, "countWithHost", s, g, &args{n, count}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_countWithHost, s, g, &args{n, count}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { countWithHost(t, p.n, p.count) }
 	})
 }
@@ -55,9 +48,9 @@ func launchAccumulate[T number](s *cuda.Stream, g cuda.Grid, values, displaced c
 		values, displaced []T
 		out               []totals[T]
 	}
-	return goudaLaunch.Run(&goudaXTestCode, "accumulate", s, g, &args{values, displaced, out}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_accumulate, s, g, &args{values, displaced, out}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { accumulate[T](t, p.values, p.displaced, p.out) }
-	}, (*T)(nil))
+	}, [0]T{})
 }
 
 // launchFlipBits queues the kernel flipBits on the stream.
@@ -70,7 +63,7 @@ func launchFlipBits(s *cuda.Stream, g cuda.Grid, wide cuda.Buffer[int], narrow c
 		wide   []int
 		narrow []uint32
 	}
-	return goudaLaunch.Run(&goudaXTestCode, "flipBits", s, g, &args{wide, narrow}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_flipBits, s, g, &args{wide, narrow}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { flipBits(t, p.wide, p.narrow) }
 	})
 }
@@ -85,7 +78,7 @@ func launchRelay(s *cuda.Stream, g cuda.Grid, started, ready cuda.Buffer[int32],
 		started, ready []int32
 		sums           []int
 	}
-	return goudaLaunch.Run(&goudaXTestCode, "relay", s, g, &args{started, ready, sums}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_relay, s, g, &args{started, ready, sums}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { relay(t, p.started, p.ready, p.sums) }
 	})
 }
@@ -100,7 +93,7 @@ func launchSumOfSquares(s *cuda.Stream, g cuda.Grid, n int, total cuda.Buffer[in
 		n     int
 		total []int
 	}
-	return goudaLaunch.Run(&goudaXTestCode, "sumOfSquares", s, g, &args{n, total}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_sumOfSquares, s, g, &args{n, total}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { sumOfSquares(t, p.n, p.total) }
 	})
 }
@@ -115,7 +108,7 @@ func launchNarrowAll(s *cuda.Stream, g cuda.Grid, x cuda.Buffer[float32], out cu
 		x   []float32
 		out []narrowed
 	}
-	return goudaLaunch.Run(&goudaXTestCode, "narrowAll", s, g, &args{x, out}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_narrowAll, s, g, &args{x, out}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { narrowAll(t, p.x, p.out) }
 	})
 }
@@ -134,9 +127,9 @@ func launchExchange[T stored](s *cuda.Stream, g cuda.Grid, f form, surface *cuda
 		places  []kernel.Dim3
 		values  []T
 	}
-	return goudaLaunch.Run(&goudaXTestCode, "exchange", s, g, &args{f, surface, places, values}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_exchange, s, g, &args{f, surface, places, values}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { exchange[T](t, p.f, p.surface, p.places, p.values) }
-	}, (*T)(nil))
+	}, [0]T{})
 }
 
 // launchSampleAll queues the kernel sampleAll on the stream.
@@ -153,9 +146,9 @@ func launchSampleAll[T sampled](s *cuda.Stream, g cuda.Grid, f form, texture *cu
 		probes  []probe
 		out     []T
 	}
-	return goudaLaunch.Run(&goudaXTestCode, "sampleAll", s, g, &args{f, texture, probes, out}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_sampleAll, s, g, &args{f, texture, probes, out}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { sampleAll[T](t, p.f, p.texture, p.probes, p.out) }
-	}, (*T)(nil))
+	}, [0]T{})
 }
 
 // launchTogether queues the kernel together on the stream.
@@ -171,7 +164,7 @@ func launchTogether(s *cuda.Stream, g cuda.Grid, parts cuda.Buffer[part], views 
 		parts []part
 		views []view
 	}
-	return goudaLaunch.Run(&goudaXTestCode, "together", s, g, &args{parts, views}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_together, s, g, &args{parts, views}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { together(t, p.parts, p.views) }
 	})
 }

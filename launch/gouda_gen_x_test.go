@@ -3,18 +3,12 @@
 package launch_test
 
 import (
-	goudaEmbed "embed"
 	"image"
 
 	"github.com/gouda-gpu/gouda/cuda"
 	"github.com/gouda-gpu/gouda/kernel"
 	goudaLaunch "github.com/gouda-gpu/gouda/launch"
 )
-
-//go:embed gouda_gen_x_test.ptx example_test.go kernels_test.go
-var goudaXTestFiles goudaEmbed.FS
-
-var goudaXTestCode = goudaLaunch.Code{Version: goudaLaunch.V1, Files: &goudaXTestFiles, PTX: "gouda_gen_x_test.ptx"}
 
 // weightedArg is what a launcher takes for a kernel's weighted.
 type weightedArg struct {
@@ -46,7 +40,7 @@ type viewArg[T any] struct {
 func launchDouble(s *cuda.Stream, g cuda.Grid, x cuda.Buffer[int]) error {
 	type args struct{ x cuda.Buffer[int] }
 	type params struct{ x []int }
-	return goudaLaunch.Run(&goudaXTestCode, "double", s, g, &args{x}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_double, s, g, &args{x}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { double(t, p.x) }
 	})
 }
@@ -65,7 +59,7 @@ func launchEcho(s *cuda.Stream, g cuda.Grid, b bool, in padded, c int8, out cuda
 		c   int8
 		out []padded
 	}
-	return goudaLaunch.Run(&goudaXTestCode, "echo", s, g, &args{b, in, c, out}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_echo, s, g, &args{b, in, c, out}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { echo(t, p.b, p.in, p.c, p.out) }
 	})
 }
@@ -80,7 +74,7 @@ func launchGather(s *cuda.Stream, g cuda.Grid, in bundleArg, out cuda.Buffer[flo
 		in  bundle
 		out row
 	}
-	return goudaLaunch.Run(&goudaXTestCode, "gather", s, g, &args{in, out}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_gather, s, g, &args{in, out}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { gather(t, p.in, p.out) }
 	})
 }
@@ -95,35 +89,35 @@ func launchConvert[To float32 | metres, From int8 | uint32](s *cuda.Stream, g cu
 		dst view[To]
 		src []From
 	}
-	return goudaLaunch.Run(&goudaXTestCode, "convert", s, g, &args{dst, src}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_convert, s, g, &args{dst, src}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { convert[To, From](t, p.dst, p.src) }
-	}, (*To)(nil), (*From)(nil))
+	}, [0]To{}, [0]From{})
 }
 
 // launchWrap queues the kernel wrap on the stream.
 func launchWrap[T int8 | int16](s *cuda.Stream, g cuda.Grid, x cuda.Buffer[int]) error {
 	type args struct{ x cuda.Buffer[int] }
 	type params struct{ x []int }
-	return goudaLaunch.Run(&goudaXTestCode, "wrap", s, g, &args{x}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_wrap, s, g, &args{x}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { wrap[T](t, p.x) }
-	}, (*T)(nil))
+	}, [0]T{})
 }
 
 // launchNames queues the kernel names on the stream.
-func launchNames(s_ *cuda.Stream, g_ cuda.Grid, s, g, cuda, kernel_, args, params, p, t, arg9, nil_, goudaLaunch_, names_ int, view_ viewArg[int], int_ int) error {
+func launchNames(s_ *cuda.Stream, g_ cuda.Grid, s, g, cuda, kernel_, args, params, p, t, arg9, nil, goudaLaunch_, names_ int, view_ viewArg[int], int_ int) error {
 	type args_ struct {
-		s, g, cuda, kernel_, args, params, p, t, arg9, nil_, goudaLaunch_, names_ int
-		view_                                                                     viewArg[int]
-		int_                                                                      int
+		s, g, cuda, kernel_, args, params, p, t, arg9, nil, goudaLaunch_, names_ int
+		view_                                                                    viewArg[int]
+		int_                                                                     int
 	}
 	type params_ struct {
-		s, g, cuda, kernel_, args, params, p, t, arg9, nil_, goudaLaunch_, names_ int
-		view_                                                                     view[int]
-		int_                                                                      int
+		s, g, cuda, kernel_, args, params, p, t, arg9, nil, goudaLaunch_, names_ int
+		view_                                                                    view[int]
+		int_                                                                     int
 	}
-	return goudaLaunch.Run(&goudaXTestCode, "names", s_, g_, &args_{s, g, cuda, kernel_, args, params, p, t, arg9, nil_, goudaLaunch_, names_, view_, int_}, func(p_ *params_) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_names, s_, g_, &args_{s, g, cuda, kernel_, args, params, p, t, arg9, nil, goudaLaunch_, names_, view_, int_}, func(p_ *params_) func(kernel.Thread) {
 		return func(t_ kernel.Thread) {
-			names(t_, p_.s, p_.g, p_.cuda, p_.kernel_, p_.args, p_.params, p_.p, p_.t, p_.arg9, p_.nil_, p_.goudaLaunch_, p_.names_, p_.view_, p_.int_)
+			names(t_, p_.s, p_.g, p_.cuda, p_.kernel_, p_.args, p_.params, p_.p, p_.t, p_.arg9, p_.nil, p_.goudaLaunch_, p_.names_, p_.view_, p_.int_)
 		}
 	})
 }
@@ -132,7 +126,7 @@ func launchNames(s_ *cuda.Stream, g_ cuda.Grid, s, g, cuda, kernel_, args, param
 func launchScale(s *cuda.Stream, g cuda.Grid, o opaqueArg) error {
 	type args struct{ o opaqueArg }
 	type params struct{ o opaque }
-	return goudaLaunch.Run(&goudaXTestCode, "scale", s, g, &args{o}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_scale, s, g, &args{o}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { scale(t, p.o) }
 	})
 }
@@ -149,7 +143,7 @@ func launchMany(s *cuda.Stream, g cuda.Grid, parts [40]cuda.Buffer[int32], weigh
 		weights [300]int32
 		out     []int32
 	}
-	return goudaLaunch.Run(&goudaXTestCode, "many", s, g, &args{parts, weights, out}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_many, s, g, &args{parts, weights, out}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { many(t, p.parts, p.weights, p.out) }
 	})
 }
@@ -158,7 +152,7 @@ func launchMany(s *cuda.Stream, g cuda.Grid, parts [40]cuda.Buffer[int32], weigh
 func launchTooMany(s *cuda.Stream, g cuda.Grid, big [511]int) error {
 	type args struct{ big [511]int }
 	type params struct{ big [511]int }
-	return goudaLaunch.Run(&goudaXTestCode, "tooMany", s, g, &args{big}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_tooMany, s, g, &args{big}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { tooMany(t, p.big) }
 	})
 }
@@ -167,7 +161,7 @@ func launchTooMany(s *cuda.Stream, g cuda.Grid, big [511]int) error {
 func LaunchNothing(s *cuda.Stream, g cuda.Grid) error {
 	type args struct{}
 	type params struct{}
-	return goudaLaunch.Run(&goudaXTestCode, "Nothing", s, g, &args{}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_Nothing, s, g, &args{}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { Nothing(t) }
 	})
 }
@@ -176,7 +170,7 @@ func LaunchNothing(s *cuda.Stream, g cuda.Grid) error {
 func launchGröße(s *cuda.Stream, g cuda.Grid, länge cuda.Buffer[int32]) error {
 	type args struct{ länge cuda.Buffer[int32] }
 	type params struct{ länge []int32 }
-	return goudaLaunch.Run(&goudaXTestCode, "größe", s, g, &args{länge}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_größe, s, g, &args{länge}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { größe(t, p.länge) }
 	})
 }
@@ -191,7 +185,7 @@ func launchIsNil(s *cuda.Stream, g cuda.Grid, x cuda.Buffer[int32], out cuda.Buf
 		x   []int32
 		out []bool
 	}
-	return goudaLaunch.Run(&goudaXTestCode, "isNil", s, g, &args{x, out}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_isNil, s, g, &args{x, out}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { isNil(t, p.x, p.out) }
 	})
 }

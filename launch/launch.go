@@ -1,10 +1,7 @@
-// Package launch is what the files written by gouda gen call. It is not for
-// hand-written code. Those files are committed, so all that is exported here
-// keeps its meaning for good.
+// Package launch is what the files written by gouda gen call. It is for them alone.
 package launch
 
 import (
-	"embed"
 	"errors"
 	"reflect"
 	"sync"
@@ -17,23 +14,37 @@ import (
 	"github.com/gouda-gpu/gouda/kernel"
 )
 
-// V1 is the first form of generated code. A file that names a later one does
-// not compile until gouda is updated.
-const V1 = 1
+// Format2IfUndefinedRunGoGenerate is the format of generated files. A file that names another does not compile.
+const Format2IfUndefinedRunGoGenerate = 2
 
-// Code is the compiled kernels of one generated file.
-type Code struct {
-	Version int
-	// Files holds the PTX and, unless gen was told to leave it out, the source.
-	Files *embed.FS
-	// PTX is the name of the PTX in Files.
-	PTX string
+// Package is what the kernels of one generated file share.
+type Package struct {
+	Format int
+	Path   string // the import path
+	Part   string // "test" for the kernels of test files
+	Lines  string // an abi.Table
+}
 
-	instances atomic.Pointer[map[uintptr]*instance] // by typeKey of the arguments; copied on write
+// Kernel is a compiled kernel. Each is a variable of its own, so that the linker drops those that
+// a program does not launch.
+type Kernel struct {
+	Name      string
+	Package   *Package
+	Sources   string // a list of abi.Source
+	Instances []Instance
 
-	mu       sync.Mutex
-	compiled *abi.File
-	sources  map[string]sourceFile
+	prepared atomic.Pointer[map[uintptr]*instance] // by typeKey of the arguments; copied on write
+
+	mu        sync.Mutex
+	checked   bool
+	positions []abi.Position
+	err       error
+}
+
+// Instance is a kernel compiled for one choice of type arguments.
+type Instance struct {
+	Signature        string
+	Description, PTX string // from abi.Kernel.Store
 }
 
 // Run queues a kernel on s.
@@ -41,35 +52,49 @@ type Code struct {
 // Args and Params are structs with a field for each parameter after the Thread:
 // of the launcher's type in Args, which no other kernel may share, and of the
 // kernel's in Params. bind returns the call of the kernel for the CPU device.
-// typeArgs has a nil pointer to each type argument.
-func Run[Args, Params any](code *Code, name string, s *cuda.Stream, g cuda.Grid, args *Args,
+// typeArgs has an empty array of each type argument.
+func Run[Args, Params any](k *Kernel, s *cuda.Stream, g cuda.Grid, args *Args,
 	bind func(*Params) func(kernel.Thread), typeArgs ...any,
 ) error {
-	in := code.find(reflect.TypeFor[Args]())
+	// This function is compiled for each instance of each kernel, so it is kept small. All
+	// functions of one pointer are called alike.
+	untyped := *(*binder)(unsafe.Pointer(&bind))
+	return k.run((*device.Stream)(s), device.Grid(g), reflect.TypeFor[Args](), reflect.TypeFor[Params](), unsafe.Pointer(args), untyped, typeArgs)
+}
+
+// A binder takes a pointer to a kernel's parameters.
+type binder = func(unsafe.Pointer) func(kernel.Thread)
+
+func (k *Kernel) run(s *device.Stream, g device.Grid, argsType, paramsType reflect.Type, args unsafe.Pointer, bind binder, typeArgs []any) error {
+	in := k.find(argsType)
 	if in == nil {
-		in = code.prepare(name, reflect.TypeFor[Args](), reflect.TypeFor[Params](), typeArgs)
+		in = k.prepare(argsType, paramsType, typeArgs, folderOf(bind))
 	}
-	stream := (*device.Stream)(s)
 	switch {
 	case in.err != nil:
 		return in.err
-	case stream == nil:
+	case s == nil:
 		return device.Errorf(device.ErrInvalid, in.op, "the stream is nil")
-	case stream.RunsPTX():
-		return in.launch(stream, device.Grid(g), unsafe.Pointer(args))
+	case s.RunsPTX():
+		return in.launch(s, g, args)
 	}
-	params := new(Params)
-	uses, err := in.plan.fillParams(unsafe.Pointer(params), unsafe.Pointer(args))
+	params := reflect.New(paramsType).UnsafePointer()
+	uses, err := in.plan.fillParams(params, args)
 	if err != nil {
 		return device.Errorf(device.ErrInvalid, in.op, "%v", err)
 	}
-	return stream.LaunchOnCPU(in.kernel, device.Grid(g), bind(params), uses...)
+	if err = s.LaunchOnCPU(in.kernel, g, bind(params), uses...); err == nil && in.explainer != nil {
+		in.explain(g, args)
+	}
+	return err
 }
 
 // Stale returns the error of a kernel that uses a constant whose value has changed.
-func Stale(name, constant string) error { return stale(name, "the value of "+constant+" has changed") }
+func Stale(name, constant string) error {
+	return outdated(name, "the value of "+constant+" has changed")
+}
 
-func stale(name, why string) error {
+func outdated(name, why string) error {
 	return device.Errorf(device.ErrStale, "launch "+name, "%s; run go generate", why)
 }
 
@@ -79,6 +104,8 @@ type instance struct {
 	kernel *abi.Kernel
 	plan   plan
 	err    error
+
+	explainer *abi.Planner // for the CPU device, if the user has asked
 }
 
 var errNilHandle = errors.New("a texture or surface is nil")

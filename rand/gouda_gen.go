@@ -3,17 +3,10 @@
 package rand
 
 import (
-	goudaEmbed "embed"
-
 	"github.com/gouda-gpu/gouda/cuda"
 	"github.com/gouda-gpu/gouda/kernel"
 	goudaLaunch "github.com/gouda-gpu/gouda/launch"
 )
-
-//go:embed gouda_gen.ptx fill.go kernels.go normal.go source.go
-var goudaFiles goudaEmbed.FS
-
-var goudaCode = goudaLaunch.Code{Version: goudaLaunch.V1, Files: &goudaFiles, PTX: "gouda_gen.ptx"}
 
 // launchBits32 queues the kernel bits32 on the stream.
 func launchBits32(s *cuda.Stream, g cuda.Grid, dst cuda.Buffer[uint32], st cuda.Buffer[state]) error {
@@ -25,7 +18,7 @@ func launchBits32(s *cuda.Stream, g cuda.Grid, dst cuda.Buffer[uint32], st cuda.
 		dst []uint32
 		st  []state
 	}
-	return goudaLaunch.Run(&goudaCode, "bits32", s, g, &args{dst, st}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_bits32, s, g, &args{dst, st}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { bits32(t, p.dst, p.st) }
 	})
 }
@@ -40,7 +33,7 @@ func launchBits64(s *cuda.Stream, g cuda.Grid, dst cuda.Buffer[uint64], st cuda.
 		dst []uint64
 		st  []state
 	}
-	return goudaLaunch.Run(&goudaCode, "bits64", s, g, &args{dst, st}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_bits64, s, g, &args{dst, st}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { bits64(t, p.dst, p.st) }
 	})
 }
@@ -55,7 +48,7 @@ func launchUniform32(s *cuda.Stream, g cuda.Grid, dst cuda.Buffer[float32], st c
 		dst []float32
 		st  []state
 	}
-	return goudaLaunch.Run(&goudaCode, "uniform32", s, g, &args{dst, st}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_uniform32, s, g, &args{dst, st}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { uniform32(t, p.dst, p.st) }
 	})
 }
@@ -70,7 +63,7 @@ func launchUniform64(s *cuda.Stream, g cuda.Grid, dst cuda.Buffer[float64], st c
 		dst []float64
 		st  []state
 	}
-	return goudaLaunch.Run(&goudaCode, "uniform64", s, g, &args{dst, st}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_uniform64, s, g, &args{dst, st}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { uniform64(t, p.dst, p.st) }
 	})
 }
@@ -87,7 +80,7 @@ func launchNormal32(s *cuda.Stream, g cuda.Grid, dst cuda.Buffer[float32], st cu
 		st           []state
 		mean, stddev float32
 	}
-	return goudaLaunch.Run(&goudaCode, "normal32", s, g, &args{dst, st, mean, stddev}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_normal32, s, g, &args{dst, st, mean, stddev}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { normal32(t, p.dst, p.st, p.mean, p.stddev) }
 	})
 }
@@ -104,7 +97,7 @@ func launchNormal64(s *cuda.Stream, g cuda.Grid, dst cuda.Buffer[float64], st cu
 		st           []state
 		mean, stddev float64
 	}
-	return goudaLaunch.Run(&goudaCode, "normal64", s, g, &args{dst, st, mean, stddev}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_normal64, s, g, &args{dst, st, mean, stddev}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { normal64(t, p.dst, p.st, p.mean, p.stddev) }
 	})
 }
@@ -123,16 +116,16 @@ func launchIntegers[T Integer](s *cuda.Stream, g cuda.Grid, dst cuda.Buffer[T], 
 		lo    T
 		count uint64
 	}
-	return goudaLaunch.Run(&goudaCode, "integers", s, g, &args{dst, st, lo, count}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_integers, s, g, &args{dst, st, lo, count}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { integers[T](t, p.dst, p.st, p.lo, p.count) }
-	}, (*T)(nil))
+	}, [0]T{})
 }
 
 // launchAdvance queues the kernel advance on the stream.
 func launchAdvance(s *cuda.Stream, g cuda.Grid, st cuda.Buffer[state]) error {
 	type args struct{ st cuda.Buffer[state] }
 	type params struct{ st []state }
-	return goudaLaunch.Run(&goudaCode, "advance", s, g, &args{st}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_advance, s, g, &args{st}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { advance(t, p.st) }
 	})
 }

@@ -3,23 +3,16 @@
 package rand_test
 
 import (
-	goudaEmbed "embed"
-
 	"github.com/gouda-gpu/gouda/cuda"
 	"github.com/gouda-gpu/gouda/kernel"
 	goudaLaunch "github.com/gouda-gpu/gouda/launch"
 )
 
-//go:embed gouda_gen_x_test.ptx rand_test.go
-var goudaXTestFiles goudaEmbed.FS
-
-var goudaXTestCode = goudaLaunch.Code{Version: goudaLaunch.V1, Files: &goudaXTestFiles, PTX: "gouda_gen_x_test.ptx"}
-
 // launchDraw queues the kernel draw on the stream.
 func launchDraw(s *cuda.Stream, g cuda.Grid, dst cuda.Buffer[draws]) error {
 	type args struct{ dst cuda.Buffer[draws] }
 	type params struct{ dst []draws }
-	return goudaLaunch.Run(&goudaXTestCode, "draw", s, g, &args{dst}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_draw, s, g, &args{dst}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { draw(t, p.dst) }
 	})
 }

@@ -3,17 +3,10 @@
 package sparse
 
 import (
-	goudaEmbed "embed"
-
 	"github.com/gouda-gpu/gouda/cuda"
 	"github.com/gouda-gpu/gouda/kernel"
 	goudaLaunch "github.com/gouda-gpu/gouda/launch"
 )
-
-//go:embed gouda_gen.ptx csr.go product.go
-var goudaFiles goudaEmbed.FS
-
-var goudaCode = goudaLaunch.Code{Version: goudaLaunch.V1, Files: &goudaFiles, PTX: "gouda_gen.ptx"}
 
 // stridedArg is what a launcher takes for a kernel's strided.
 type stridedArg[T Number] struct {
@@ -38,9 +31,9 @@ func launchMulVec[T Number](s *cuda.Stream, g cuda.Grid, y cuda.Buffer[T], alpha
 		x     []T
 		beta  T
 	}
-	return goudaLaunch.Run(&goudaCode, "mulVec", s, g, &args{y, alpha, a, x, beta}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_mulVec, s, g, &args{y, alpha, a, x, beta}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { mulVec[T](t, p.y, p.alpha, p.a, p.x, p.beta) }
-	}, (*T)(nil))
+	}, [0]T{})
 }
 
 // launchMulDense queues the kernel mulDense on the stream.
@@ -61,7 +54,7 @@ func launchMulDense[T Number](s *cuda.Stream, g cuda.Grid, n int, dst stridedArg
 		b     strided[T]
 		beta  T
 	}
-	return goudaLaunch.Run(&goudaCode, "mulDense", s, g, &args{n, dst, alpha, a, b, beta}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_mulDense, s, g, &args{n, dst, alpha, a, b, beta}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { mulDense[T](t, p.n, p.dst, p.alpha, p.a, p.b, p.beta) }
-	}, (*T)(nil))
+	}, [0]T{})
 }

@@ -26,8 +26,8 @@ type job struct {
 	errs   []error
 }
 
-// compile returns the PTX file of a package's kernels, or every reason why there is none.
-func compile(p *load.Package, omitSource bool) ([]byte, []error) {
+// compile returns a package's kernels, or every reason why it cannot.
+func compile(p *load.Package) (launcher.Compiled, []error) {
 	var jobs []*job
 	var wg sync.WaitGroup
 	front, cores := frontend.New(p), make(chan struct{}, runtime.GOMAXPROCS(0))
@@ -41,23 +41,20 @@ func compile(p *load.Package, omitSource bool) ([]byte, []error) {
 	}
 	wg.Wait()
 
-	var sources map[*load.Kernel][]abi.Declaration
-	if !omitSource {
-		sources = launcher.Sources(p)
-	}
-	var kernels []*abi.Kernel
+	compiled := launcher.Compiled{}
 	var errs []error
 	signatures := map[string]bool{}
 	refused := map[*load.Kernel]bool{}
 	for _, j := range jobs {
 		if k := j.result; k != nil {
-			k.Package, k.Signature, k.Source = p.Path, launcher.Signature(j.kernel, j.instance), sources[j.kernel]
-			if signatures[k.Signature] {
+			k.Package = p.Path
+			launcher.NameArgs(k, j.instance)
+			signature := launcher.Signature(j.kernel, j.instance)
+			if signatures[signature] {
 				j.errs = append(j.errs, load.Error{Pos: p.Fset.Position(j.kernel.Decl.Name.Pos()),
 					Message: fmt.Sprintf("%s cannot be told from another instance by the names and layouts of its type arguments; rename one", k.Name)})
 			}
-			signatures[k.Signature] = true
-			kernels = append(kernels, k)
+			signatures[signature], compiled[j.instance] = true, k
 		}
 		// A kernel's other instances would say the same again.
 		if len(j.errs) > 0 && !refused[j.kernel] {
@@ -67,11 +64,7 @@ func compile(p *load.Package, omitSource bool) ([]byte, []error) {
 	if len(errs) > 0 {
 		return nil, errs
 	}
-	ptx, err := abi.Encode(kernels)
-	if err != nil {
-		return nil, []error{err}
-	}
-	return ptx, nil
+	return compiled, nil
 }
 
 // lower returns nil if the kernel is refused.

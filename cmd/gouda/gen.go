@@ -16,22 +16,25 @@ import (
 
 func genCommand(flags *flag.FlagSet, args []string, stdout io.Writer) error {
 	check := flags.Bool("check", false, "write nothing, and fail if a generated file is out of date")
-	omitSource := flags.Bool("nosource", false, "keep the kernels' source out of the program, which then cannot notice edits")
+	card := flags.String("ptx", "", "write nothing, and print the PTX that a GPU of this `target` would load, such as sm_90")
 	dumpAfter := flags.String("dump", "", "write nothing, and print each kernel's intermediate form after this `pass`")
 	if err := parseFlags(flags, args); err != nil {
 		return err
 	}
 	for _, pattern := range flags.Args() {
 		if info, err := os.Stat(pattern); err == nil && !info.IsDir() && strings.HasSuffix(pattern, ".go") {
-			return fmt.Errorf("gouda gen: %s is a file; name its package, whose kernels share one generated file", pattern)
+			return fmt.Errorf("gouda gen: %s is a file; name its package, whose kernels share their generated files", pattern)
 		}
 	}
 	if *dumpAfter != "" {
 		return shorten(dump(stdout, *dumpAfter, flags.Args()))
 	}
+	if *card != "" {
+		return shorten(printPTX(stdout, *card, flags.Args()))
+	}
 	// The run is short, and nearly all that it allocates stays in use.
 	debug.SetGCPercent(400)
-	outputs, err := generate(load.Config{Tests: true}, *omitSource, flags.Args()...)
+	outputs, err := generate(load.Config{Tests: true}, flags.Args()...)
 	if err != nil {
 		return shorten(err)
 	}
@@ -42,7 +45,7 @@ func genCommand(flags *flag.FlagSet, args []string, stdout io.Writer) error {
 }
 
 // generate returns what each generated file of the packages should hold, or all their mistakes.
-func generate(cfg load.Config, omitSource bool, patterns ...string) ([]output, error) {
+func generate(cfg load.Config, patterns ...string) ([]output, error) {
 	pkgs, err := load.Packages(cfg, patterns...)
 	if err != nil {
 		return nil, fmt.Errorf("gouda gen: %w", err)
@@ -50,7 +53,7 @@ func generate(cfg load.Config, omitSource bool, patterns ...string) ([]output, e
 	var outputs []output
 	var mistakes []error
 	for len(pkgs) > 0 {
-		folder := &launcher.Folder{OmitSource: omitSource}
+		folder := &launcher.Folder{}
 		dir := pkgs[0].Dir
 		for len(pkgs) > 0 && pkgs[0].Dir == dir {
 			folder.Parts, pkgs = append(folder.Parts, pkgs[0]), pkgs[1:]
@@ -63,21 +66,16 @@ func generate(cfg load.Config, omitSource bool, patterns ...string) ([]output, e
 			if len(p.Kernels) == 0 {
 				continue
 			}
-			source, errs := folder.Source(p)
+			compiled, refusals := compile(p)
+			launchers, code, errs := folder.Files(p, compiled)
 			for _, e := range errs {
 				mistakes = append(mistakes, e)
 			}
-			ptx, refusals := compile(p, omitSource)
 			mistakes = append(mistakes, refusals...)
-			goFile, ptxFile := p.Part.Generated()
-			contents[goFile], contents[ptxFile] = source, ptx
+			launchersFile, codeFile := p.Part.Generated()
+			contents[launchersFile], contents[codeFile] = launchers, code
 		}
-		for _, part := range []load.Part{load.Main, load.Test, load.ExternalTest} {
-			goFile, ptxFile := part.Generated()
-			for _, name := range []string{ptxFile, goFile} {
-				outputs = append(outputs, output{filepath.Join(dir, name), contents[name]})
-			}
-		}
+		outputs = append(outputs, outputsIn(dir, contents)...)
 	}
 	return outputs, errors.Join(distinct(mistakes)...)
 }

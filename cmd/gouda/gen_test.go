@@ -133,7 +133,7 @@ func launch() {}
 
 var cuda, embed int
 `,
-		"own/tagged.go": "//go:build extra\n\npackage own\n\nvar goudaCode int\n",
+		"own/tagged.go": "//go:build extra\n\npackage own\n\nvar goudaPackage, goudaKernel_Add int\n",
 		"main.go": `package main
 
 import (
@@ -154,8 +154,8 @@ func main() {
 }
 `})
 	m.gen(0, "./lib", "./own")
-	want := []string{"lib/gouda_gen.go", "lib/gouda_gen.ptx", "lib/gouda_gen_test.go", "lib/gouda_gen_test.ptx",
-		"lib/gouda_gen_x_test.go", "lib/gouda_gen_x_test.ptx", "own/gouda_gen.go", "own/gouda_gen.ptx"}
+	want := []string{"lib/gouda_gen.go", "lib/gouda_gen_ptx.go", "lib/gouda_gen_ptx_test.go", "lib/gouda_gen_ptx_x_test.go",
+		"lib/gouda_gen_test.go", "lib/gouda_gen_x_test.go", "own/gouda_gen.go", "own/gouda_gen_ptx.go"}
 	if got := slices.Sorted(maps.Keys(m.generated())); !slices.Equal(got, want) {
 		t.Errorf("generated %q, want %q", got, want)
 	}
@@ -182,7 +182,7 @@ func root(t kernel.Thread, x []float64) {
 
 func TestCheckWritesNothingAndGenMendsAnyOldFile(t *testing.T) {
 	m := newModule(t, "user", map[string]string{"k.go": small, "host.go": "package p\n\nvar _ = launchRoot\n"})
-	expectAll(t, m.gen(1, "-check"), "./gouda_gen.go is out of date", "./gouda_gen.ptx is out of date")
+	expectAll(t, m.gen(1, "-check"), "./gouda_gen.go is out of date", "./gouda_gen_ptx.go is out of date")
 	if len(m.generated()) > 0 {
 		t.Fatal("-check wrote files")
 	}
@@ -196,11 +196,6 @@ func TestCheckWritesNothingAndGenMendsAnyOldFile(t *testing.T) {
 		if !maps.Equal(m.generated(), good) {
 			t.Errorf("an old file that holds %q changed the result", old)
 		}
-	}
-
-	m.gen(0, "-nosource")
-	if text := m.read("gouda_gen.go") + m.read("gouda_gen.ptx"); !strings.Contains(text, "go:embed gouda_gen.ptx\n") || strings.Contains(text, `"source"`) {
-		t.Error("-nosource left the source in")
 	}
 
 	m.edit("k.go", "//gouda:kernel\n", "")
@@ -282,12 +277,12 @@ func TestSurroundingsDoNotChangeTheResult(t *testing.T) {
 			}
 		})
 	}
-	// Columns and the hashes of declarations follow the spelling, so only the Go file is the same.
+	// The hashes of declarations follow the spelling, so only the launchers are the same.
 	for _, imports := range [][]string{{"k ", "k.", "m ", "m."}, {". ", "", ". ", ""}} {
 		m := newModule(t, "user", map[string]string{"k.go": small})
 		m.edit("k.go", `"github`, imports[0]+`"github`, "kernel.", imports[1], `"math"`, imports[2]+`"math"`, "math.", imports[3])
 		m.gen(0)
-		if m.read("gouda_gen.go") != want["gouda_gen.go"] || !strings.Contains(m.read("gouda_gen.ptx"), "sqrt.rn.f64") {
+		if m.read("gouda_gen.go") != want["gouda_gen.go"] || !strings.Contains(m.gen(0, "-ptx", "sm_70"), "sqrt.rn.f64") {
 			t.Errorf("imports as %q changed the result", imports)
 		}
 	}
@@ -303,6 +298,6 @@ func TestUsageMistakes(t *testing.T) {
 	m := newModule(t, "user", map[string]string{"it's.go": small})
 	expectAll(t, m.gen(1, "./nowhere"), "nowhere")
 	expectAll(t, m.gen(1, "it's.go"), "name its package")
-	expectAll(t, m.gen(1), "rename the file")
-	m.gen(0, "-nosource")
+	expectAll(t, m.gen(1, "-ptx", "sm_60"), "from sm_70 on")
+	m.gen(0)
 }

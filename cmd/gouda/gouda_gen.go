@@ -3,23 +3,16 @@
 package main
 
 import (
-	goudaEmbed "embed"
-
 	"github.com/gouda-gpu/gouda/cuda"
 	"github.com/gouda-gpu/gouda/kernel"
 	goudaLaunch "github.com/gouda-gpu/gouda/launch"
 )
 
-//go:embed gouda_gen.ptx info.go
-var goudaFiles goudaEmbed.FS
-
-var goudaCode = goudaLaunch.Code{Version: goudaLaunch.V1, Files: &goudaFiles, PTX: "gouda_gen.ptx"}
-
 // launchSquares queues the kernel squares on the stream.
 func launchSquares(s *cuda.Stream, g cuda.Grid, x cuda.Buffer[int]) error {
 	type args struct{ x cuda.Buffer[int] }
 	type params struct{ x []int }
-	return goudaLaunch.Run(&goudaCode, "squares", s, g, &args{x}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_squares, s, g, &args{x}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { squares(t, p.x) }
 	})
 }

@@ -2,7 +2,8 @@
 //
 // Usage:
 //
-//	gouda gen [-check] [-nosource] [packages]
+//	gouda gen [-check] [packages]
+//	gouda gen -ptx target [packages]
 //	gouda gen -dump pass [packages]
 //	gouda info [-json]
 package main
@@ -16,7 +17,8 @@ import (
 )
 
 const usage = `usage:
-  gouda gen [-check] [-nosource] [packages]   compile kernels and write their launchers
+  gouda gen [-check] [packages]               compile kernels and write their launchers
+  gouda gen -ptx target [packages]            print the PTX that a GPU, such as sm_90, would load
   gouda gen -dump pass [packages]             print the compiler's intermediate form
   gouda info [-json]                          describe the devices, the driver and the libraries
 `

@@ -4,9 +4,13 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 
+	"github.com/gouda-gpu/gouda/internal/abi/fingerprint"
 	"github.com/gouda-gpu/gouda/internal/compiler/launcher"
 )
 
@@ -14,6 +18,23 @@ import (
 type output struct {
 	path     string
 	contents []byte
+}
+
+// outputsIn lists a folder's files, given their contents by name, and those that an earlier run may have left.
+func outputsIn(dir string, contents map[string][]byte) (outputs []output) {
+	entries, _ := os.ReadDir(dir) // go list has read it
+	names := slices.Collect(maps.Keys(contents))
+	for _, entry := range entries {
+		// A draft may be that of another run.
+		if name := entry.Name(); strings.HasPrefix(name, fingerprint.GeneratedPrefix) && !strings.HasSuffix(name, ".tmp") {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	for _, name := range slices.Compact(names) {
+		outputs = append(outputs, output{filepath.Join(dir, name), contents[name]})
+	}
+	return outputs
 }
 
 // current reports whether the file is as it should be. Git may have given it CRLF line ends.

@@ -95,7 +95,8 @@ func TestEditsMakeLaunchersStale(t *testing.T) {
 	m := newModule(t, "user", map[string]string{file: staleKernels, "main.go": staleHost, "dep/dep.go": `package dep
 
 const (
-	Size, Other = 8, -1
+	Size = 8
+	Other = -1
 	Third, Huge = 1.0 / 3, 1<<70 + 1
 	On, Name    = true, "a \"b\"\n"
 	Turn        = 0.1 - 2i

@@ -3,17 +3,10 @@
 package main
 
 import (
-	goudaEmbed "embed"
-
 	"github.com/gouda-gpu/gouda/cuda"
 	"github.com/gouda-gpu/gouda/kernel"
 	goudaLaunch "github.com/gouda-gpu/gouda/launch"
 )
-
-//go:embed gouda_gen.ptx blur.go
-var goudaFiles goudaEmbed.FS
-
-var goudaCode = goudaLaunch.Code{Version: goudaLaunch.V1, Files: &goudaFiles, PTX: "gouda_gen.ptx"}
 
 // launchBlurAlong queues the kernel blurAlong on the stream.
 func launchBlurAlong(s *cuda.Stream, g cuda.Grid, dst *cuda.Surface[[4]uint8], src *cuda.Texture[[4]float32], taps cuda.Buffer[tap], dx, dy float32) error {
@@ -29,7 +22,7 @@ func launchBlurAlong(s *cuda.Stream, g cuda.Grid, dst *cuda.Surface[[4]uint8], s
 		taps   []tap
 		dx, dy float32
 	}
-	return goudaLaunch.Run(&goudaCode, "blurAlong", s, g, &args{dst, src, taps, dx, dy}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_blurAlong, s, g, &args{dst, src, taps, dx, dy}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { blurAlong(t, p.dst, p.src, p.taps, p.dx, p.dy) }
 	})
 }

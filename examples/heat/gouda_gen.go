@@ -3,17 +3,10 @@
 package main
 
 import (
-	goudaEmbed "embed"
-
 	"github.com/gouda-gpu/gouda/cuda"
 	"github.com/gouda-gpu/gouda/kernel"
 	goudaLaunch "github.com/gouda-gpu/gouda/launch"
 )
-
-//go:embed gouda_gen.ptx kernels.go
-var goudaFiles goudaEmbed.FS
-
-var goudaCode = goudaLaunch.Code{Version: goudaLaunch.V1, Files: &goudaFiles, PTX: "gouda_gen.ptx"}
 
 // launchWarm queues the kernel warm on the stream.
 func launchWarm(s *cuda.Stream, g cuda.Grid, rows cuda.Buffer[float64], width, top int) error {
@@ -25,7 +18,7 @@ func launchWarm(s *cuda.Stream, g cuda.Grid, rows cuda.Buffer[float64], width, t
 		rows       []float64
 		width, top int
 	}
-	return goudaLaunch.Run(&goudaCode, "warm", s, g, &args{rows, width, top}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_warm, s, g, &args{rows, width, top}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { warm(t, p.rows, p.width, p.top) }
 	})
 }
@@ -40,7 +33,7 @@ func launchDiffuse(s *cuda.Stream, g cuda.Grid, next, old cuda.Buffer[float64], 
 		next, old []float64
 		width     int
 	}
-	return goudaLaunch.Run(&goudaCode, "diffuse", s, g, &args{next, old, width}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_diffuse, s, g, &args{next, old, width}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { diffuse(t, p.next, p.old, p.width) }
 	})
 }
@@ -61,7 +54,7 @@ func launchCompare(s *cuda.Stream, g cuda.Grid, worst cuda.Buffer[float64], chec
 		width, top int
 		scale      float64
 	}
-	return goudaLaunch.Run(&goudaCode, "compare", s, g, &args{worst, checksum, rows, width, top, scale}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_compare, s, g, &args{worst, checksum, rows, width, top, scale}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { compare(t, p.worst, p.checksum, p.rows, p.width, p.top, p.scale) }
 	})
 }

@@ -3,17 +3,10 @@
 package main
 
 import (
-	goudaEmbed "embed"
-
 	"github.com/gouda-gpu/gouda/cuda"
 	"github.com/gouda-gpu/gouda/kernel"
 	goudaLaunch "github.com/gouda-gpu/gouda/launch"
 )
-
-//go:embed gouda_gen.ptx kernels.go main.go
-var goudaFiles goudaEmbed.FS
-
-var goudaCode = goudaLaunch.Code{Version: goudaLaunch.V1, Files: &goudaFiles, PTX: "gouda_gen.ptx"}
 
 // launchSpiral queues the kernel spiral on the stream.
 func launchSpiral(s *cuda.Stream, g cuda.Grid, points cuda.Buffer[float32], labels cuda.Buffer[int32], seeds cuda.Buffer[uint64]) error {
@@ -27,7 +20,7 @@ func launchSpiral(s *cuda.Stream, g cuda.Grid, points cuda.Buffer[float32], labe
 		labels []int32
 		seeds  []uint64
 	}
-	return goudaLaunch.Run(&goudaCode, "spiral", s, g, &args{points, labels, seeds}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_spiral, s, g, &args{points, labels, seeds}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { spiral(t, p.points, p.labels, p.seeds) }
 	})
 }
@@ -36,7 +29,7 @@ func launchSpiral(s *cuda.Stream, g cuda.Grid, points cuda.Buffer[float32], labe
 func launchRelu(s *cuda.Stream, g cuda.Grid, x cuda.Buffer[float32]) error {
 	type args struct{ x cuda.Buffer[float32] }
 	type params struct{ x []float32 }
-	return goudaLaunch.Run(&goudaCode, "relu", s, g, &args{x}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_relu, s, g, &args{x}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { relu(t, p.x) }
 	})
 }
@@ -45,7 +38,7 @@ func launchRelu(s *cuda.Stream, g cuda.Grid, x cuda.Buffer[float32]) error {
 func launchReluBackward(s *cuda.Stream, g cuda.Grid, gradient, x cuda.Buffer[float32]) error {
 	type args struct{ gradient, x cuda.Buffer[float32] }
 	type params struct{ gradient, x []float32 }
-	return goudaLaunch.Run(&goudaCode, "reluBackward", s, g, &args{gradient, x}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_reluBackward, s, g, &args{gradient, x}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { reluBackward(t, p.gradient, p.x) }
 	})
 }
@@ -60,7 +53,7 @@ func launchCrossEntropy(s *cuda.Stream, g cuda.Grid, losses, scores cuda.Buffer[
 		losses, scores []float32
 		labels         []int32
 	}
-	return goudaLaunch.Run(&goudaCode, "crossEntropy", s, g, &args{losses, scores, labels}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_crossEntropy, s, g, &args{losses, scores, labels}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { crossEntropy(t, p.losses, p.scores, p.labels) }
 	})
 }

@@ -3,17 +3,10 @@
 package main
 
 import (
-	goudaEmbed "embed"
-
 	"github.com/gouda-gpu/gouda/cuda"
 	"github.com/gouda-gpu/gouda/kernel"
 	goudaLaunch "github.com/gouda-gpu/gouda/launch"
 )
-
-//go:embed gouda_gen.ptx main.go
-var goudaFiles goudaEmbed.FS
-
-var goudaCode = goudaLaunch.Code{Version: goudaLaunch.V1, Files: &goudaFiles, PTX: "gouda_gen.ptx"}
 
 // launchScrambleAll queues the kernel scrambleAll on the stream.
 func launchScrambleAll(s *cuda.Stream, g cuda.Grid, x cuda.Buffer[uint32], steps int) error {
@@ -25,7 +18,7 @@ func launchScrambleAll(s *cuda.Stream, g cuda.Grid, x cuda.Buffer[uint32], steps
 		x     []uint32
 		steps int
 	}
-	return goudaLaunch.Run(&goudaCode, "scrambleAll", s, g, &args{x, steps}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_scrambleAll, s, g, &args{x, steps}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { scrambleAll(t, p.x, p.steps) }
 	})
 }

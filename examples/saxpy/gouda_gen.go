@@ -3,17 +3,10 @@
 package main
 
 import (
-	goudaEmbed "embed"
-
 	"github.com/gouda-gpu/gouda/cuda"
 	"github.com/gouda-gpu/gouda/kernel"
 	goudaLaunch "github.com/gouda-gpu/gouda/launch"
 )
-
-//go:embed gouda_gen.ptx main.go
-var goudaFiles goudaEmbed.FS
-
-var goudaCode = goudaLaunch.Code{Version: goudaLaunch.V1, Files: &goudaFiles, PTX: "gouda_gen.ptx"}
 
 // launchSaxpy queues the kernel saxpy on the stream.
 func launchSaxpy(s *cuda.Stream, g cuda.Grid, a float32, x, y cuda.Buffer[float32]) error {
@@ -25,7 +18,7 @@ func launchSaxpy(s *cuda.Stream, g cuda.Grid, a float32, x, y cuda.Buffer[float3
 		a    float32
 		x, y []float32
 	}
-	return goudaLaunch.Run(&goudaCode, "saxpy", s, g, &args{a, x, y}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_saxpy, s, g, &args{a, x, y}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { saxpy(t, p.a, p.x, p.y) }
 	})
 }

@@ -3,17 +3,10 @@
 package main
 
 import (
-	goudaEmbed "embed"
-
 	"github.com/gouda-gpu/gouda/cuda"
 	"github.com/gouda-gpu/gouda/kernel"
 	goudaLaunch "github.com/gouda-gpu/gouda/launch"
 )
-
-//go:embed gouda_gen.ptx main.go scene.go
-var goudaFiles goudaEmbed.FS
-
-var goudaCode = goudaLaunch.Code{Version: goudaLaunch.V1, Files: &goudaFiles, PTX: "gouda_gen.ptx"}
 
 // launchIlluminate queues the kernel illuminate on the stream.
 func launchIlluminate(s *cuda.Stream, g cuda.Grid, volume *cuda.Surface[[4]kernel.Float16]) error {
@@ -23,7 +16,7 @@ func launchIlluminate(s *cuda.Stream, g cuda.Grid, volume *cuda.Surface[[4]kerne
 	type params struct {
 		volume kernel.Surface[[4]kernel.Float16]
 	}
-	return goudaLaunch.Run(&goudaCode, "illuminate", s, g, &args{volume}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_illuminate, s, g, &args{volume}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { illuminate(t, p.volume) }
 	})
 }
@@ -38,7 +31,7 @@ func launchMarch(s *cuda.Stream, g cuda.Grid, picture *cuda.Surface[[4]uint8], v
 		picture kernel.Surface[[4]uint8]
 		volume  kernel.Texture[[4]float32]
 	}
-	return goudaLaunch.Run(&goudaCode, "march", s, g, &args{picture, volume}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_march, s, g, &args{picture, volume}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { march(t, p.picture, p.volume) }
 	})
 }

@@ -6,28 +6,27 @@ import (
 	"slices"
 )
 
-// guards is a variant's guards in the form that is quickest to test. Most only compare one argument
+// conditions is some guards in the form that is quickest to test. Most only compare one argument
 // with a constant, and evaluating dozens of those would cost a third as much as the launch.
-type guards struct {
+type conditions struct {
 	bounds []bound
 	others []Expr
+	apart  [][]Buffer
 }
 
 // A bound is the values that the int64 argument at an offset may have.
 type bound struct{ offset, least, most int64 }
 
-func newGuards(all []Expr) (g guards) {
-	for _, e := range all {
-		b, ok := asBound(e)
-		if !ok {
-			g.others = append(g.others, e)
-		} else if i := slices.IndexFunc(g.bounds, func(known bound) bool { return known.offset == b.offset }); i >= 0 {
-			g.bounds[i] = bound{b.offset, max(b.least, g.bounds[i].least), min(b.most, g.bounds[i].most)}
-		} else {
-			g.bounds = append(g.bounds, b)
-		}
+func (c *conditions) add(g Guard) {
+	if g.Kind == GuardOverlap {
+		c.apart = append(c.apart, g.Buffers)
+	} else if b, ok := asBound(g.Expr); !ok {
+		c.others = append(c.others, g.Expr)
+	} else if i := slices.IndexFunc(c.bounds, func(known bound) bool { return known.offset == b.offset }); i >= 0 {
+		c.bounds[i] = bound{b.offset, max(b.least, c.bounds[i].least), min(b.most, c.bounds[i].most)}
+	} else {
+		c.bounds = append(c.bounds, b)
 	}
-	return g
 }
 
 // asBound returns where x, c+x or c-x is at least 0 and does not overflow, if e is one of those.
@@ -47,13 +46,18 @@ func asBound(e Expr) (bound, bool) {
 	return bound{}, false
 }
 
-func (g *guards) hold(args []byte, grid *Grid, processors int) bool {
-	for _, b := range g.bounds {
+func (c *conditions) hold(args []byte, grid *Grid, processors int) bool {
+	for _, b := range c.bounds {
 		if x := int64(binary.LittleEndian.Uint64(args[b.offset:])); x < b.least || x > b.most {
 			return false
 		}
 	}
-	for _, e := range g.others {
+	for _, buffers := range c.apart {
+		if _, _, found := findOverlap(buffers, args); found {
+			return false
+		}
+	}
+	for _, e := range c.others {
 		if n, ok := e.Eval(args, grid, processors); !ok || n < 0 {
 			return false
 		}

@@ -7,6 +7,13 @@ import (
 	"testing"
 )
 
+func conditionsOf(all ...Expr) (c conditions) {
+	for _, e := range all {
+		c.add(Guard{Expr: e})
+	}
+	return c
+}
+
 func TestBoundsAgreeWithTheGuardsThatTheyReplace(t *testing.T) {
 	var edges []int64
 	for _, near := range []int64{0, 1 << 31, -1 << 31, math.MaxInt64} {
@@ -18,7 +25,7 @@ func TestBoundsAgreeWithTheGuardsThatTheyReplace(t *testing.T) {
 	}
 	for _, a := range all {
 		for _, b := range all {
-			g := newGuards([]Expr{a, b})
+			g := conditionsOf(a, b)
 			for _, x := range edges {
 				args := binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(nil, uint64(x)), uint64(^x))
 				holds := func(e Expr) bool {
@@ -34,7 +41,7 @@ func TestBoundsAgreeWithTheGuardsThatTheyReplace(t *testing.T) {
 }
 
 func TestGuardsOnOneArgumentBecomeOneBound(t *testing.T) {
-	g := newGuards([]Expr{expr(t, "i64@16"), expr(t, "100 i64@16 -"), expr(t, "-1 i64@16 +")})
+	g := conditionsOf(expr(t, "i64@16"), expr(t, "100 i64@16 -"), expr(t, "-1 i64@16 +"))
 	if len(g.others) != 0 || len(g.bounds) != 1 || g.bounds[0] != (bound{16, 1, 100}) {
 		t.Errorf("got %+v", g)
 	}

@@ -45,6 +45,9 @@ const (
 
 var termNames = []string{"", "i8", "i16", "i32", "i64", "threads", "blocks", "shared", "processors", "+", "-", "*", "/", "%", "min", "max"}
 
+// readsArg reports whether a term of this kind is an argument.
+func (op TermOp) readsArg() bool { return ArgI8 <= op && op <= ArgI64 }
+
 // MaxDepth is the most operands that an Expr may have waiting.
 const MaxDepth = 16
 
@@ -127,9 +130,9 @@ func (e Expr) Valid() bool {
 	return depth == 1
 }
 
-// fits reports whether e reads only the grid's axes and an argument block of this size.
+// fits reports whether e is valid, and reads only the grid's axes and an argument block of this size.
 func (e Expr) fits(argBytes int) bool {
-	return !slices.ContainsFunc(e, func(t Term) bool {
+	return e.Valid() && !slices.ContainsFunc(e, func(t Term) bool {
 		switch t.Op {
 		case ArgI8, ArgI16, ArgI32, ArgI64:
 			return t.N < 0 || t.N > int64(argBytes)-1<<(t.Op-ArgI8)
@@ -138,6 +141,10 @@ func (e Expr) fits(argBytes int) bool {
 		}
 		return false
 	})
+}
+
+func (e Expr) readsGrid() bool {
+	return slices.ContainsFunc(e, func(t Term) bool { return t.Op == Threads || t.Op == Blocks })
 }
 
 func (e Expr) String() string {

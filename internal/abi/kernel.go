@@ -1,5 +1,5 @@
-// Package abi is what compiled kernels and the host agree on. Users commit
-// generated files, so everything here is a stored format.
+// Package abi is what compiled kernels and the host agree on. Users commit generated files, which
+// hold these types field by field. So a type here may gain a field, and never loses or renames one.
 //
 // A kernel takes one parameter, the argument block: a Header, then the Go
 // parameters after the Thread, laid out as a Go struct. A slice is its device
@@ -18,52 +18,63 @@ const (
 	MaxArgBytes = 4096 // header included
 )
 
+// MaxVariants lets a set of variants be one word.
+const MaxVariants = 64
+
 // Kernel describes one instance of a kernel.
 type Kernel struct {
-	Name        string `json:"name"`             // the Go name, with type arguments: "sum[float32]"
-	ArgBytes    int    `json:"args"`             // the argument block's size, a multiple of 8
-	SharedBytes int    `json:"shared,omitempty"` // static shared memory
+	Name        string // the Go name, with type arguments: "sum[float32]"
+	Package     string // the import path of its package
+	ArgBytes    int    // the argument block's size, a multiple of 8
+	SharedBytes int    // static shared memory
 
 	// SharedIsDynamic says that SharedBytes is too much to declare, so the kernel
 	// takes it from the start of dynamic shared memory. Plan and Clamp make room.
-	SharedIsDynamic bool `json:"sharedIsDynamic,omitempty"`
+	SharedIsDynamic bool
 	// Elastic says that any number of threads gives the same result.
-	Elastic bool `json:"elastic,omitempty"`
+	Elastic bool
 	// Cooperative says that threads wait for each other in barriers or warp operations.
-	Cooperative bool `json:"cooperative,omitempty"`
+	Cooperative bool
 	// Prints says that the Status needs a print buffer.
-	Prints bool `json:"prints,omitempty"`
+	Prints bool
 	// Polls says that a loop may wait on an atomic variable.
-	Polls bool `json:"polls,omitempty"`
+	Polls bool
 
-	// Variants are in order of preference. The last has no guards.
-	Variants []Variant `json:"variants"`
-	Sites    []Site    `json:"sites,omitempty"`
+	// Variants are in order of preference. The last has no guards, and code for every target.
+	Variants []Variant
+	Guards   []Guard // of all the variants, each once
+	Args     []Arg   // the arguments that the guards read
+	Sites    []Site
 
-	// Package is the import path of the kernel's package.
-	Package string `json:"package,omitempty"`
-	// Signature is a hash of the name, the type arguments and the parameters' layout.
-	Signature string `json:"signature,omitempty"`
-	// Source has the declarations of its own package that the kernel reaches.
-	Source []Declaration `json:"source,omitempty"`
+	// Parts are the tables, functions and entries from which the variants' modules are made.
+	// In a Part, ".loc n" stands for Lines[n].
+	Parts []string
+	Lines []Position
 
-	// PTX is a whole module that holds every variant.
-	PTX string `json:"-"`
+	packed string // Parts, until Unpack is called on a stored kernel
 }
 
 // Variant is the kernel compiled for launches that meet some conditions.
 type Variant struct {
-	Entry string `json:"entry"`
-	// Guards must each be at least 0.
-	Guards []Expr `json:"guards,omitempty"`
+	Name   string // for users: "aligned"
+	Entry  string
+	Guards []int // indexes into the kernel's
 	// Cover, if set, is the number of threads that an elastic kernel needs on
 	// each of one or two axes. It replaces the caller's grid.
-	Cover []Expr `json:"cover,omitempty"`
+	Cover []Expr
+	// Code is by rising target. A target is left out if the code before it would be the same.
+	Code []Code
 }
 
-// Declaration is a top-level declaration as it was when the kernel was compiled.
-type Declaration struct {
-	File string `json:"file"` // a base name
-	Line int    `json:"line"`
-	Hash string `json:"hash"`
+// Code is a variant's module for one target.
+type Code struct {
+	Target Target
+	Parts  []int // indexes into the kernel's, each after those that it names
+}
+
+// Arg names a scalar in the argument block as Go would: "n", "len(x)", "m.data".
+type Arg struct {
+	Offset  int64
+	Name    string
+	Address bool // it is where the slice of that name starts
 }

@@ -1,6 +1,10 @@
 package abi
 
-import "math/bits"
+import (
+	"math/bits"
+	"slices"
+	"sync/atomic"
+)
 
 // Grid is a launch's shape. Every dimension is at least 1.
 type Grid struct {
@@ -18,35 +22,70 @@ const warpThreads = 32
 
 // A Planner chooses among a kernel's variants.
 type Planner struct {
-	kernel  *Kernel
-	choices []choice // for each variant but the last
+	kernel    *Kernel
+	available uint64 // the variants that have code for the target, as a set
+	groups    []group
+	// afterCover has, by variant, the guards that read the grid which its Cover makes.
+	afterCover []conditions
+	explained  atomic.Uint64
 }
 
-type choice struct {
-	guards guards
-	cover  []Expr
+// A group is the guards that one set of variants needs.
+type group struct {
+	variants uint64
+	conditions
 }
 
-// Planner does once the part of planning that is the same for every launch.
-func (k *Kernel) Planner() Planner {
-	p := Planner{kernel: k}
-	for _, v := range k.Variants[:len(k.Variants)-1] {
-		p.choices = append(p.choices, choice{newGuards(v.Guards), v.Cover})
+// Planner does once the part of planning that is the same for every launch on a target.
+func (k *Kernel) Planner(target Target) *Planner {
+	p := &Planner{kernel: k, afterCover: make([]conditions, len(k.Variants))}
+	neededBy := make([]uint64, len(k.Guards))
+	for i, v := range k.Variants {
+		if v.codeFor(target) != nil {
+			p.available |= 1 << i
+		}
+		for _, guard := range v.Guards {
+			if g := k.Guards[guard]; len(v.Cover) > 0 && g.Expr.readsGrid() {
+				p.afterCover[i].add(g)
+			} else {
+				neededBy[guard] |= 1 << i
+			}
+		}
+	}
+	for guard, variants := range neededBy {
+		i := slices.IndexFunc(p.groups, func(g group) bool { return g.variants == variants })
+		if i < 0 {
+			i, p.groups = len(p.groups), append(p.groups, group{variants: variants})
+		}
+		p.groups[i].add(k.Guards[guard])
 	}
 	return p
 }
 
 // Plan chooses the variant for a launch, and the grid to run it on, which has g's
 // shape unless the kernel is elastic. args is the argument block and processors the
-// GPU's multiprocessor count. Plan does not allocate.
+// GPU's multiprocessor count. Plan does not allocate, and tests no guard twice on one grid.
 func (p *Planner) Plan(args []byte, g Grid, processors int) (variant int, run Grid) {
 	g = p.kernel.Clamp(g)
-	for i := range p.choices {
-		if run, ok := p.choices[i].plan(args, g, processors); ok {
-			return i, run
+	last := len(p.afterCover) - 1
+	left := p.available &^ (1 << last)
+	tested := uint64(0) // the variants whose groups have all been tested
+	for left != 0 {
+		best := bits.TrailingZeros64(left)
+		bit := uint64(1) << best
+		for i := range p.groups {
+			if group := &p.groups[i]; group.variants&bit != 0 && group.variants&tested == 0 && !group.hold(args, &g, processors) {
+				left &^= group.variants
+			}
 		}
+		if left&bit != 0 {
+			if run, ok := cover(p.kernel.Variants[best].Cover, args, g, processors); ok && p.afterCover[best].hold(args, &run, processors) {
+				return best, run
+			}
+		}
+		left, tested = left&^bit, tested|bit
 	}
-	return len(p.choices), g
+	return last, g
 }
 
 // Clamp returns the grid on which the last variant runs: g, cut to the
@@ -63,24 +102,22 @@ func (k *Kernel) Clamp(g Grid) Grid {
 	return g
 }
 
-func (c *choice) plan(args []byte, g Grid, processors int) (Grid, bool) {
-	if len(c.cover) > 0 {
-		need := [2]int{1, 1}
-		for axis, e := range c.cover {
-			n, ok := e.Eval(args, &g, processors)
-			if !ok || n > int64(MaxBlocks[0]) {
-				return g, false
-			}
-			need[axis] = max(int(n), 1)
-		}
-		g.Threads = coverBlock(need, len(c.cover), processors)
-		g.Blocks = [3]int{ceilDiv(need[0], g.Threads[0]), ceilDiv(need[1], g.Threads[1]), 1}
-		if g.Blocks[1] > MaxBlocks[1] {
+// cover returns the grid that has the threads which extents ask for, or g if there are no extents.
+func cover(extents []Expr, args []byte, g Grid, processors int) (Grid, bool) {
+	if len(extents) == 0 {
+		return g, true
+	}
+	need := [2]int{1, 1}
+	for axis, e := range extents {
+		n, ok := e.Eval(args, &g, processors)
+		if !ok || n > int64(MaxBlocks[0]) {
 			return g, false
 		}
+		need[axis] = max(int(n), 1)
 	}
-	ok := c.guards.hold(args, &g, processors)
-	return g, ok
+	g.Threads = coverBlock(need, len(extents), processors)
+	g.Blocks = [3]int{ceilDiv(need[0], g.Threads[0]), ceilDiv(need[1], g.Threads[1]), 1}
+	return g, g.Blocks[1] <= MaxBlocks[1]
 }
 
 // coverBlock shapes a block for a launch that needs so many threads on each axis.

@@ -8,12 +8,12 @@ import (
 
 // Site is a place where a kernel may fault or print.
 type Site struct {
-	File     string   `json:"file"` // a base name; outside the kernel's package, the import path comes first
-	Line     int      `json:"line"`
-	Kind     SiteKind `json:"kind"`
-	Unsigned bool     `json:"unsigned,omitempty"` // a bounds fault's x has an unsigned type
-	Text     Text     `json:"text,omitempty"`     // for Runtime and Panic
-	Items    []Item   `json:"items,omitempty"`    // for Print
+	File     string // a base name; outside the kernel's package, the import path comes first
+	Line     int
+	Kind     SiteKind
+	Unsigned bool   // a bounds fault's x has an unsigned type
+	Text     Text   // for Runtime and Panic
+	Items    []Item // for Print
 }
 
 // SiteKind says what happens at a Site. The comments place a Fault's x and y.
@@ -61,26 +61,13 @@ func (s *Site) Message(x, y uint64) string {
 	return fmt.Sprintf(formats[0], x, int64(y))
 }
 
-// Text is a Go string. It is stored quoted, since JSON cannot hold every byte.
+// Text is a Go string, which may hold any bytes.
 type Text string
-
-// MarshalText implements encoding.TextMarshaler.
-func (t Text) MarshalText() ([]byte, error) {
-	quoted := strconv.QuoteToASCII(string(t))
-	return []byte(quoted[1 : len(quoted)-1]), nil
-}
-
-// UnmarshalText implements encoding.TextUnmarshaler.
-func (t *Text) UnmarshalText(text []byte) error {
-	s, err := strconv.Unquote(`"` + string(text) + `"`)
-	*t = Text(s)
-	return err
-}
 
 // Item is a piece of a printed line. Spaces and the newline are items too.
 type Item struct {
-	Kind ItemKind `json:"kind"`
-	Text Text     `json:"text,omitempty"`
+	Kind ItemKind
+	Text Text
 }
 
 // ItemKind says how an Item is printed. Each takes one word unless its comment says otherwise.

@@ -4,6 +4,7 @@ package compiler
 import (
 	"fmt"
 	"runtime/debug"
+	"slices"
 	"testing"
 
 	"github.com/gouda-gpu/gouda/internal/abi"
@@ -41,12 +42,19 @@ func build(f *ir.Func, optimise bool, observe opt.Observer) (k *abi.Kernel, err 
 	module := ptx.NewModule(f.Name)
 	for _, v := range variants {
 		k.Polls = k.Polls || v.Polls
-		var guards []abi.Expr
+		variant := module.Add(v.Func, v.Level.String())
+		variant.Cover = v.Cover
 		for _, g := range v.Guards {
-			guards = append(guards, g.Expr)
+			if !slices.ContainsFunc(k.Guards, g.SameTest) {
+				k.Guards = append(k.Guards, g)
+			}
+			variant.Guards = append(variant.Guards, slices.IndexFunc(k.Guards, g.SameTest))
 		}
-		k.Variants = append(k.Variants, abi.Variant{Entry: module.Add(v.Func, v.Level.String()), Guards: guards, Cover: v.Cover})
+		k.Variants = append(k.Variants, variant)
 	}
-	k.Sites, k.PTX = module.Sites(), module.String()
+	if len(k.Variants) == 1 {
+		k.Variants[0].Name = "only"
+	}
+	module.Finish(k)
 	return k, nil
 }

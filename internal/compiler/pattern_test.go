@@ -50,7 +50,7 @@ func patternKernels(t *testing.T) (source string, kernels map[string]*kerneltest
 
 func entryText(t *testing.T, k *abi.Kernel, variant string) string {
 	t.Helper()
-	_, text, found := strings.Cut(k.PTX, ".entry "+k.Name+"$"+variant+"(")
+	_, text, found := strings.Cut(k.PTX(abi.SM70), ".entry "+k.Name+"$"+variant+"(")
 	if !found {
 		t.Fatalf("there is no %s variant", variant)
 	}

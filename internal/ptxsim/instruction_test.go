@@ -18,7 +18,7 @@ type operands [5]uint64
 // The instruction names its operands by width and position: %p0, %h1, %r2, %d3.
 func instructionKernel(instruction string) *abi.Kernel {
 	var b strings.Builder
-	b.WriteString(abi.Preamble + `.visible .entry k(.param .align 8 .b8 args[40]) {
+	b.WriteString(`.visible .entry k(.param .align 8 .b8 args[40]) {
 		.reg .pred %p<5>; .reg .b16 %h<5>; .reg .b32 %i, %r<5>; .reg .b64 %at, %d<5>;
 		ld.param.u64 %at, [args+16]; mov.u32 %i, %ctaid.x; mad.wide.u32 %at, %i, 40, %at;
 	`)
@@ -30,7 +30,7 @@ func instructionKernel(instruction string) *abi.Kernel {
 		'p': "selp.b64 %d0, 1, 0, %p0;", 'h': "cvt.u64.u16 %d0, %h0;", 'r': "cvt.u64.u32 %d0, %r0;",
 	}[instruction[strings.Index(instruction, "%")+1]])
 	b.WriteString("st.u64 [%at], %d0;\n}\n")
-	return &abi.Kernel{Name: instruction, ArgBytes: 40, Variants: []abi.Variant{{Entry: "k"}}, PTX: b.String()}
+	return abi.FromPTX(instruction, 40, "k", b.String())
 }
 
 func evaluate(t *testing.T, p kernelrun.Program, loadErr error, cases []operands) []operands {

@@ -3,17 +3,10 @@
 package math32_test
 
 import (
-	goudaEmbed "embed"
-
 	"github.com/gouda-gpu/gouda/cuda"
 	"github.com/gouda-gpu/gouda/kernel"
 	goudaLaunch "github.com/gouda-gpu/gouda/launch"
 )
-
-//go:embed gouda_gen_x_test.ptx accuracy_test.go functions_test.go
-var goudaXTestFiles goudaEmbed.FS
-
-var goudaXTestCode = goudaLaunch.Code{Version: goudaLaunch.V1, Files: &goudaXTestFiles, PTX: "gouda_gen_x_test.ptx"}
 
 // launchEvaluate queues the kernel evaluate on the stream.
 func launchEvaluate(s *cuda.Stream, g cuda.Grid, f function, x, y, out cuda.Buffer[float32]) error {
@@ -25,7 +18,7 @@ func launchEvaluate(s *cuda.Stream, g cuda.Grid, f function, x, y, out cuda.Buff
 		f         function
 		x, y, out []float32
 	}
-	return goudaLaunch.Run(&goudaXTestCode, "evaluate", s, g, &args{f, x, y, out}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_evaluate, s, g, &args{f, x, y, out}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { evaluate(t, p.f, p.x, p.y, p.out) }
 	})
 }
@@ -40,7 +33,7 @@ func launchSweep(s *cuda.Stream, g cuda.Grid, f function, worst cuda.Buffer[uint
 		f     function
 		worst []uint64
 	}
-	return goudaLaunch.Run(&goudaXTestCode, "sweep", s, g, &args{f, worst}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_sweep, s, g, &args{f, worst}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { sweep(t, p.f, p.worst) }
 	})
 }

@@ -3,23 +3,16 @@
 package host
 
 import (
-	goudaEmbed "embed"
-
 	"github.com/gouda-gpu/gouda/cuda"
 	"github.com/gouda-gpu/gouda/kernel"
 	goudaLaunch "github.com/gouda-gpu/gouda/launch"
 )
 
-//go:embed gouda_gen.ptx suite.go
-var goudaFiles goudaEmbed.FS
-
-var goudaCode = goudaLaunch.Code{Version: goudaLaunch.V1, Files: &goudaFiles, PTX: "gouda_gen.ptx"}
-
 // launchEmpty queues the kernel empty on the stream.
 func launchEmpty(s *cuda.Stream, g cuda.Grid) error {
 	type args struct{}
 	type params struct{}
-	return goudaLaunch.Run(&goudaCode, "empty", s, g, &args{}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_empty, s, g, &args{}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { empty(t) }
 	})
 }

@@ -3,18 +3,11 @@
 package idioms
 
 import (
-	goudaEmbed "embed"
-
 	"github.com/gouda-gpu/gouda/array"
 	"github.com/gouda-gpu/gouda/cuda"
 	"github.com/gouda-gpu/gouda/kernel"
 	goudaLaunch "github.com/gouda-gpu/gouda/launch"
 )
-
-//go:embed gouda_gen.ptx group_by.go view.go
-var goudaFiles goudaEmbed.FS
-
-var goudaCode = goudaLaunch.Code{Version: goudaLaunch.V1, Files: &goudaFiles, PTX: "gouda_gen.ptx"}
 
 // launchGroupBy queues the kernel groupBy on the stream.
 func launchGroupBy(s *cuda.Stream, g cuda.Grid, totals cuda.Buffer[total], group cuda.Buffer[uint8], value cuda.Buffer[float64]) error {
@@ -28,7 +21,7 @@ func launchGroupBy(s *cuda.Stream, g cuda.Grid, totals cuda.Buffer[total], group
 		group  []uint8
 		value  []float64
 	}
-	return goudaLaunch.Run(&goudaCode, "groupBy", s, g, &args{totals, group, value}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_groupBy, s, g, &args{totals, group, value}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { groupBy(t, p.totals, p.group, p.value) }
 	})
 }
@@ -37,7 +30,7 @@ func launchGroupBy(s *cuda.Stream, g cuda.Grid, totals cuda.Buffer[total], group
 func launchBlurView(s *cuda.Stream, g cuda.Grid, dst, src array.ViewArg[float32]) error {
 	type args struct{ dst, src array.ViewArg[float32] }
 	type params struct{ dst, src array.View[float32] }
-	return goudaLaunch.Run(&goudaCode, "blurView", s, g, &args{dst, src}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_blurView, s, g, &args{dst, src}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { blurView(t, p.dst, p.src) }
 	})
 }
@@ -52,7 +45,7 @@ func launchBlurSlice(s *cuda.Stream, g cuda.Grid, dst, src cuda.Buffer[float32],
 		dst, src             []float32
 		width, height, pitch int
 	}
-	return goudaLaunch.Run(&goudaCode, "blurSlice", s, g, &args{dst, src, width, height, pitch}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_blurSlice, s, g, &args{dst, src, width, height, pitch}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { blurSlice(t, p.dst, p.src, p.width, p.height, p.pitch) }
 	})
 }
@@ -61,7 +54,7 @@ func launchBlurSlice(s *cuda.Stream, g cuda.Grid, dst, src cuda.Buffer[float32],
 func launchAddView(s *cuda.Stream, g cuda.Grid, c, a, b array.ViewArg[float32]) error {
 	type args struct{ c, a, b array.ViewArg[float32] }
 	type params struct{ c, a, b array.View[float32] }
-	return goudaLaunch.Run(&goudaCode, "addView", s, g, &args{c, a, b}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_addView, s, g, &args{c, a, b}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { addView(t, p.c, p.a, p.b) }
 	})
 }
@@ -76,7 +69,7 @@ func launchAddSlice(s *cuda.Stream, g cuda.Grid, c, a, b cuda.Buffer[float32], w
 		c, a, b              []float32
 		width, height, depth int
 	}
-	return goudaLaunch.Run(&goudaCode, "addSlice", s, g, &args{c, a, b, width, height, depth}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_addSlice, s, g, &args{c, a, b, width, height, depth}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { addSlice(t, p.c, p.a, p.b, p.width, p.height, p.depth) }
 	})
 }

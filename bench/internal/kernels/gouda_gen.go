@@ -3,17 +3,10 @@
 package kernels
 
 import (
-	goudaEmbed "embed"
-
 	"github.com/gouda-gpu/gouda/cuda"
 	"github.com/gouda-gpu/gouda/kernel"
 	goudaLaunch "github.com/gouda-gpu/gouda/launch"
 )
-
-//go:embed gouda_gen.ptx arithmetic.go collective.go cpu.go dense.go irregular.go streaming.go
-var goudaFiles goudaEmbed.FS
-
-var goudaCode = goudaLaunch.Code{Version: goudaLaunch.V1, Files: &goudaFiles, PTX: "gouda_gen.ptx"}
 
 // launchNbody queues the kernel nbody on the stream.
 func launchNbody(s *cuda.Stream, g cuda.Grid, acceleration cuda.Buffer[float32], bodies cuda.Buffer[body]) error {
@@ -25,7 +18,7 @@ func launchNbody(s *cuda.Stream, g cuda.Grid, acceleration cuda.Buffer[float32],
 		acceleration []float32
 		bodies       []body
 	}
-	return goudaLaunch.Run(&goudaCode, "nbody", s, g, &args{acceleration, bodies}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_nbody, s, g, &args{acceleration, bodies}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { nbody(t, p.acceleration, p.bodies) }
 	})
 }
@@ -42,7 +35,7 @@ func launchMandelbrot(s *cuda.Stream, g cuda.Grid, steps cuda.Buffer[int32], w, 
 		w, h, limit int
 		pixel       float32
 	}
-	return goudaLaunch.Run(&goudaCode, "mandelbrot", s, g, &args{steps, w, h, limit, pixel}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_mandelbrot, s, g, &args{steps, w, h, limit, pixel}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { mandelbrot(t, p.steps, p.w, p.h, p.limit, p.pixel) }
 	})
 }
@@ -51,7 +44,7 @@ func launchMandelbrot(s *cuda.Stream, g cuda.Grid, steps cuda.Buffer[int32], w, 
 func launchDot(s *cuda.Stream, g cuda.Grid, total, x, y cuda.Buffer[float32]) error {
 	type args struct{ total, x, y cuda.Buffer[float32] }
 	type params struct{ total, x, y []float32 }
-	return goudaLaunch.Run(&goudaCode, "dot", s, g, &args{total, x, y}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_dot, s, g, &args{total, x, y}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { dot(t, p.total, p.x, p.y) }
 	})
 }
@@ -60,7 +53,7 @@ func launchDot(s *cuda.Stream, g cuda.Grid, total, x, y cuda.Buffer[float32]) er
 func launchReduce(s *cuda.Stream, g cuda.Grid, total, x cuda.Buffer[int32]) error {
 	type args struct{ total, x cuda.Buffer[int32] }
 	type params struct{ total, x []int32 }
-	return goudaLaunch.Run(&goudaCode, "reduce", s, g, &args{total, x}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_reduce, s, g, &args{total, x}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { reduce(t, p.total, p.x) }
 	})
 }
@@ -75,7 +68,7 @@ func launchHistogram(s *cuda.Stream, g cuda.Grid, bins cuda.Buffer[int32], data 
 		bins []int32
 		data []byte
 	}
-	return goudaLaunch.Run(&goudaCode, "histogram", s, g, &args{bins, data}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_histogram, s, g, &args{bins, data}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { histogram(t, p.bins, p.data) }
 	})
 }
@@ -84,7 +77,7 @@ func launchHistogram(s *cuda.Stream, g cuda.Grid, bins cuda.Buffer[int32], data 
 func launchSumTiles(s *cuda.Stream, g cuda.Grid, sums, x cuda.Buffer[int32]) error {
 	type args struct{ sums, x cuda.Buffer[int32] }
 	type params struct{ sums, x []int32 }
-	return goudaLaunch.Run(&goudaCode, "sumTiles", s, g, &args{sums, x}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_sumTiles, s, g, &args{sums, x}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { sumTiles(t, p.sums, p.x) }
 	})
 }
@@ -93,7 +86,7 @@ func launchSumTiles(s *cuda.Stream, g cuda.Grid, sums, x cuda.Buffer[int32]) err
 func launchScanSums(s *cuda.Stream, g cuda.Grid, sums cuda.Buffer[int32]) error {
 	type args struct{ sums cuda.Buffer[int32] }
 	type params struct{ sums []int32 }
-	return goudaLaunch.Run(&goudaCode, "scanSums", s, g, &args{sums}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_scanSums, s, g, &args{sums}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { scanSums(t, p.sums) }
 	})
 }
@@ -102,7 +95,7 @@ func launchScanSums(s *cuda.Stream, g cuda.Grid, sums cuda.Buffer[int32]) error 
 func launchScanTiles(s *cuda.Stream, g cuda.Grid, dst, x, sums cuda.Buffer[int32]) error {
 	type args struct{ dst, x, sums cuda.Buffer[int32] }
 	type params struct{ dst, x, sums []int32 }
-	return goudaLaunch.Run(&goudaCode, "scanTiles", s, g, &args{dst, x, sums}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_scanTiles, s, g, &args{dst, x, sums}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { scanTiles(t, p.dst, p.x, p.sums) }
 	})
 }
@@ -117,7 +110,7 @@ func launchRotate(s *cuda.Stream, g cuda.Grid, out cuda.Buffer[int32], steps int
 		out   []int32
 		steps int
 	}
-	return goudaLaunch.Run(&goudaCode, "rotate", s, g, &args{out, steps}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_rotate, s, g, &args{out, steps}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { rotate(t, p.out, p.steps) }
 	})
 }
@@ -132,7 +125,7 @@ func launchMatmulNaive(s *cuda.Stream, g cuda.Grid, c, a, b cuda.Buffer[float32]
 		c, a, b []float32
 		n       int
 	}
-	return goudaLaunch.Run(&goudaCode, "matmulNaive", s, g, &args{c, a, b, n}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_matmulNaive, s, g, &args{c, a, b, n}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { matmulNaive(t, p.c, p.a, p.b, p.n) }
 	})
 }
@@ -147,7 +140,7 @@ func launchMatmulTiled(s *cuda.Stream, g cuda.Grid, c, a, b cuda.Buffer[float32]
 		c, a, b []float32
 		n       int
 	}
-	return goudaLaunch.Run(&goudaCode, "matmulTiled", s, g, &args{c, a, b, n}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_matmulTiled, s, g, &args{c, a, b, n}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { matmulTiled(t, p.c, p.a, p.b, p.n) }
 	})
 }
@@ -162,7 +155,7 @@ func launchTranspose(s *cuda.Stream, g cuda.Grid, dst, src cuda.Buffer[float32],
 		dst, src []float32
 		n        int
 	}
-	return goudaLaunch.Run(&goudaCode, "transpose", s, g, &args{dst, src, n}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_transpose, s, g, &args{dst, src, n}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { transpose(t, p.dst, p.src, p.n) }
 	})
 }
@@ -179,7 +172,7 @@ func launchSpmv(s *cuda.Stream, g cuda.Grid, y cuda.Buffer[float64], rowStart, c
 		rowStart, column []int32
 		value, x         []float64
 	}
-	return goudaLaunch.Run(&goudaCode, "spmv", s, g, &args{y, rowStart, column, value, x}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_spmv, s, g, &args{y, rowStart, column, value, x}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { spmv(t, p.y, p.rowStart, p.column, p.value, p.x) }
 	})
 }
@@ -194,7 +187,7 @@ func launchExpand(s *cuda.Stream, g cuda.Grid, depth, next, found, frontier, edg
 		depth, next, found, frontier, edgeStart, edges []int32
 		level                                          int32
 	}
-	return goudaLaunch.Run(&goudaCode, "expand", s, g, &args{depth, next, found, frontier, edgeStart, edges, level}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_expand, s, g, &args{depth, next, found, frontier, edgeStart, edges, level}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { expand(t, p.depth, p.next, p.found, p.frontier, p.edgeStart, p.edges, p.level) }
 	})
 }
@@ -209,7 +202,7 @@ func launchSaxpy(s *cuda.Stream, g cuda.Grid, a float32, x, y cuda.Buffer[float3
 		a    float32
 		x, y []float32
 	}
-	return goudaLaunch.Run(&goudaCode, "saxpy", s, g, &args{a, x, y}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_saxpy, s, g, &args{a, x, y}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { saxpy(t, p.a, p.x, p.y) }
 	})
 }
@@ -224,7 +217,7 @@ func launchTriad(s *cuda.Stream, g cuda.Grid, a, b, c cuda.Buffer[float64], scal
 		a, b, c []float64
 		scale   float64
 	}
-	return goudaLaunch.Run(&goudaCode, "triad", s, g, &args{a, b, c, scale}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_triad, s, g, &args{a, b, c, scale}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { triad(t, p.a, p.b, p.c, p.scale) }
 	})
 }
@@ -239,7 +232,7 @@ func launchStencil(s *cuda.Stream, g cuda.Grid, dst, src cuda.Buffer[float32], w
 		dst, src []float32
 		w, h     int
 	}
-	return goudaLaunch.Run(&goudaCode, "stencil", s, g, &args{dst, src, w, h}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_stencil, s, g, &args{dst, src, w, h}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { stencil(t, p.dst, p.src, p.w, p.h) }
 	})
 }
@@ -254,7 +247,7 @@ func launchBlackScholes(s *cuda.Stream, g cuda.Grid, call, put, spot, strike, ye
 		call, put, spot, strike, years []float32
 		rate, volatility               float32
 	}
-	return goudaLaunch.Run(&goudaCode, "blackScholes", s, g, &args{call, put, spot, strike, years, rate, volatility}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_blackScholes, s, g, &args{call, put, spot, strike, years, rate, volatility}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { blackScholes(t, p.call, p.put, p.spot, p.strike, p.years, p.rate, p.volatility) }
 	})
 }

@@ -3,17 +3,10 @@
 package textures
 
 import (
-	goudaEmbed "embed"
-
 	"github.com/gouda-gpu/gouda/cuda"
 	"github.com/gouda-gpu/gouda/kernel"
 	goudaLaunch "github.com/gouda-gpu/gouda/launch"
 )
-
-//go:embed gouda_gen.ptx suite.go
-var goudaFiles goudaEmbed.FS
-
-var goudaCode = goudaLaunch.Code{Version: goudaLaunch.V1, Files: &goudaFiles, PTX: "gouda_gen.ptx"}
 
 // launchResample queues the kernel resample on the stream.
 func launchResample(s *cuda.Stream, g cuda.Grid, dst cuda.Buffer[float32], width, height int, src *cuda.Texture[float32], scale float32) error {
@@ -29,7 +22,7 @@ func launchResample(s *cuda.Stream, g cuda.Grid, dst cuda.Buffer[float32], width
 		src           kernel.Texture[float32]
 		scale         float32
 	}
-	return goudaLaunch.Run(&goudaCode, "resample", s, g, &args{dst, width, height, src, scale}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_resample, s, g, &args{dst, width, height, src, scale}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { resample(t, p.dst, p.width, p.height, p.src, p.scale) }
 	})
 }

@@ -3,23 +3,16 @@
 package workloads
 
 import (
-	goudaEmbed "embed"
-
 	"github.com/gouda-gpu/gouda/cuda"
 	"github.com/gouda-gpu/gouda/kernel"
 	goudaLaunch "github.com/gouda-gpu/gouda/launch"
 )
 
-//go:embed gouda_gen.ptx bitonic.go convolve.go hash_count.go hotspot.go kmeans.go layernorm.go lbm.go lj.go math64.go matvec_bf16.go matvec_int8.go needleman.go raytrace.go search.go sgemm.go sha256.go sharpen.go softmax.go suite.go
-var goudaFiles goudaEmbed.FS
-
-var goudaCode = goudaLaunch.Code{Version: goudaLaunch.V1, Files: &goudaFiles, PTX: "gouda_gen.ptx"}
-
 // launchBitonic queues the kernel bitonic on the stream.
 func launchBitonic(s *cuda.Stream, g cuda.Grid, dst, src cuda.Buffer[uint32]) error {
 	type args struct{ dst, src cuda.Buffer[uint32] }
 	type params struct{ dst, src []uint32 }
-	return goudaLaunch.Run(&goudaCode, "bitonic", s, g, &args{dst, src}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_bitonic, s, g, &args{dst, src}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { bitonic(t, p.dst, p.src) }
 	})
 }
@@ -34,7 +27,7 @@ func launchConvolve(s *cuda.Stream, g cuda.Grid, dst, src, filter cuda.Buffer[fl
 		dst, src, filter []float32
 		w, h, radius     int
 	}
-	return goudaLaunch.Run(&goudaCode, "convolve", s, g, &args{dst, src, filter, w, h, radius}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_convolve, s, g, &args{dst, src, filter, w, h, radius}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { convolve(t, p.dst, p.src, p.filter, p.w, p.h, p.radius) }
 	})
 }
@@ -49,7 +42,7 @@ func launchHashCount(s *cuda.Stream, g cuda.Grid, table cuda.Buffer[slot], keys 
 		table []slot
 		keys  []uint32
 	}
-	return goudaLaunch.Run(&goudaCode, "hashCount", s, g, &args{table, keys}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_hashCount, s, g, &args{table, keys}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { hashCount(t, p.table, p.keys) }
 	})
 }
@@ -64,7 +57,7 @@ func launchHotspot(s *cuda.Stream, g cuda.Grid, dst, src, power cuda.Buffer[floa
 		dst, src, power []float32
 		c               chip
 	}
-	return goudaLaunch.Run(&goudaCode, "hotspot", s, g, &args{dst, src, power, c}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_hotspot, s, g, &args{dst, src, power, c}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { hotspot(t, p.dst, p.src, p.power, p.c) }
 	})
 }
@@ -81,7 +74,7 @@ func launchKmeans(s *cuda.Stream, g cuda.Grid, member cuda.Buffer[int32], featur
 		features, centres []float32
 		k, dims           int
 	}
-	return goudaLaunch.Run(&goudaCode, "kmeans", s, g, &args{member, features, centres, k, dims}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_kmeans, s, g, &args{member, features, centres, k, dims}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { kmeans(t, p.member, p.features, p.centres, p.k, p.dims) }
 	})
 }
@@ -99,7 +92,7 @@ func launchLayernorm(s *cuda.Stream, g cuda.Grid, dst, src, weight, bias cuda.Bu
 		dst, src, weight, bias []float32
 		rows, cols             int
 	}
-	return goudaLaunch.Run(&goudaCode, "layernorm", s, g, &args{dst, src, weight, bias, rows, cols}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_layernorm, s, g, &args{dst, src, weight, bias, rows, cols}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { layernorm(t, p.dst, p.src, p.weight, p.bias, p.rows, p.cols) }
 	})
 }
@@ -116,7 +109,7 @@ func launchLbm(s *cuda.Stream, g cuda.Grid, dst, src cuda.Buffer[float32], nx, n
 		nx, ny, nz int
 		omega      float32
 	}
-	return goudaLaunch.Run(&goudaCode, "lbm", s, g, &args{dst, src, nx, ny, nz, omega}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_lbm, s, g, &args{dst, src, nx, ny, nz, omega}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { lbm(t, p.dst, p.src, p.nx, p.ny, p.nz, p.omega) }
 	})
 }
@@ -135,7 +128,7 @@ func launchLennardJones(s *cuda.Stream, g cuda.Grid, force, position cuda.Buffer
 		count           int
 		cutoff2         float32
 	}
-	return goudaLaunch.Run(&goudaCode, "lennardJones", s, g, &args{force, position, neighbours, count, cutoff2}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_lennardJones, s, g, &args{force, position, neighbours, count, cutoff2}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { lennardJones(t, p.force, p.position, p.neighbours, p.count, p.cutoff2) }
 	})
 }
@@ -150,7 +143,7 @@ func launchTranscend(s *cuda.Stream, g cuda.Grid, y, x cuda.Buffer[float64], pow
 		y, x  []float64
 		power float64
 	}
-	return goudaLaunch.Run(&goudaCode, "transcend", s, g, &args{y, x, power}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_transcend, s, g, &args{y, x, power}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { transcend(t, p.y, p.x, p.power) }
 	})
 }
@@ -168,7 +161,7 @@ func launchMatvecBF16(s *cuda.Stream, g cuda.Grid, y cuda.Buffer[float32], w, x 
 		y    []float32
 		w, x []kernel.BFloat16
 	}
-	return goudaLaunch.Run(&goudaCode, "matvecBF16", s, g, &args{y, w, x}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_matvecBF16, s, g, &args{y, w, x}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { matvecBF16(t, p.y, p.w, p.x) }
 	})
 }
@@ -188,7 +181,7 @@ func launchMatvecInt8(s *cuda.Stream, g cuda.Grid, y cuda.Buffer[float32], w, x 
 		w, x           []int8
 		wScale, xScale []float32
 	}
-	return goudaLaunch.Run(&goudaCode, "matvecInt8", s, g, &args{y, w, x, wScale, xScale}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_matvecInt8, s, g, &args{y, w, x, wScale, xScale}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { matvecInt8(t, p.y, p.w, p.x, p.wScale, p.xScale) }
 	})
 }
@@ -209,7 +202,7 @@ func launchNeedleman(s *cuda.Stream, g cuda.Grid, scores cuda.Buffer[int32], tex
 		sc     scoring
 		width  int
 	}
-	return goudaLaunch.Run(&goudaCode, "needleman", s, g, &args{scores, text, pairs, sc, width}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_needleman, s, g, &args{scores, text, pairs, sc, width}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { needleman(t, p.scores, p.text, p.pairs, p.sc, p.width) }
 	})
 }
@@ -230,7 +223,7 @@ func launchRaytrace(s *cuda.Stream, g cuda.Grid, seen cuda.Buffer[int32], nodes 
 		eye     vec3
 		w, h    int
 	}
-	return goudaLaunch.Run(&goudaCode, "raytrace", s, g, &args{seen, nodes, spheres, eye, w, h}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_raytrace, s, g, &args{seen, nodes, spheres, eye, w, h}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { raytrace(t, p.seen, p.nodes, p.spheres, p.eye, p.w, p.h) }
 	})
 }
@@ -245,7 +238,7 @@ func launchSearch(s *cuda.Stream, g cuda.Grid, places cuda.Buffer[int32], sorted
 		places          []int32
 		sorted, queries []uint32
 	}
-	return goudaLaunch.Run(&goudaCode, "search", s, g, &args{places, sorted, queries}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_search, s, g, &args{places, sorted, queries}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { search(t, p.places, p.sorted, p.queries) }
 	})
 }
@@ -260,7 +253,7 @@ func launchSgemm(s *cuda.Stream, g cuda.Grid, c, a, b cuda.Buffer[float32], n in
 		c, a, b []float32
 		n       int
 	}
-	return goudaLaunch.Run(&goudaCode, "sgemm", s, g, &args{c, a, b, n}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_sgemm, s, g, &args{c, a, b, n}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { sgemm(t, p.c, p.a, p.b, p.n) }
 	})
 }
@@ -277,7 +270,7 @@ func launchHashLeaves(s *cuda.Stream, g cuda.Grid, sums cuda.Buffer[digest], dat
 		data []byte
 		size int
 	}
-	return goudaLaunch.Run(&goudaCode, "hashLeaves", s, g, &args{sums, data, size}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_hashLeaves, s, g, &args{sums, data, size}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { hashLeaves(t, p.sums, p.data, p.size) }
 	})
 }
@@ -292,7 +285,7 @@ func launchSharpen(s *cuda.Stream, g cuda.Grid, dst, src cuda.Buffer[rgba], widt
 		dst, src      []rgba
 		width, height int
 	}
-	return goudaLaunch.Run(&goudaCode, "sharpen", s, g, &args{dst, src, width, height}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_sharpen, s, g, &args{dst, src, width, height}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { sharpen(t, p.dst, p.src, p.width, p.height) }
 	})
 }
@@ -307,7 +300,7 @@ func launchSoftmax(s *cuda.Stream, g cuda.Grid, dst, src cuda.Buffer[float32], c
 		dst, src []float32
 		cols     int
 	}
-	return goudaLaunch.Run(&goudaCode, "softmax", s, g, &args{dst, src, cols}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_softmax, s, g, &args{dst, src, cols}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { softmax(t, p.dst, p.src, p.cols) }
 	})
 }

@@ -3,18 +3,11 @@
 package solver
 
 import (
-	goudaEmbed "embed"
-
 	"github.com/gouda-gpu/gouda/cuda"
 	"github.com/gouda-gpu/gouda/kernel"
 	goudaLaunch "github.com/gouda-gpu/gouda/launch"
 	"github.com/gouda-gpu/gouda/sparse"
 )
-
-//go:embed gouda_gen.ptx kernels.go solver.go
-var goudaFiles goudaEmbed.FS
-
-var goudaCode = goudaLaunch.Code{Version: goudaLaunch.V1, Files: &goudaFiles, PTX: "gouda_gen.ptx"}
 
 // launchRestart queues the kernel restart on the stream.
 func launchRestart(s *cuda.Stream, g cuda.Grid, st cuda.Buffer[state], a sparse.CSRArg[float64], invDiag, b, x, r, p cuda.Buffer[float64]) error {
@@ -28,7 +21,7 @@ func launchRestart(s *cuda.Stream, g cuda.Grid, st cuda.Buffer[state], a sparse.
 		a                   sparse.CSR[float64]
 		invDiag, b, x, r, p []float64
 	}
-	return goudaLaunch.Run(&goudaCode, "restart", s, g, &args{st, a, invDiag, b, x, r, p}, func(p_ *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_restart, s, g, &args{st, a, invDiag, b, x, r, p}, func(p_ *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { restart(t, p_.st, p_.a, p_.invDiag, p_.b, p_.x, p_.r, p_.p) }
 	})
 }
@@ -45,7 +38,7 @@ func launchMultiply(s *cuda.Stream, g cuda.Grid, st cuda.Buffer[state], a sparse
 		a    sparse.CSR[float64]
 		p, q []float64
 	}
-	return goudaLaunch.Run(&goudaCode, "multiply", s, g, &args{st, a, p, q}, func(p_ *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_multiply, s, g, &args{st, a, p, q}, func(p_ *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { multiply(t, p_.st, p_.a, p_.p, p_.q) }
 	})
 }
@@ -60,7 +53,7 @@ func launchDescend(s *cuda.Stream, g cuda.Grid, st cuda.Buffer[state], invDiag, 
 		st            []state
 		invDiag, q, r []float64
 	}
-	return goudaLaunch.Run(&goudaCode, "descend", s, g, &args{st, invDiag, q, r}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_descend, s, g, &args{st, invDiag, q, r}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { descend(t, p.st, p.invDiag, p.q, p.r) }
 	})
 }
@@ -75,7 +68,7 @@ func launchTurn(s *cuda.Stream, g cuda.Grid, st cuda.Buffer[state], invDiag, r, 
 		st               []state
 		invDiag, r, x, p []float64
 	}
-	return goudaLaunch.Run(&goudaCode, "turn", s, g, &args{st, invDiag, r, x, p}, func(p_ *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_turn, s, g, &args{st, invDiag, r, x, p}, func(p_ *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { turn(t, p_.st, p_.invDiag, p_.r, p_.x, p_.p) }
 	})
 }
@@ -90,7 +83,7 @@ func launchJudge(s *cuda.Stream, g cuda.Grid, st cuda.Buffer[state], iterated bo
 		st       []state
 		iterated bool
 	}
-	return goudaLaunch.Run(&goudaCode, "judge", s, g, &args{st, iterated}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_judge, s, g, &args{st, iterated}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { judge(t, p.st, p.iterated) }
 	})
 }

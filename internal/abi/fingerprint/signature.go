@@ -2,6 +2,7 @@ package fingerprint
 
 import (
 	"fmt"
+	"go/token"
 	"strings"
 )
 
@@ -13,7 +14,7 @@ type Type struct {
 	// Kind is "struct", "array", "slice", "handle", or a basic type as reflect spells it.
 	Kind   string
 	Len    int64    // of an array
-	Fields []string // of a struct
+	Fields []string // of a struct, as FieldName gives them
 	Elems  []Type   // the element, or the fields' types
 }
 
@@ -42,9 +43,22 @@ func (t Type) write(text *strings.Builder, named bool) {
 	text.WriteString(")")
 }
 
+const module = "github.com/gouda-gpu/gouda"
+
+// IsGouda reports whether a package is part of gouda's module.
+func IsGouda(pkgPath string) bool { return strings.HasPrefix(pkgPath, module+"/") }
+
+// FieldName leaves out the names of gouda's private fields, so that a later gouda may change them.
+func FieldName(pkgPath, name string) string {
+	if IsGouda(pkgPath) && !token.IsExported(name) {
+		return ""
+	}
+	return name
+}
+
 // IsHandle reports whether a struct type is a texture or a surface: a type of
 // package kernel that stands for an object of the host.
 func IsHandle(pkgPath, name string) bool {
-	return pkgPath == "github.com/gouda-gpu/gouda/kernel" &&
+	return pkgPath == module+"/kernel" &&
 		(strings.HasPrefix(name, "Texture") || strings.HasPrefix(name, "Surface"))
 }

@@ -1,15 +1,10 @@
 package launcher
 
 import (
-	"cmp"
-	"go/token"
 	"go/types"
-	"path/filepath"
-	"slices"
 
 	"golang.org/x/tools/go/ssa"
 
-	"github.com/gouda-gpu/gouda/internal/abi"
 	"github.com/gouda-gpu/gouda/internal/abi/fingerprint"
 	"github.com/gouda-gpu/gouda/internal/compiler/load"
 )
@@ -46,33 +41,8 @@ func describe(t types.Type) fingerprint.Type {
 	case *types.Struct:
 		d.Kind = "struct"
 		for f := range u.Fields() {
-			d.Fields, d.Elems = append(d.Fields, f.Name()), append(d.Elems, describe(f.Type()))
+			d.Fields, d.Elems = append(d.Fields, fingerprint.FieldName(f.Pkg().Path(), f.Name())), append(d.Elems, describe(f.Type()))
 		}
 	}
 	return d
-}
-
-// Sources returns, for each of p's kernels, the declarations that its launcher looks for.
-func Sources(p *load.Package) map[*load.Kernel][]abi.Declaration {
-	sources := map[*load.Kernel][]abi.Declaration{}
-	split := map[*token.File][]fingerprint.Declaration{}
-	for _, k := range p.Kernels {
-		var list []abi.Declaration
-		for _, pos := range p.Inputs(k).Decls {
-			file := p.Fset.File(pos)
-			if split[file] == nil {
-				split[file] = fingerprint.Declarations(p.Text(pos))
-			}
-			for _, d := range split[file] {
-				if d.Offset <= file.Offset(pos) && file.Offset(pos) < d.End {
-					list = append(list, abi.Declaration{File: filepath.Base(file.Name()), Line: d.Line, Hash: d.Hash})
-				}
-			}
-		}
-		slices.SortFunc(list, func(a, b abi.Declaration) int {
-			return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Hash, b.Hash))
-		})
-		sources[k] = slices.Compact(list)
-	}
-	return sources
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"go/constant"
 	"go/token"
+	"go/types"
 	"regexp"
 	"slices"
 	"strconv"
@@ -72,7 +73,7 @@ func (f *file) launcher(k *load.Kernel, launch string) string {
 
 	local := scope{}
 	local.reserve(slices.Concat(hostTypes, kernelTypes, typeArgs, checks.names)...)
-	local.reserve(k.Name, f.code, launch, f.gouda("kernel"), "nil")
+	local.reserve(k.Name, f.kernelVars[k], launch, f.gouda("kernel"))
 	var names, fields []string
 	for i := 1; i < sig.Params().Len(); i++ {
 		want := sig.Params().At(i).Name()
@@ -86,23 +87,23 @@ func (f *file) launcher(k *load.Kernel, launch string) string {
 	for _, n := range names {
 		fields = append(fields, ", "+p+"."+n)
 	}
-	var pointers string
+	var arrays string
 	for _, arg := range typeArgs {
-		pointers += ", (*" + arg + ")(nil)"
+		arrays += ", [0]" + arg + "{}"
 	}
 
 	var text strings.Builder
 	line := func(format string, args ...any) { fmt.Fprintf(&text, format+"\n", args...) }
 	line("// %s queues the kernel %s on the stream.", name, k.Name)
-	line("func %s%s(%s *%s.Stream, %s %[4]s.Grid, %[6]s) error {", name, brackets(typeParams), s, f.gouda("cuda"), g,
-		strings.Join(declarations(names, hostTypes), ", "))
+	line("func %s%s(%s *%s.Stream, %s %[4]s.Grid, %[6]s) %s {", name, brackets(typeParams), s, f.gouda("cuda"), g,
+		strings.Join(declarations(names, hostTypes), ", "), f.typeString(types.Universe.Lookup("error").Type()))
 	text.WriteString(checks.code)
 	line("type %s %s", args, structOf(declarations(names, hostTypes)))
 	line("type %s %s", params, structOf(declarations(names, kernelTypes)))
-	line("return %s.Run(&%s, %q, %s, %s, &%s{%s}, func(%s *%s) func(%s.Thread) {",
-		launch, f.code, k.Name, s, g, args, strings.Join(names, ", "), p, params, f.gouda("kernel"))
+	line("return %s.Run(&%s, %s, %s, &%s{%s}, func(%s *%s) func(%s.Thread) {",
+		launch, f.kernelVars[k], s, g, args, strings.Join(names, ", "), p, params, f.gouda("kernel"))
 	line("return func(%s %s.Thread) { %s%s(%[1]s%[5]s) }", t, f.gouda("kernel"), k.Name, brackets(typeArgs), strings.Join(fields, ""))
-	line("}%s)\n}\n", pointers)
+	line("}%s)\n}\n", arrays)
 	return text.String()
 }
 
@@ -140,13 +141,17 @@ type constantChecks struct {
 // constantChecks compares each imported constant with the value that k was
 // compiled for. Go's compiler removes the comparisons.
 func (f *file) constantChecks(k *load.Kernel, launch string) (checks constantChecks) {
-	for _, c := range f.pkg.Inputs(k).Constants {
+	for _, c := range f.inputs[k].Constants {
 		if path := c.Pkg().Path(); path == "math" || path == "math/bits" {
 			continue // the same in every release, on every 64-bit platform
 		}
 		name, value := f.qualified(c.Pkg(), c.Name()), literal(c.Val())
 		checks.names = append(checks.names, name, value)
-		checks.code += fmt.Sprintf("if %s != %s {\nreturn %s.Stale(%q, %q)\n}\n", name, value, launch, k.Name, c.Pkg().Name()+"."+c.Name())
+		differs := name + " != " + value
+		if c.Val().Kind() == constant.Bool { // the package may have its own true and false
+			differs = map[bool]string{true: "!"}[constant.BoolVal(c.Val())] + name
+		}
+		checks.code += fmt.Sprintf("if %s {\nreturn %s.Stale(%q, %q)\n}\n", differs, launch, k.Name, c.Pkg().Name()+"."+c.Name())
 	}
 	return checks
 }

@@ -112,7 +112,7 @@ func (f *file) typeString(t types.Type) string {
 		f.errorf("the launcher would have to name the type %s.%s, which its package cannot see; export the type, or an alias of it",
 			hidden.Pkg().Name(), hidden.Name())
 	}
-	return types.TypeString(t, f.qualifier)
+	return types.TypeString(f.unhide(t), f.qualifier)
 }
 
 // hiddenName returns a name in the spelling of t that the file may not use.

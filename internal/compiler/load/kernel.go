@@ -1,7 +1,6 @@
 package load
 
 import (
-	"bytes"
 	"go/ast"
 	"go/build"
 	"go/build/constraint"
@@ -76,7 +75,7 @@ func (p *Package) readDirectives(f *file, constrained bool) {
 				continue
 			}
 			switch words, fn := strings.Fields(c.Text), documented[group]; {
-			case words[0] == "//gouda:ptx" && p.Path == Module+"/internal/intrinsic":
+			case words[0] == "//gouda:ptx" && strings.HasPrefix(p.Path, Module+"/internal/"):
 			case strings.HasPrefix(c.Text, "//\t"): // an example in a doc comment
 			case words[0] != directive:
 				p.errorf(c.Pos(), "unknown directive %q; write %s", c.Text, directive)
@@ -139,10 +138,13 @@ func buildLine(f *file) constraint.Expr {
 }
 
 // constrained reports whether some builds leave the file out.
-func constrained(f *file) bool {
+func constrained(f *file) bool { return namesPlatform(f.path) || buildLine(f) != nil }
+
+// namesPlatform reports whether a file's name is a build constraint.
+func namesPlatform(path string) bool {
 	nowhere := build.Context{GOOS: "none", GOARCH: "none", OpenFile: func(string) (io.ReadCloser, error) {
-		return io.NopCloser(bytes.NewReader(f.text)), nil
+		return io.NopCloser(strings.NewReader("package p")), nil
 	}}
-	match, _ := nowhere.MatchFile(filepath.Split(f.path))
-	return !match || buildLine(f) != nil
+	match, _ := nowhere.MatchFile(filepath.Split(path))
+	return !match
 }

@@ -25,6 +25,9 @@ const Module = "github.com/gouda-gpu/gouda"
 // Sizes gives the layout of types, which is the same on every supported platform.
 var Sizes = types.SizesFor("gc", "amd64")
 
+// portableTags by convention choose Go in place of assembly.
+var portableTags = []string{"purego", "noasm", "math_big_pure_go"}
+
 // Config says where and how to load.
 type Config struct {
 	Dir     string            // where patterns are resolved; "" is the working folder
@@ -58,6 +61,7 @@ type Package struct {
 	root      *source
 	elsewhere source // the files that only other platforms and tags build
 	program   *program
+	writes    map[*types.Var]write // the lib's mutex guards it
 }
 
 // An Error is a mistake at a place in the source.
@@ -84,8 +88,7 @@ func Packages(cfg Config, patterns ...string) ([]*Package, error) {
 		Tests:   cfg.Tests,
 		Env: append(os.Environ(), "GOOS=linux", "GOARCH=amd64", "GOAMD64=v1", "CGO_ENABLED=0",
 			"GOEXPERIMENT=", "GOPACKAGESDRIVER=off"),
-		// By convention these tags choose Go in place of assembly.
-		BuildFlags: []string{"-tags=purego,noasm,math_big_pure_go"},
+		BuildFlags: []string{"-tags=" + strings.Join(portableTags, ",")},
 	}, patterns...)
 	if err != nil {
 		return nil, err
@@ -112,7 +115,7 @@ func Packages(cfg Config, patterns ...string) ([]*Package, error) {
 
 func loadPackage(lib *library, meta *packages.Package) *Package {
 	root := lib.source(meta)
-	p := &Package{Path: meta.PkgPath, Name: root.name, Dir: meta.Dir, Fset: lib.fset, root: root}
+	p := &Package{Path: meta.PkgPath, Name: root.name, Dir: meta.Dir, Fset: lib.fset, root: root, writes: map[*types.Var]write{}}
 	switch meta.ForTest {
 	case "":
 	case meta.PkgPath:

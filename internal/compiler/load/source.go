@@ -14,19 +14,14 @@ import (
 	"sync"
 
 	"golang.org/x/tools/go/packages"
+
+	"github.com/gouda-gpu/gouda/internal/abi/fingerprint"
 )
 
-// Generated returns the names of the Go and PTX files that gouda gen writes for the part.
-func (p Part) Generated() (goFile, ptxFile string) {
-	stem := [...]string{Main: "gouda_gen", Test: "gouda_gen_test", ExternalTest: "gouda_gen_x_test"}[p]
-	return stem + ".go", stem + ".ptx"
-}
-
-func isGenerated(path string) bool {
-	return slices.ContainsFunc([]Part{Main, Test, ExternalTest}, func(p Part) bool {
-		name, _ := p.Generated()
-		return name == filepath.Base(path)
-	})
+// Generated returns the names of the two files that gouda gen writes for the part.
+func (p Part) Generated() (launchers, code string) {
+	suffix := [...]string{Main: ".go", Test: "_test.go", ExternalTest: "_x_test.go"}[p]
+	return fingerprint.GeneratedPrefix + suffix, fingerprint.GeneratedPrefix + "_ptx" + suffix
 }
 
 // A library parses packages when they are first needed, and each file once.
@@ -35,6 +30,7 @@ type library struct {
 	overlay map[string][]byte
 	files   map[string]*file
 	sources map[*packages.Package]*source
+	folders map[string][]*fingerprint.File
 
 	mu sync.Mutex // for the maps once loading is over, since kernels are compiled in parallel
 }
@@ -65,7 +61,8 @@ type decl struct {
 }
 
 func newLibrary(overlay map[string][]byte) *library {
-	return &library{fset: token.NewFileSet(), overlay: overlay, files: map[string]*file{}, sources: map[*packages.Package]*source{}}
+	return &library{fset: token.NewFileSet(), overlay: overlay, files: map[string]*file{},
+		sources: map[*packages.Package]*source{}, folders: map[string][]*fingerprint.File{}}
 }
 
 func (l *library) source(meta *packages.Package) *source {
@@ -109,7 +106,7 @@ func (l *library) parse(paths []string) []*file {
 	var files []*file
 	var wg sync.WaitGroup
 	for _, path := range slices.Sorted(slices.Values(paths)) {
-		if isGenerated(path) || filepath.Ext(path) != ".go" {
+		if !fingerprint.IsSource(filepath.Base(path)) {
 			continue
 		}
 		f := l.files[path]

@@ -5,6 +5,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"path/filepath"
 	"slices"
 
 	"golang.org/x/tools/go/ssa"
@@ -16,26 +17,61 @@ import (
 func (p *Package) Writer(g *ssa.Global) token.Pos {
 	p.program.lib.mu.Lock() // it may parse more packages
 	defer p.program.lib.mu.Unlock()
+	return p.findWrite(g.Object().(*types.Var)).pos
+}
+
+// A write is the result of a search for one.
+type write struct {
+	pos       token.Pos
+	consulted []*decl // the functions that the search followed a reference into
+}
+
+func (p *Package) findWrite(v *types.Var) write {
+	if known, ok := p.writes[v]; ok {
+		return known
+	}
 	w := writeFinder{program: p.program, followed: map[reference]bool{}}
-	home := p.program.sources[g.Pkg.Pkg]
+	home := p.program.sources[v.Pkg()]
 	decls := home.all
 	if home == p.root {
-		decls = slices.Concat(decls, p.elsewhere.all) // one PTX file serves every platform
+		decls = slices.Concat(decls, p.elsewhere.all, p.testDecls()) // one PTX serves every build
 	}
 	for _, d := range decls {
-		if isTestFile(d.file.path) && p.Part == Main {
-			continue
-		}
-		if pos := w.search(d, g.Name(), nil, g.Object().Type(), true); pos.IsValid() {
-			return pos
+		w.lenient = isTestFile(d.file.path) && p.Part == Main
+		if w.pos = w.search(d, v.Name(), nil, v.Type(), true); w.pos.IsValid() {
+			break
 		}
 	}
-	return token.NoPos
+	p.writes[v] = w.write
+	return w.write
+}
+
+// testDecls returns the declarations that go test would add to the ordinary files.
+func (p *Package) testDecls() []*decl {
+	tests := source{decls: map[string]*decl{}}
+	for _, f := range p.program.lib.scanned(p.Dir) {
+		if p.Part == Main && f.IsTest() && f.Package == p.Name {
+			tests.index(p.program.lib.parse([]string{filepath.Join(p.Dir, f.Name)})[0])
+		}
+	}
+	return tests.all
+}
+
+// homeOf returns d's package. Files of other platforms, and tests, are indexed apart from it.
+func (p *program) homeOf(d *decl) *source {
+	if d.source.meta == nil {
+		return p.root
+	}
+	return d.source
 }
 
 type writeFinder struct {
 	*program
+	write
 	followed map[reference]bool
+	// lenient takes what cannot be followed for a read. A test passes tables to all manner of
+	// functions, and is no part of the program that ships.
+	lenient bool
 }
 
 // A reference is a variable that refers to a table. In a generic function it may have several types.
@@ -122,7 +158,7 @@ func (w *writeFinder) mayWrite(d *decl, expr ast.Expr, stack []ast.Node, t types
 	case *ast.BinaryExpr:
 		return false
 	}
-	return refers(t)
+	return refers(t) && !w.lenient
 }
 
 func (w *writeFinder) selectionMayWrite(name string, t types.Type, shared bool, climb func(types.Type, bool) bool) bool {
@@ -131,6 +167,7 @@ func (w *writeFinder) selectionMayWrite(name string, t types.Type, shared bool, 
 		for _, m := range w.sources[named.Obj().Pkg()].methods[named.Obj().Name()] {
 			fn := m.node.(*ast.FuncDecl)
 			if recv := fn.Recv.List[0]; fn.Name.Name == name {
+				w.consulted = append(w.consulted, m)
 				if _, byPointer := ast.Unparen(recv.Type).(*ast.StarExpr); byPointer {
 					base = types.NewPointer(base)
 				}
@@ -152,15 +189,18 @@ func (w *writeFinder) selectionMayWrite(name string, t types.Type, shared bool, 
 func (w *writeFinder) follow(d *decl, target ast.Expr, t types.Type) bool {
 	id, ok := target.(*ast.Ident)
 	if !ok {
-		return true
+		return !w.lenient
 	}
 	ref := reference{id, t.String()}
 	if id.Name == "_" || w.followed[ref] {
 		return false
 	}
-	w.followed[ref] = true
+	w.followed[ref], w.consulted = true, append(w.consulted, d)
 	binding := d.file.binding(id)
-	return binding == nil || isResult(d, binding) || w.search(d, id.Name, binding, t, false).IsValid()
+	if binding == nil || isResult(d, binding) {
+		return !w.lenient
+	}
+	return w.search(d, id.Name, binding, t, false).IsValid()
 }
 
 // isResult reports whether binding names results in d, which a bare return hands out.
@@ -185,8 +225,8 @@ func (w *writeFinder) calleeMayWrite(d *decl, call *ast.CallExpr, arg int, t typ
 	target := w.declNamed(d, callee)
 	if target == nil {
 		id, ok := callee.(*ast.Ident)
-		if !ok || d.file.binding(id) != nil {
-			return true
+		if !ok || d.file.binding(id) != nil || types.Universe.Lookup(id.Name) == nil {
+			return !w.lenient
 		}
 		elem, _ := element(t)
 		copied := arg == 1 && (id.Name == "copy" || id.Name == "append" && call.Ellipsis.IsValid())
@@ -194,11 +234,12 @@ func (w *writeFinder) calleeMayWrite(d *decl, call *ast.CallExpr, arg int, t typ
 	}
 	fn, ok := target.node.(*ast.FuncDecl)
 	if !ok || fn.Body == nil {
-		return true
+		return !w.lenient
 	}
+	w.consulted = append(w.consulted, target)
 	for _, field := range fn.Type.Params.List {
 		if _, variadic := field.Type.(*ast.Ellipsis); variadic && !call.Ellipsis.IsValid() {
-			return true
+			return !w.lenient
 		}
 		if arg < len(field.Names) {
 			return w.follow(target, field.Names[arg], t)
@@ -210,10 +251,7 @@ func (w *writeFinder) calleeMayWrite(d *decl, call *ast.CallExpr, arg int, t typ
 
 // declNamed returns the declaration that a name or a qualified name in d denotes, or nil.
 func (w *writeFinder) declNamed(d *decl, name ast.Expr) *decl {
-	home := d.source
-	if home.meta == nil { // a file for another platform
-		home = w.root
-	}
+	home := w.homeOf(d)
 	switch name := name.(type) {
 	case *ast.Ident:
 		if d.file.binding(name) == nil {

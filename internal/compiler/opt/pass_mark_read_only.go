@@ -7,11 +7,6 @@ import (
 	"github.com/gouda-gpu/gouda/internal/compiler/ir"
 )
 
-// maxSeparatePairs bounds the overlap tests that the launcher makes.
-const maxSeparatePairs = 64
-
-// markReadOnly finds the loads from memory that the launch never writes. From
-// the Fast level on, the launcher promises that what is written overlaps nothing else.
 func markReadOnly(k *Variant) {
 	origins := k.FindOrigins()
 	used, written := map[*ir.Value]bool{}, map[*ir.Value]bool{}
@@ -48,20 +43,14 @@ func markReadOnly(k *Variant) {
 }
 
 func (k *Variant) assumeSeparate(used, written map[*ir.Value]bool) {
-	// gap is at least 0 where s ends before t starts.
-	gap := func(s, t ir.Slice) abi.Expr {
-		bytes := apply(abi.Mul, argument(ir.I64, s.Offset+8), literal(s.ElemSize))
-		return apply(abi.Sub, apply(abi.Sub, argument(ir.I64, t.Offset), argument(ir.I64, s.Offset)), bytes)
-	}
-	var guards []abi.Guard
-	for i, s := range k.Slices {
-		for _, t := range k.Slices[:i] {
-			if p, q := k.Param(ir.Ptr, s.Offset), k.Param(ir.Ptr, t.Offset); used[p] && used[q] && (written[p] || written[q]) {
-				guards = append(guards, abi.Guard{Kind: abi.GuardOverlap, Expr: apply(abi.Max, gap(s, t), gap(t, s))})
-			}
+	var buffers []abi.Buffer
+	for _, s := range k.Slices {
+		if p := k.Param(ir.Ptr, s.Offset); used[p] {
+			buffers = append(buffers, abi.Buffer{Offset: s.Offset, ElemSize: s.ElemSize, Written: written[p]})
 		}
 	}
-	if k.separate = len(guards) <= maxSeparatePairs; k.separate {
-		k.Guards = append(k.Guards, guards...)
+	if len(buffers) > 1 && slices.ContainsFunc(buffers, func(b abi.Buffer) bool { return b.Written }) {
+		k.Guards = append(k.Guards, abi.Guard{Kind: abi.GuardOverlap, Buffers: buffers})
 	}
+	k.separate = true
 }

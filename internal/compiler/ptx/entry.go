@@ -34,7 +34,7 @@ type writer struct {
 }
 
 func writeEntry(m *Module, f *ir.Func, name string) {
-	w := &writer{Module: m, f: f, params: name + "$args", origins: f.FindOrigins(), uses: f.UseCounts(), foldedUses: countFoldedUses(f),
+	w := &writer{Module: m, f: f, params: "$args", origins: f.FindOrigins(), uses: f.UseCounts(), foldedUses: countFoldedUses(f),
 		registers: make([]string, f.NumValues()+abi.HeaderBytes/8), tuples: map[*ir.Value][]string{},
 		shadows: map[*ir.Value]string{}, objects: map[*ir.Object]string{}}
 	w.out = &w.body
@@ -64,6 +64,7 @@ func (w *writer) finish() {
 		}
 	}
 	m.entries.WriteString(w.declarations.String() + w.prologue.String() + w.body.String() + w.stubs.String() + "}\n")
+	m.endFunction()
 }
 
 // emit writes one instruction.
@@ -108,7 +109,7 @@ func (w *writer) block(b, next *ir.Block) {
 	for _, v := range b.Values {
 		if p := v.Pos; p != nil && p.Line > 0 && (p.Line != w.position.Line || p.File != w.position.File) {
 			w.position = *p
-			fmt.Fprintf(w.out, "\t.loc %d %d 0\n", w.file(p.File), p.Line)
+			w.out.WriteString(w.loc(p))
 		}
 		w.registers[v.ID] = w.value(v)
 	}

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/gouda-gpu/gouda/internal/abi"
 	"github.com/gouda-gpu/gouda/internal/test/kerneltest"
 	"github.com/gouda-gpu/gouda/kernel"
 )
@@ -22,7 +23,7 @@ func TestNegatedOperandsOfMinAndMaxKeepTheirSign(t *testing.T) {
 	}
 	// Only a GPU shows the mistake, so look for its cause too: five pairs here have a negation.
 	k := kerneltest.Compiled(t, negatedExtremes)
-	for _, text := range []string{k.Plain.PTX, k.Optimised.PTX} {
+	for _, text := range []string{k.Plain.PTX(abi.SM70), k.Optimised.PTX(abi.SM70)} {
 		if entries := strings.Count(text, ".entry"); strings.Count(text, "selp.b32") < 5*entries {
 			t.Errorf("a negation reaches min.s32 or max.s32:\n%s", text)
 		}

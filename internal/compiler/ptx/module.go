@@ -12,41 +12,78 @@ import (
 	"github.com/gouda-gpu/gouda/internal/compiler/ir"
 )
 
-// Module collects the variants of one kernel.
+// Module collects the variants of one kernel, as parts from which each loads alone.
 type Module struct {
-	symbol    string
-	files     []string
-	sites     []abi.Site
-	siteIndex map[string]int
-	names     map[*ir.Object]string
-	data      strings.Builder
-	entries   strings.Builder
+	symbol string
+	parts  indexed[string]
+	lines  indexed[abi.Position]
+	sites  []abi.Site
 
+	siteIndex map[string]int
+	outside   map[*ir.Object]*object
+
+	// These belong to the entry that is being written.
+	needs           []int // its parts so far
+	entries         strings.Builder
+	declared        map[*ir.Object]string
 	hasFaultHandler bool
+}
+
+// indexed is a list with no repeats.
+type indexed[T comparable] struct {
+	list  []T
+	index map[T]int
+}
+
+func (x *indexed[T]) add(v T) int {
+	if x.index == nil {
+		x.index = map[T]int{}
+	}
+	if _, known := x.index[v]; !known {
+		x.index[v], x.list = len(x.list), append(x.list, v)
+	}
+	return x.index[v]
+}
+
+// An object lives outside the entries: a constant table or dynamic shared memory.
+type object struct {
+	name string
+	part int
 }
 
 // NewModule starts the module of the kernel with this Go name.
 func NewModule(kernel string) *Module {
-	return &Module{symbol: symbolFor(kernel), siteIndex: map[string]int{}, names: map[*ir.Object]string{}}
+	return &Module{symbol: symbolFor(kernel), siteIndex: map[string]int{}, outside: map[*ir.Object]*object{}}
 }
 
-// Add writes f, which holds no Range loop, and returns its entry's name.
-func (m *Module) Add(f *ir.Func, variant string) (entry string) {
-	entry = m.symbol + "$" + variant
-	writeEntry(m, f, entry)
-	return entry
-}
-
-// Sites returns the places to which the module's faults and printed lines refer.
-func (m *Module) Sites() []abi.Site { return m.sites }
-
-func (m *Module) String() string {
-	var s strings.Builder
-	s.WriteString(abi.Preamble)
-	for i, name := range m.files {
-		fmt.Fprintf(&s, ".file %d \"%s\"\n", i+1, name)
+// Add writes f, which holds no Range loop, for its target and for each later one where that differs.
+func (m *Module) Add(f *ir.Func, name string) abi.Variant {
+	v := abi.Variant{Name: name, Entry: m.symbol + "$" + strings.ReplaceAll(name, "-", "_")}
+	defer func(own ir.Target) { f.Target = own }(f.Target)
+	for _, f.Target = range ir.Targets[f.Target:] {
+		m.needs, m.declared, m.hasFaultHandler = nil, map[*ir.Object]string{}, false
+		writeEntry(m, f, v.Entry)
+		if len(v.Code) == 0 || !slices.Equal(m.needs, v.Code[len(v.Code)-1].Parts) {
+			v.Code = append(v.Code, abi.Code{Target: f.Target, Parts: m.needs})
+		}
 	}
-	return s.String() + m.data.String() + m.entries.String()
+	return v
+}
+
+// Finish gives k all that the variants refer to.
+func (m *Module) Finish(k *abi.Kernel) {
+	k.Parts, k.Lines, k.Sites = m.parts.list, m.lines.list, m.sites
+}
+
+// endFunction makes a part of the entry or function that has just been written.
+func (m *Module) endFunction() {
+	m.needs = append(m.needs, m.parts.add(m.entries.String()))
+	m.entries.Reset()
+}
+
+// loc returns the line that says where the following instructions come from.
+func (m *Module) loc(p *ir.Pos) string {
+	return abi.LocPrefix + strconv.Itoa(m.lines.add(abi.Position{File: p.File, Line: p.Line})) + "\n"
 }
 
 // symbolFor spells a Go name in PTX's alphabet. Profilers show it, so sum[float32]
@@ -71,19 +108,6 @@ func symbolFor(name string) string {
 	return "_" + s.String()
 }
 
-func (m *Module) file(name string) int {
-	name = strings.Map(func(r rune) rune {
-		if r < ' ' || r > '~' || r == '"' || r == '\\' {
-			return '_'
-		}
-		return r
-	}, name)
-	if !slices.Contains(m.files, name) {
-		m.files = append(m.files, name)
-	}
-	return slices.Index(m.files, name) + 1
-}
-
 func (m *Module) site(s *abi.Site) int {
 	key := fmt.Sprintf("%#v", *s)
 	if _, known := m.siteIndex[key]; !known {
@@ -93,38 +117,43 @@ func (m *Module) site(s *abi.Site) int {
 	return m.siteIndex[key]
 }
 
-// declare names an object that lives outside the entries: a constant table or dynamic shared memory.
+// declare names an object that lives outside the entries, and adds it to the entry's parts.
 func (m *Module) declare(o *ir.Object) string {
-	if name, known := m.names[o]; known {
+	if name := m.declared[o]; name != "" {
 		return name
 	}
-	name := m.symbol + "$data" + strconv.Itoa(len(m.names))
-	m.names[o] = name
-	switch {
-	case o.Dynamic:
-		fmt.Fprintf(&m.data, ".extern .shared .align %d .b8 %s[];\n", vectorBytes, name)
-	case len(o.Relocs) == 0:
-		m.table(name, o, 1, nil)
-	default:
-		pointers := map[int64]string{}
-		for _, r := range o.Relocs {
-			pointers[r.Offset] = fmt.Sprintf("generic(%s)+%d", m.declare(r.Target), r.Addend)
-		}
-		m.table(name, o, 8, pointers)
+	pointers := map[int64]string{}
+	for _, r := range o.Relocs {
+		pointers[r.Offset] = fmt.Sprintf("generic(%s)+%d", m.declare(r.Target), r.Addend)
 	}
-	return name
+	d := m.outside[o]
+	if d == nil {
+		d = &object{name: m.symbol + "$data" + strconv.Itoa(len(m.outside))}
+		m.outside[o], d.part = d, m.parts.add(definition(d.name, o, pointers))
+	}
+	m.needs, m.declared[o] = append(m.needs, d.part), d.name
+	return d.name
 }
 
-func (m *Module) table(name string, o *ir.Object, wordBytes int64, pointers map[int64]string) {
+// definition spells an object in bytes, or in words if it holds pointers.
+func definition(name string, o *ir.Object, pointers map[int64]string) string {
+	if o.Dynamic {
+		return fmt.Sprintf(".extern .shared .align %d .b8 %s[];\n", vectorBytes, name)
+	}
+	wordBytes := int64(1)
+	if len(pointers) > 0 {
+		wordBytes = 8
+	}
+	var data strings.Builder
 	const wordsPerLine = 32
 	words := max((o.Size+wordBytes-1)/wordBytes, 1)
-	fmt.Fprintf(&m.data, ".global .align %d .u%d %s[%d] = {", vectorBytes, 8*wordBytes, name, words)
+	fmt.Fprintf(&data, ".global .align %d .u%d %s[%d] = {", vectorBytes, 8*wordBytes, name, words)
 	for i := range words {
 		if i > 0 {
-			m.data.WriteByte(',')
+			data.WriteByte(',')
 		}
 		if i%wordsPerLine == 0 {
-			m.data.WriteString("\n\t")
+			data.WriteString("\n\t")
 		}
 		var word [8]byte
 		copy(word[:wordBytes], o.Init[min(i*wordBytes, int64(len(o.Init))):])
@@ -132,7 +161,8 @@ func (m *Module) table(name string, o *ir.Object, wordBytes int64, pointers map[
 		if !isPointer {
 			text = strconv.FormatUint(binary.LittleEndian.Uint64(word[:]), 10)
 		}
-		m.data.WriteString(text)
+		data.WriteString(text)
 	}
-	m.data.WriteString("};\n")
+	data.WriteString("};\n")
+	return data.String()
 }

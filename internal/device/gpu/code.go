@@ -14,11 +14,11 @@ import (
 
 // A code is a kernel's machine code.
 type code struct {
-	name         string
-	handle       driver.Function
-	maxThreads   int
-	staticShared int
-	optedIn      atomic.Bool // it may use all of the GPU's shared memory
+	name, variant string
+	handle        driver.Function
+	maxThreads    int
+	staticShared  int
+	optedIn       atomic.Bool // it may use all of the GPU's shared memory
 }
 
 // compile loads PTX, a cubin or a fatbin, with the context current. maxRegisters may be 0.
@@ -65,6 +65,7 @@ func (f *code) attributes() (FunctionInfo, error) {
 	}
 	info := FunctionInfo{
 		Name:               f.name,
+		Variant:            f.variant,
 		Registers:          attribute(driver.CU_FUNC_ATTRIBUTE_NUM_REGS),
 		SharedBytes:        attribute(driver.CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES),
 		LocalBytes:         attribute(driver.CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES),

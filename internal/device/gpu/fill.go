@@ -15,12 +15,10 @@ var fillPTX string
 
 // fillKernel stores two 8-byte words in turn, since the driver sets at most 4 bytes at a time.
 // It is not written in Go because launchers import this package.
-var fillKernel = &abi.Kernel{
-	Name:     "fill",
-	ArgBytes: abi.HeaderBytes + 32,
-	Variants: []abi.Variant{{Entry: "gouda_fill"}},
-	PTX:      fillPTX,
-}
+//
+// After the header come an address, a count of 8-byte words, and the values of the even and the
+// odd words. The grid has an even number of threads, so each stores only one of the values.
+var fillKernel = abi.FromPTX("fill", abi.HeaderBytes+32, "gouda_fill", fillPTX)
 
 func (q *queue) Fill(dst device.Span, pattern []byte) error {
 	address, word := dst.Addr(), 0

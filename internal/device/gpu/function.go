@@ -21,7 +21,7 @@ type Function struct {
 
 // FunctionInfo describes a kernel. cuda.FunctionInfo documents the fields.
 type FunctionInfo struct {
-	Name                                   string
+	Name, Variant                          string
 	Registers                              int
 	SharedBytes, LocalBytes, ConstantBytes int
 	MaxThreadsPerBlock                     int

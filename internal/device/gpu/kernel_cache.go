@@ -2,12 +2,12 @@ package gpu
 
 import (
 	"cmp"
-	"fmt"
 	"sync"
 	"sync/atomic"
 
 	"github.com/gouda-gpu/gouda/driver"
 	"github.com/gouda-gpu/gouda/internal/abi"
+	"github.com/gouda-gpu/gouda/internal/device"
 )
 
 // kernelCache holds the Go kernels that have been compiled for a GPU.
@@ -19,87 +19,90 @@ type kernelCache struct {
 	modules []driver.Module
 }
 
+// A loadedKernel has a kernel's variants, each compiled by the driver when a launch first takes it.
 type loadedKernel struct {
-	manifest *abi.Kernel
-	tag      uint64
+	manifest   *abi.Kernel
+	tag        uint64
+	planner    *abi.Planner
+	explaining bool
+	variants   []atomic.Pointer[code]
 
-	mu           sync.Mutex
-	ready        atomic.Bool
-	planner      abi.Planner
-	variants     []*code
-	fewRegisters *code // the last variant, with few enough registers for the largest block
+	mu       sync.Mutex
+	compiled map[build]*code
 }
 
-func (c *primaryContext) loadKernel(k *abi.Kernel) (*loadedKernel, error) {
-	found, ok := c.kernels.loaded.Load(k)
-	if !ok {
-		found, _ = c.kernels.loaded.LoadOrStore(k, &loadedKernel{manifest: k})
+// A build is a variant with a limit on each thread's registers, or 0 for none.
+type build struct{ variant, registers int }
+
+func (c *primaryContext) target() abi.Target { return abi.TargetOf(c.info.Major, c.info.Minor) }
+
+func (c *primaryContext) loadKernel(k *abi.Kernel) *loadedKernel {
+	cache := &c.kernels
+	if found, ok := cache.loaded.Load(k); ok {
+		return found.(*loadedKernel)
 	}
-	loaded := found.(*loadedKernel)
-	if loaded.ready.Load() {
-		return loaded, nil
+	cache.mu.Lock()
+	defer cache.mu.Unlock()
+	found, known := cache.loaded.LoadOrStore(k, &loadedKernel{
+		manifest: k, tag: uint64(len(cache.tagged) + 1), planner: k.Planner(c.target()), explaining: abi.Explaining(),
+		variants: make([]atomic.Pointer[code], len(k.Variants)), compiled: map[build]*code{},
+	})
+	if !known {
+		cache.tagged = append(cache.tagged, k)
 	}
+	return found.(*loadedKernel)
+}
+
+// fit returns a variant's code for blocks of so many threads. If the code needs too many
+// registers for that, it is compiled again with fewer, since the CPU device would run the launch.
+func (loaded *loadedKernel) fit(c *primaryContext, variant, threads int) (*code, error) {
 	loaded.mu.Lock()
 	defer loaded.mu.Unlock()
-	if loaded.ready.Load() {
-		return loaded, nil
-	}
-	variants, err := c.compileVariants(k, k.Variants, 0)
+	f, err := loaded.compile(c, build{variant, 0})
 	if err != nil {
 		return nil, err
 	}
-	c.kernels.mu.Lock()
-	defer c.kernels.mu.Unlock()
-	c.kernels.tagged = append(c.kernels.tagged, k)
-	loaded.planner, loaded.variants, loaded.tag = k.Planner(), variants, uint64(len(c.kernels.tagged))
-	loaded.ready.Store(true)
-	return loaded, nil
+	loaded.variants[variant].Store(f)
+	if threads <= f.maxThreads {
+		return f, nil
+	}
+	// A block's warps are dealt out to four register files, and a thread's registers come in eights.
+	const registersPerBlock, threadUnit, registerUnit = 64 << 10, 4 * 32, 8
+	registers := registersPerBlock / ((threads + threadUnit - 1) &^ (threadUnit - 1)) &^ (registerUnit - 1)
+	if f, err = loaded.compile(c, build{variant, registers}); err != nil {
+		return nil, err
+	}
+	return f, f.checkBlock(loaded.manifest.Name, threads)
 }
 
-func (c *primaryContext) compileVariants(k *abi.Kernel, variants []abi.Variant, maxRegisters int) ([]*code, error) {
-	var functions []*code
-	err := c.Bind(func() error {
-		module, err := compile(fmt.Sprintf("loading kernel %s", k.Name), []byte(k.PTX), maxRegisters)
+// compile needs loaded.mu.
+func (loaded *loadedKernel) compile(c *primaryContext, b build) (*code, error) {
+	if f := loaded.compiled[b]; f != nil {
+		return f, nil
+	}
+	op := "loading kernel " + loaded.manifest.Name
+	k, err := loaded.manifest.Unpack()
+	if err != nil {
+		return nil, device.Errorf(device.ErrStale, op, "%v; run go generate", err)
+	}
+	err = c.Bind(func() error {
+		module, err := compile(op, []byte(k.VariantPTX(b.variant, c.target())), b.registers)
 		if err != nil {
 			return err
 		}
-		for _, v := range variants {
-			f, err := findFunction(module, v.Entry)
-			if err != nil {
-				_ = driver.ModuleUnload(module) // err says more
-				return err
-			}
-			f.name = k.Name
-			functions = append(functions, f)
+		f, err := findFunction(module, k.Variants[b.variant].Entry)
+		if err != nil {
+			_ = driver.ModuleUnload(module) // err says more
+			return err
 		}
+		f.name, f.variant = k.Name, k.Variants[b.variant].Name
+		loaded.compiled[b] = f
 		c.kernels.mu.Lock()
 		defer c.kernels.mu.Unlock()
 		c.kernels.modules = append(c.kernels.modules, module)
 		return nil
 	})
-	return functions, err
-}
-
-// generalVariant returns the variant with no guards, fit for blocks of so many threads. A kernel
-// that needs too many registers for that is compiled again with fewer, since the CPU device would
-// run the same launch.
-func (loaded *loadedKernel) generalVariant(c *primaryContext, threads int) (*code, error) {
-	last := len(loaded.variants) - 1
-	if f := loaded.variants[last]; threads <= f.maxThreads {
-		return f, nil
-	}
-	loaded.mu.Lock()
-	defer loaded.mu.Unlock()
-	if loaded.fewRegisters == nil {
-		const registersPerBlock = 64 << 10
-		k := loaded.manifest
-		functions, err := c.compileVariants(k, k.Variants[last:], registersPerBlock/c.info.MaxThreadsPerBlock)
-		if err != nil {
-			return nil, err
-		}
-		loaded.fewRegisters = functions[0]
-	}
-	return loaded.fewRegisters, loaded.fewRegisters.checkBlock(loaded.manifest.Name, threads)
+	return loaded.compiled[b], err
 }
 
 func (cache *kernelCache) byTag(tag uint64) *abi.Kernel {

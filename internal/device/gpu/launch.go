@@ -23,10 +23,7 @@ func (q *queue) Launch(l *device.Launch) error {
 	}
 	loaded := q.lastKernel
 	if loaded == nil || loaded.manifest != k {
-		var err error
-		if loaded, err = q.gpu.loadKernel(k); err != nil {
-			return err
-		}
+		loaded = q.gpu.loadKernel(k)
 		q.lastKernel = loaded
 	}
 	block := device.Bytes(l.Args[:])[:k.ArgBytes]
@@ -34,11 +31,13 @@ func (q *queue) Launch(l *device.Launch) error {
 	*(*abi.Header)(q.argList[0]) = abi.Header{Status: q.status.address, Tag: loaded.tag}
 
 	variant, run := loaded.planner.Plan(block, *g, q.gpu.info.Multiprocessors)
-	f := loaded.variants[variant]
-	if device.BlockSize(&run) > f.maxThreads {
-		run = k.Clamp(*g)
+	if loaded.explaining {
+		loaded.planner.Explain(variant, block, *g, q.gpu.info.Multiprocessors)
+	}
+	f := loaded.variants[variant].Load()
+	if f == nil || device.BlockSize(&run) > f.maxThreads {
 		var err error
-		if f, err = loaded.generalVariant(q.gpu.primaryContext, device.BlockSize(&run)); err != nil {
+		if f, err = loaded.fit(q.gpu.primaryContext, variant, device.BlockSize(&run)); err != nil {
 			return err
 		}
 	}

@@ -17,6 +17,7 @@ var ErrNoGPU = errors.New("there is no GPU")
 // GPU is the machine's first GPU. It is safe for concurrent use, and stays open for good.
 type GPU struct {
 	context driver.Context
+	target  abi.Target
 }
 
 // OpenGPU opens the first GPU.
@@ -32,12 +33,25 @@ func OpenGPU() (*GPU, error) {
 	var device driver.Device
 	var pool driver.MemoryPool
 	keepAll := uint64(math.MaxUint64)
-	return g, errors.Join(
+	var major, minor int32
+	err = errors.Join(
 		driver.DeviceGet(&device, 0),
 		driver.DevicePrimaryCtxRetain(&g.context, device),
 		driver.DeviceGetDefaultMemPool(&pool, device),
 		driver.MemPoolSetAttribute(pool, driver.CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, unsafe.Pointer(&keepAll)),
+		driver.DeviceGetAttribute(&major, driver.CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, device),
+		driver.DeviceGetAttribute(&minor, driver.CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, device),
 	)
+	g.target = abi.TargetOf(int(major), int(minor))
+	return g, err
+}
+
+// As returns the same GPU, loading the code for a target, or nil if it cannot run that.
+func (g *GPU) As(target abi.Target) *GPU {
+	if g == nil || target > g.target {
+		return nil
+	}
+	return &GPU{g.context, target}
 }
 
 // do runs the steps in the GPU's context, until one fails.
@@ -60,7 +74,7 @@ type GPUProgram struct {
 
 // Load has the driver compile a kernel's PTX.
 func (g *GPU) Load(k *abi.Kernel) (*GPUProgram, error) {
-	programs, err := g.load([]byte(k.PTX), k)
+	programs, err := g.LoadAll([]*abi.Kernel{k})
 	if err != nil {
 		return nil, err
 	}
@@ -68,17 +82,9 @@ func (g *GPU) Load(k *abi.Kernel) (*GPUProgram, error) {
 }
 
 // LoadAll loads kernels with different names as one module. Closing one closes them all.
-func (g *GPU) LoadAll(kernels []*abi.Kernel) ([]*GPUProgram, error) {
-	text, err := abi.Encode(kernels)
-	if err != nil {
-		return nil, err
-	}
-	return g.load(text, kernels...)
-}
-
-func (g *GPU) load(text []byte, kernels ...*abi.Kernel) (programs []*GPUProgram, err error) {
+func (g *GPU) LoadAll(kernels []*abi.Kernel) (programs []*GPUProgram, err error) {
 	var module driver.Module
-	text = append(text, 0)
+	text := append([]byte(abi.JoinPTX(g.target, kernels...)), 0)
 	if err := g.do(func() error { return driver.ModuleLoadData(&module, unsafe.Pointer(&text[0])) }); err != nil {
 		return nil, fmt.Errorf("load %s: %w", kernels[0].Name, err)
 	}
@@ -155,7 +161,7 @@ func (g *GPU) RunAll(jobs []Job) ([]*Outcome, error) {
 }
 
 func (p *GPUProgram) launch(args []byte, in *Input, stream driver.Stream) (variant int, err error) {
-	planner := p.kernel.Planner()
+	planner := p.kernel.Planner(p.gpu.target)
 	variant, grid := planner.Plan(args, in.grid, in.Processors)
 	var f driver.Function
 	if err := driver.ModuleGetFunction(&f, p.module, p.kernel.Variants[variant].Entry); err != nil {

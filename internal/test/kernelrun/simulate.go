@@ -20,15 +20,19 @@ const (
 type simulated struct {
 	kernel *abi.Kernel
 	module *ptxsim.Module
+	target abi.Target
 }
 
-// Simulate loads a kernel on the interpreter.
-func Simulate(k *abi.Kernel) (Program, error) {
-	module, err := ptxsim.Parse(k.PTX)
+// Simulate loads a kernel on the interpreter, as the oldest GPU would.
+func Simulate(k *abi.Kernel) (Program, error) { return SimulateAs(k, abi.SM70) }
+
+// SimulateAs loads a kernel on the interpreter, as a GPU of the target would.
+func SimulateAs(k *abi.Kernel, target abi.Target) (Program, error) {
+	module, err := ptxsim.Parse(k.PTX(target))
 	if err != nil {
 		return nil, err
 	}
-	return &simulated{k, module}, nil
+	return &simulated{k, module, target}, nil
 }
 
 func (p *simulated) Run(in *Input) (*Outcome, error) {
@@ -37,7 +41,7 @@ func (p *simulated) Run(in *Input) (*Outcome, error) {
 	if err != nil {
 		return nil, err
 	}
-	planner := p.kernel.Planner()
+	planner := p.kernel.Planner(p.target)
 	variant, grid := planner.Plan(args, in.grid, in.Processors)
 	err = p.module.Run(ptxsim.Launch{
 		Entry: p.kernel.Variants[variant].Entry,

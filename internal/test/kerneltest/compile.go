@@ -15,6 +15,7 @@ import (
 	"github.com/gouda-gpu/gouda/internal/abi"
 	"github.com/gouda-gpu/gouda/internal/compiler"
 	"github.com/gouda-gpu/gouda/internal/compiler/frontend"
+	"github.com/gouda-gpu/gouda/internal/compiler/launcher"
 	"github.com/gouda-gpu/gouda/internal/compiler/load"
 	"github.com/gouda-gpu/gouda/internal/test/kernelrun"
 	"github.com/gouda-gpu/gouda/internal/test/testenv"
@@ -39,7 +40,11 @@ func Compile(pkg *load.Package, k *load.Kernel, instance *ssa.Function) (*Kernel
 		return nil, err
 	}
 	optimised, err := compiler.Build(f, true)
-	return &Kernel{Plain: plain, Optimised: optimised}, err
+	if err != nil {
+		return nil, err
+	}
+	launcher.NameArgs(optimised, instance)
+	return &Kernel{Plain: plain, Optimised: optimised}, nil
 }
 
 var loadOwnPackage = sync.OnceValues(func() ([]*load.Package, error) {

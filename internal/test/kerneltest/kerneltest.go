@@ -12,6 +12,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
+	"strings"
 	"sync"
 	"testing"
 
@@ -124,7 +126,7 @@ func (k *Kernel) load(t *testing.T) []engine {
 	if k.engines != nil {
 		return k.engines
 	}
-	t.Run("ptxas", func(t *testing.T) { Assemble(t, k.Plain.PTX, k.Optimised.PTX) })
+	var modules []string
 	var engines []engine
 	add := func(name string, p kernelrun.Program, err error) {
 		if err != nil {
@@ -133,17 +135,23 @@ func (k *Kernel) load(t *testing.T) []engine {
 		engines = append(engines, engine{name, p})
 	}
 	for i, form := range []*abi.Kernel{k.Plain, k.Optimised} {
-		name := []string{"unoptimised", "optimised"}[i]
-		p, err := kernelrun.Simulate(form)
-		add(name+" PTX in the interpreter", p, err)
-		if gpu := GPU(t); gpu != nil {
-			p, err := gpu.Load(form)
-			add(name+" PTX on the GPU", p, err)
+		for _, target := range form.Targets() {
+			name := fmt.Sprint([]string{"unoptimised", "optimised"}[i], " PTX for ", target)
+			modules = append(modules, form.PTX(target))
+			p, err := kernelrun.SimulateAs(form, target)
+			add(name+" in the interpreter", p, err)
+			if gpu := GPU(t).As(target); gpu != nil {
+				p, err := gpu.Load(form)
+				add(name+" on the GPU", p, err)
+			}
 		}
 	}
+	t.Run("ptxas", func(t *testing.T) { Assemble(t, modules...) })
 	k.engines = engines
 	return engines
 }
+
+var targetLine = regexp.MustCompile(`\.target (\w+)`)
 
 // Assemble fails the test if ptxas refuses any of the modules, and ends it if there is no ptxas.
 func Assemble(t testing.TB, modules ...string) {
@@ -155,7 +163,8 @@ func Assemble(t testing.TB, modules ...string) {
 			t.Fatal(err)
 		}
 		// ptxas 13 assembles for nothing older than sm_75. Its optimiser would only take time.
-		out, err := exec.Command(ptxas, "-arch=sm_75", "-O0", "-o", file+".cubin", file).CombinedOutput()
+		arch := strings.Replace(targetLine.FindStringSubmatch(text)[1], "sm_70", "sm_75", 1)
+		out, err := exec.Command(ptxas, "-arch="+arch, "-O0", "-o", file+".cubin", file).CombinedOutput()
 		if err != nil {
 			t.Errorf("ptxas: %v\n%s\n%.20000s", err, out, text)
 		}

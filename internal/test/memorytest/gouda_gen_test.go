@@ -3,17 +3,10 @@
 package memorytest
 
 import (
-	goudaEmbed "embed"
-
 	"github.com/gouda-gpu/gouda/cuda"
 	"github.com/gouda-gpu/gouda/kernel"
 	goudaLaunch "github.com/gouda-gpu/gouda/launch"
 )
-
-//go:embed gouda_gen_test.ptx helpers_test.go
-var goudaTestFiles goudaEmbed.FS
-
-var goudaTestCode = goudaLaunch.Code{Version: goudaLaunch.V1, Files: &goudaTestFiles, PTX: "gouda_gen_test.ptx"}
 
 // launchAdd queues the kernel add on the stream.
 func launchAdd(s *cuda.Stream, g cuda.Grid, x cuda.Buffer[int32], v int32) error {
@@ -25,7 +18,7 @@ func launchAdd(s *cuda.Stream, g cuda.Grid, x cuda.Buffer[int32], v int32) error
 		x []int32
 		v int32
 	}
-	return goudaLaunch.Run(&goudaTestCode, "add", s, g, &args{x, v}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_add, s, g, &args{x, v}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { add(t, p.x, p.v) }
 	})
 }

@@ -4,15 +4,16 @@ import (
 	"bytes"
 	"encoding/gob"
 	"encoding/json"
-	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"sync"
 	"testing"
 
 	"github.com/gouda-gpu/gouda/internal/abi"
+	"github.com/gouda-gpu/gouda/internal/compiler/ir"
 	"github.com/gouda-gpu/gouda/internal/compiler/load"
 	"github.com/gouda-gpu/gouda/internal/test/kerneltest"
 	"github.com/gouda-gpu/gouda/internal/test/randkernel"
@@ -84,14 +85,14 @@ func forms(trials []*trial, form int) (kernels []*abi.Kernel) {
 	return kernels
 }
 
-// modules joins the trials' PTX into a module for each form.
-func modules(t *testing.T, trials []*trial) []string {
-	plain, plainErr := abi.Encode(forms(trials, 0))
-	optimised, optimisedErr := abi.Encode(forms(trials, 1))
-	if err := errors.Join(plainErr, optimisedErr); err != nil {
-		t.Fatal(err)
+// modules joins the trials' PTX into a module for each form and target.
+func modules(trials []*trial) (texts []string) {
+	for form := range 2 {
+		for _, target := range ir.Targets {
+			texts = append(texts, abi.JoinPTX(target, forms(trials, form)...))
+		}
 	}
-	return []string{string(plain), string(optimised)}
+	return slices.Compact(texts)
 }
 
 // workers runs functions on all cores.

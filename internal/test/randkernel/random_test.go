@@ -63,7 +63,7 @@ func TestRandomKernelsAgreeWithGo(t *testing.T) {
 		t.Error("about a third of the launches should fault")
 	}
 	if *kernels <= quickKernels && !t.Failed() {
-		t.Run("ptxas", func(t *testing.T) { kerneltest.Assemble(t, modules(t, last)...) })
+		t.Run("ptxas", func(t *testing.T) { kerneltest.Assemble(t, modules(last)...) })
 	}
 }
 

@@ -102,7 +102,7 @@ func (r *reducer) wrong(lines []string) bool {
 			err = in.Compare(want, got, 0)
 		}
 		if err != nil {
-			r.report, r.ptx, r.cases = fmt.Sprintf("%v\n%+v", err, c), k.Optimised.PTX, r.cases[i:i+1]
+			r.report, r.ptx, r.cases = fmt.Sprintf("%v\n%+v", err, c), k.Optimised.PTX(abi.SM70), r.cases[i:i+1]
 			return true
 		}
 	}

@@ -3,17 +3,10 @@
 package robust
 
 import (
-	goudaEmbed "embed"
-
 	"github.com/gouda-gpu/gouda/cuda"
 	"github.com/gouda-gpu/gouda/kernel"
 	goudaLaunch "github.com/gouda-gpu/gouda/launch"
 )
-
-//go:embed gouda_gen_test.ptx kernels_test.go
-var goudaTestFiles goudaEmbed.FS
-
-var goudaTestCode = goudaLaunch.Code{Version: goudaLaunch.V1, Files: &goudaTestFiles, PTX: "gouda_gen_test.ptx"}
 
 // launchAdd queues the kernel add on the stream.
 func launchAdd(s *cuda.Stream, g cuda.Grid, dst, src cuda.Buffer[int32], k int32) error {
@@ -25,7 +18,7 @@ func launchAdd(s *cuda.Stream, g cuda.Grid, dst, src cuda.Buffer[int32], k int32
 		dst, src []int32
 		k        int32
 	}
-	return goudaLaunch.Run(&goudaTestCode, "add", s, g, &args{dst, src, k}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_add, s, g, &args{dst, src, k}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { add(t, p.dst, p.src, p.k) }
 	})
 }
@@ -40,7 +33,7 @@ func launchPoke(s *cuda.Stream, g cuda.Grid, x cuda.Buffer[int32], i int) error 
 		x []int32
 		i int
 	}
-	return goudaLaunch.Run(&goudaTestCode, "poke", s, g, &args{x, i}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_poke, s, g, &args{x, i}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { poke(t, p.x, p.i) }
 	})
 }
@@ -55,7 +48,7 @@ func launchPokeUnchecked(s *cuda.Stream, g cuda.Grid, x cuda.Buffer[int32], i in
 		x []int32
 		i int
 	}
-	return goudaLaunch.Run(&goudaTestCode, "pokeUnchecked", s, g, &args{x, i}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_pokeUnchecked, s, g, &args{x, i}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { pokeUnchecked(t, p.x, p.i) }
 	})
 }
@@ -64,7 +57,7 @@ func launchPokeUnchecked(s *cuda.Stream, g cuda.Grid, x cuda.Buffer[int32], i in
 func launchGreet(s *cuda.Stream, g cuda.Grid, quiet bool) error {
 	type args struct{ quiet bool }
 	type params struct{ quiet bool }
-	return goudaLaunch.Run(&goudaTestCode, "greet", s, g, &args{quiet}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_greet, s, g, &args{quiet}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { greet(t, p.quiet) }
 	})
 }
@@ -79,7 +72,7 @@ func launchMeet(s *cuda.Stream, g cuda.Grid, counts cuda.Buffer[int32], culprit,
 		counts         []int32
 		culprit, place int
 	}
-	return goudaLaunch.Run(&goudaTestCode, "meet", s, g, &args{counts, culprit, place}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_meet, s, g, &args{counts, culprit, place}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { meet(t, p.counts, p.culprit, p.place) }
 	})
 }
@@ -94,7 +87,7 @@ func launchRelay(s *cuda.Stream, g cuda.Grid, state cuda.Buffer[int32], culprit 
 		state   []int32
 		culprit int32
 	}
-	return goudaLaunch.Run(&goudaTestCode, "relay", s, g, &args{state, culprit}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_relay, s, g, &args{state, culprit}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { relay(t, p.state, p.culprit) }
 	})
 }
@@ -109,7 +102,7 @@ func launchNumber(s *cuda.Stream, g cuda.Grid, x cuda.Buffer[int32], w, h int) e
 		x    []int32
 		w, h int
 	}
-	return goudaLaunch.Run(&goudaTestCode, "number", s, g, &args{x, w, h}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_number, s, g, &args{x, w, h}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { number(t, p.x, p.w, p.h) }
 	})
 }
@@ -118,7 +111,7 @@ func launchNumber(s *cuda.Stream, g cuda.Grid, x cuda.Buffer[int32], w, h int) e
 func launchStamp(s *cuda.Stream, g cuda.Grid, x cuda.Buffer[uint8]) error {
 	type args struct{ x cuda.Buffer[uint8] }
 	type params struct{ x []uint8 }
-	return goudaLaunch.Run(&goudaTestCode, "stamp", s, g, &args{x}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_stamp, s, g, &args{x}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { stamp(t, p.x) }
 	})
 }
@@ -127,7 +120,7 @@ func launchStamp(s *cuda.Stream, g cuda.Grid, x cuda.Buffer[uint8]) error {
 func launchReverse(s *cuda.Stream, g cuda.Grid, x cuda.Buffer[int32]) error {
 	type args struct{ x cuda.Buffer[int32] }
 	type params struct{ x []int32 }
-	return goudaLaunch.Run(&goudaTestCode, "reverse", s, g, &args{x}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_reverse, s, g, &args{x}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { reverse(t, p.x) }
 	})
 }
@@ -136,7 +129,7 @@ func launchReverse(s *cuda.Stream, g cuda.Grid, x cuda.Buffer[int32]) error {
 func launchReverseStatic(s *cuda.Stream, g cuda.Grid, x cuda.Buffer[int32]) error {
 	type args struct{ x cuda.Buffer[int32] }
 	type params struct{ x []int32 }
-	return goudaLaunch.Run(&goudaTestCode, "reverseStatic", s, g, &args{x}, func(p *params) func(kernel.Thread) {
+	return goudaLaunch.Run(&goudaKernel_reverseStatic, s, g, &args{x}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { reverseStatic(t, p.x) }
 	})
 }

@@ -1,0 +1,197 @@
+// Package stale compares what a kernel was compiled from with the source that the running program
+// was built from, where that is on disk.
+package stale
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/gouda-gpu/gouda/internal/abi"
+	"github.com/gouda-gpu/gouda/internal/abi/fingerprint"
+)
+
+// A Kernel is what the generated files say about a kernel's source.
+type Kernel struct {
+	Package   string // its import path
+	Folder    string // of the generated files, as the program names it
+	IsTest    bool   // it is in a test file
+	Sources   []abi.Source
+	Generated string // some text that only the same generated files hold
+	Table     abi.Table
+}
+
+var running = struct {
+	sync.Mutex
+	*program
+}{}
+
+// Check returns why k is stale, if it is. Otherwise it returns where the lines of k.Table are now,
+// for those that have moved.
+func Check(k *Kernel) (moved map[abi.Position]abi.Position, err error) {
+	running.Lock()
+	defer running.Unlock()
+	if running.program == nil {
+		running.program = thisProgram()
+	}
+	return running.check(k)
+}
+
+func (p *program) check(k *Kernel) (map[abi.Position]abi.Position, error) {
+	for _, s := range k.Sources {
+		if i := slices.IndexFunc(s.Tags, func(tag string) bool { return slices.Contains(p.tags, tag) }); i >= 0 {
+			return nil, fmt.Errorf("the build tag %s chooses other code in package %s than gen compiles; build without it", s.Tags[i], s.Package)
+		}
+	}
+	var difference error
+	found := map[string]sighting{}
+	for i := range k.Sources {
+		s := &k.Sources[i]
+		if f := p.folderOf(k, s.Package); f != nil && difference == nil {
+			difference = f.compare(s, s.Tests && (k.IsTest || p.tests(s.Package)), k.prefix(s), found)
+		}
+	}
+	moved := follow(k.Table, found)
+	if (difference != nil || len(moved) > 0) && !p.wasBuiltHere(k) {
+		return nil, nil
+	}
+	if difference != nil {
+		return nil, fmt.Errorf("%w; run go generate", difference)
+	}
+	return moved, nil
+}
+
+// prefix returns what stands before the names of a package's files in positions.
+func (k *Kernel) prefix(s *abi.Source) string {
+	if s.Package == k.Package {
+		return ""
+	}
+	return s.Package + "/"
+}
+
+// wasBuiltHere tells the program's own source from another version's that lies in its place.
+func (p *program) wasBuiltHere(k *Kernel) bool {
+	own := p.folderOf(k, k.Package)
+	if own == nil {
+		return false
+	}
+	for _, name := range own.generated {
+		path := filepath.Join(own.path, name)
+		if text, _ := os.ReadFile(path); bytes.Contains(text, []byte(k.Generated)) {
+			return true
+		}
+		// Generating again does not mend a program that has been built. Only a folder
+		// that the program names in full is surely the same, though.
+		if filepath.IsAbs(k.Folder) && p.changed(path) {
+			return true
+		}
+	}
+	return false
+}
+
+// A folder is what is left of a package as it was when the program was built.
+type folder struct {
+	path      string
+	files     []*fingerprint.File // those that have not changed since
+	generated []string
+	edited    bool // a file has changed since
+	renamed   bool // a file may have come or gone since
+
+	packages map[scope]*fingerprint.Package
+}
+
+type scope struct {
+	name  string
+	tests bool
+}
+
+func (p *program) folderOf(k *Kernel, pkg string) *folder {
+	path := p.locate(k, pkg)
+	f, known := p.folders[path]
+	if !known {
+		f = p.read(path)
+		p.folders[path] = f
+	}
+	return f
+}
+
+func (p *program) read(path string) *folder {
+	entries, err := os.ReadDir(path)
+	if err != nil {
+		return nil
+	}
+	f := &folder{path: path, packages: map[scope]*fingerprint.Package{}}
+	for _, entry := range entries {
+		name := entry.Name()
+		if strings.HasPrefix(name, fingerprint.GeneratedPrefix) {
+			f.generated = append(f.generated, name)
+		}
+		// A program that is no test never looks into test files.
+		if !fingerprint.IsSource(name) || entry.IsDir() || strings.HasSuffix(name, "_test.go") && !p.mayBeTest {
+			continue
+		}
+		// The time is taken second, so that it shows an edit during the read.
+		if text, err := os.ReadFile(filepath.Join(path, name)); err != nil || p.changed(filepath.Join(path, name)) {
+			f.edited = true
+		} else {
+			f.files = append(f.files, fingerprint.Scan(name, text))
+		}
+	}
+	f.renamed = p.changed(path)
+	return f
+}
+
+// A sighting is where a declaration is now.
+type sighting struct {
+	file  string
+	lines []int
+}
+
+// compare returns a difference between f and s, and adds what is the same to found, by file
+// prefix and hash. Any file that has not changed can prove that something is new. To prove that
+// something is gone takes them all.
+func (f *folder) compare(s *abi.Source, tests bool, prefix string, found map[string]sighting) error {
+	in := scope{s.Name, tests}
+	if f.packages[in] == nil {
+		f.packages[in] = fingerprint.NewPackage(s.Name, f.files, tests)
+	}
+	lost := slices.ContainsFunc(s.Files, func(name string) bool {
+		return !slices.ContainsFunc(f.files, func(file *fingerprint.File) bool { return file.Name == name })
+	})
+	whole := !f.edited && (!lost || !f.renamed)
+	for i, then := range slices.Concat(s.Reached, s.Watched) {
+		var hashes []string
+		for _, d := range f.packages[in].Find(then.Name) {
+			hash, at := d.Hash(s.Imports), sighting{prefix + d.File.Name, d.Lines()}
+			if !slices.Contains(then.Hashes, hash) {
+				return fmt.Errorf("%s at %s:%d is new or has changed", then.Name, at.file, at.lines[0])
+			}
+			hashes, found[prefix+hash] = append(hashes, hash), at
+		}
+		gone := slices.ContainsFunc(then.Hashes, func(hash string) bool { return !slices.Contains(hashes, hash) })
+		if gone && whole && i < len(s.Reached) {
+			return fmt.Errorf("%s is gone from package %s", then.Name, s.Package)
+		}
+	}
+	return nil
+}
+
+func follow(table abi.Table, found map[string]sighting) map[abi.Position]abi.Position {
+	moved := map[abi.Position]abi.Position{}
+	for _, f := range table {
+		prefix := f.Name[:strings.LastIndex(f.Name, "/")+1]
+		for _, then := range f.Declarations {
+			now := found[prefix+then.Key]
+			for i, line := range then.Lines[:min(len(then.Lines), len(now.lines))] {
+				if from, to := (abi.Position{File: f.Name, Line: line}), (abi.Position{File: now.file, Line: now.lines[i]}); from != to {
+					moved[from] = to
+				}
+			}
+		}
+	}
+	return moved
+}

@@ -1,0 +1,47 @@
+package launch
+
+import (
+	"encoding/binary"
+	"slices"
+	"unsafe"
+
+	"github.com/gouda-gpu/gouda/internal/abi"
+	"github.com/gouda-gpu/gouda/internal/device"
+)
+
+// The CPU device explains a launch as it would go on an H100.
+const (
+	modelTarget     = abi.SM90a
+	modelProcessors = 132
+)
+
+// explain reports the variant that a GPU would have taken for a launch on the CPU device.
+func (in *instance) explain(g device.Grid, args unsafe.Pointer) {
+	if g.Blocks.X == 0 {
+		return
+	}
+	block := make([]byte, in.kernel.ArgBytes)
+	params := block[abi.HeaderBytes:]
+	for _, m := range in.plan.values {
+		copy(params[m.to:], bytesAt(args, m.from, m.size))
+	}
+	// A GPU's allocations start at multiples of 256, which Go's do not. So addresses are made up.
+	var allocations []*device.Resource
+	for _, m := range in.plan.buffers {
+		b := (*device.Buffer[byte])(unsafe.Add(args, m.from))
+		if b.Len() > 0 {
+			allocations = append(allocations, b.Resource())
+			start := uint64(slices.Index(allocations, b.Resource())+1) << 44
+			binary.LittleEndian.PutUint64(params[m.to:], start+uint64(b.Span().Offset))
+			binary.LittleEndian.PutUint64(params[m.to+8:], uint64(b.Len()))
+			binary.LittleEndian.PutUint64(params[m.to+16:], uint64(b.Len()))
+		}
+	}
+	grid := abi.Grid{
+		Blocks:      [3]int{g.Blocks.X, max(g.Blocks.Y, 1), max(g.Blocks.Z, 1)},
+		Threads:     [3]int{g.Threads.X, max(g.Threads.Y, 1), max(g.Threads.Z, 1)},
+		SharedBytes: g.SharedBytes,
+	}
+	variant, _ := in.explainer.Plan(block, grid, modelProcessors)
+	in.explainer.Explain(variant, block, grid, modelProcessors)
+}
