@@ -14,7 +14,7 @@ type Float16 struct{ Bits uint16 }
 // NewFloat16 rounds x to the nearest Float16, ties to even.
 func NewFloat16(x float32) Float16 {
 	if OnGPU() {
-		return Float16{uint16(intrinsic.HalfFromFloat32(x))}
+		return Float16{intrinsic.ToFloat16(x)}
 	}
 	return Float16{half.FromFloat32(x)}
 }
@@ -22,7 +22,7 @@ func NewFloat16(x float32) Float16 {
 // Float32 returns h exactly.
 func (h Float16) Float32() float32 {
 	if OnGPU() {
-		return intrinsic.HalfToFloat32(uint32(h.Bits))
+		return intrinsic.FromFloat16(h.Bits)
 	}
 	return half.ToFloat32(h.Bits)
 }
@@ -32,6 +32,9 @@ type BFloat16 struct{ Bits uint16 }
 
 // NewBFloat16 rounds x to the nearest BFloat16, ties to even.
 func NewBFloat16(x float32) BFloat16 {
+	if OnGPU() {
+		return BFloat16{intrinsic.ToBFloat16(x)}
+	}
 	if x != x {
 		return BFloat16{half.NaN}
 	}

@@ -5,7 +5,7 @@
 //	//gouda:ptx EFFECT TEMPLATE
 //
 // by the template, in which $0, $1… are the results and then the parameters.
-// EFFECT is pure, read, write or sync. Scratch and MapWords it knows by name.
+// EFFECT is pure, read, write or sync. Those with no directive it knows by name.
 // None of them may be called on the CPU.
 package intrinsic
 

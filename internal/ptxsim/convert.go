@@ -93,7 +93,27 @@ func (s *statement) convertAddress() {
 	}
 }
 
+// convertPair decodes the rounding of two floats to the halves of a word, the first to the upper.
+func (s *statement) convertPair(brain bool) {
+	s.require(s.typ() == f32 && s.has("rn"))
+	half := func(v uint64) uint64 { return f16.fromFloat(f32.float(v), roundNearest) }
+	if brain {
+		half = func(v uint64) uint64 {
+			if math.IsNaN(f32.float(v)) {
+				return 0x7FFF
+			}
+			// Neighbouring floats have neighbouring bits, up to the infinity.
+			return uint64(math.RoundToEven(float64(v) / (1 << 16)))
+		}
+	}
+	s.compute(func(a, b, _ uint64) uint64 { return half(a)<<16 | half(b) }, b32, f32, f32)
+}
+
 func (s *statement) convert() {
+	if pair := s.take("f16x2", "bf16x2"); pair != "" {
+		s.convertPair(pair == "bf16x2")
+		return
+	}
 	s.require(len(s.types) == 2)
 	s.arity(2)
 	to, from := s.types[0], s.types[1]

@@ -38,7 +38,7 @@ func (s *statement) floatArithmetic() {
 		s.require(rounded || t == f32 && s.has("approx"))
 		f, sources = func(a, _, _ uint64) uint64 { return t.sqrt(t.float(a), r) }, sources[:1]
 	case "min", "max":
-		f = floatExtreme(t, s.opcode == "max")
+		f = floatExtreme(t, s.opcode == "max", t == f32 && s.has("NaN"))
 	case "abs":
 		f, sources = func(a, _, _ uint64) uint64 { return t.quiet(a &^ t.signBit()) }, sources[:1]
 	case "neg":
@@ -78,11 +78,13 @@ func (t scalar) saturate(v uint64) uint64 {
 	return 0
 }
 
-// floatExtreme is PTX's min or max, which unlike Go's prefer a number to a NaN.
-func floatExtreme(t scalar, greatest bool) func(a, b, _ uint64) uint64 {
+// floatExtreme is PTX's min or max, which unlike Go's prefer a number to a NaN unless told to keep it.
+func floatExtreme(t scalar, greatest, keepNaN bool) func(a, b, _ uint64) uint64 {
 	return func(a, b, _ uint64) uint64 {
 		x, y := t.float(a), t.float(b)
 		switch {
+		case keepNaN && (math.IsNaN(x) || math.IsNaN(y)):
+			return t.fromFloat(math.NaN(), roundNearest)
 		case math.IsNaN(x):
 			return t.quiet(b)
 		case math.IsNaN(y):

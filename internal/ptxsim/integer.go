@@ -129,3 +129,24 @@ func (s *statement) withCarry(t scalar, carryOut bool) {
 		}
 	}
 }
+
+// fourBytes decodes the instructions that work on each byte of two words.
+func (s *statement) fourBytes() {
+	n := len(s.types)
+	s.require(n == 2 && s.opcode == "dp4a" || n == 3 && s.opcode == "vabsdiff4")
+	for _, t := range s.types {
+		s.require(t.integer() && t.bits == 32)
+	}
+	first, second, dot := scalar{s.types[n-2].kind, 8}, scalar{s.types[n-1].kind, 8}, n == 2
+	s.compute(func(a, b, c uint64) (r uint64) {
+		for at := 0; at < 32; at += 8 {
+			x, y := int64(first.extend(a>>at)), int64(second.extend(b>>at))
+			c += uint64(x * y)
+			r |= uint64(max(x-y, y-x)) & 0xFF << at
+		}
+		if dot {
+			return c
+		}
+		return r
+	}, b32, b32, b32, b32)
+}

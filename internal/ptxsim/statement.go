@@ -70,8 +70,10 @@ func (s *statement) dispatch() {
 		s.surface()
 	case "bar", "barrier":
 		s.barrier()
-	case "shfl", "vote", "match", "activemask":
+	case "shfl", "vote", "match", "redux", "activemask":
 		s.warpOperation()
+	case "dp4a", "vabsdiff4":
+		s.fourBytes()
 	case "and", "or", "xor", "not", "cnot", "lop3", "shl", "shr", "shf", "bfe", "bfi", "bfind", "prmt", "brev", "clz", "popc":
 		s.bitwise()
 	default:

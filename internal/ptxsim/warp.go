@@ -43,6 +43,8 @@ func (s *statement) warpOperation() {
 		s.vote(op)
 	case "match":
 		s.match(op)
+	case "redux":
+		s.reduce(op)
 	}
 	s.out.execute = func(t *thread) {
 		if op.masked && t.get(op.mask)>>t.lane()&1 == 0 {
@@ -128,6 +130,23 @@ func (s *statement) match(op *warpOperation) {
 		}
 		t.set(d, same)
 		t.set(p, boolBits(same != 0))
+	}
+}
+
+func (s *statement) reduce(op *warpOperation) {
+	t, name := s.typ(), s.need("add", "min", "max", "and", "or", "xor")
+	s.require(t.bits == 32 && t != f32)
+	combine := s.atomicUpdate(name, t)
+	op.value = s.sources(1, t)[0]
+	d, mask := s.destination(s.operands[0], t, exactly)
+	op.deliver = func(th *thread, m *meeting) {
+		total := m.values[th.lane()]
+		for lane, v := range m.values {
+			if lane != th.lane() && m.lanes>>lane&1 != 0 {
+				total = combine(total, v, 0) & mask
+			}
+		}
+		th.set(d, total)
 	}
 }
 

@@ -21,6 +21,10 @@ func internalIntrinsic(fn *ssa.Function, name string) intrinsic {
 		return (*lowerer).scratch
 	case "MapWords":
 		return (*lowerer).mapWords
+	case "ToFloat16":
+		return toHalf(ir.OpToFloat16s)
+	case "ToBFloat16":
+		return toHalf(ir.OpToBFloat16s)
 	}
 	decl, ok := fn.Syntax().(*ast.FuncDecl)
 	if !ok || decl.Doc == nil {
@@ -32,6 +36,12 @@ func internalIntrinsic(fn *ssa.Function, name string) intrinsic {
 		}
 	}
 	return nil
+}
+
+func toHalf(op ir.Op) intrinsic {
+	return func(l *lowerer, call invocation) value {
+		return value{l.resize(l.emit(op, ir.I32, call.args[0][0], l.f.Float(ir.F32, 0)), ir.I16, true)}
+	}
 }
 
 // asm lowers a call of a function that has a //gouda:ptx EFFECT TEMPLATE directive.

@@ -80,6 +80,15 @@ const (
 	OpFConv
 	OpBitcast // between an integer and a float or Ptr of its size
 
+	// Instructions of the GPU on parts of a register. Only the last passes make any but the first two.
+	OpToFloat16s  // (F32, F32): an I32 with both rounded to binary16, the first in its low half
+	OpToBFloat16s // likewise, to bfloat16
+	OpPermute     // (x, y) of at most 32 bits, as is the result: Int selects among their bytes, as for PTX's prmt
+	OpRotate      // (I32 or I64, I32): left, by the count modulo the width, which for I64 is a constant
+	OpDot4        // (x, y, I32): plus the products of their four bytes; Int has bit 0 if x's are signed, bit 1 if y's are
+	OpDistance4   // (x, y): the absolute differences of their four unsigned bytes; I32
+	OpWarpReduce  // (I32): the operation Op(Int) over all 32 lanes
+
 	OpOffset // (Ptr) plus Int bytes
 	OpElem   // (Ptr, I64 or signed I32) plus index*Int bytes; Len is the array's length, 0 for a slice
 	OpLoad   // (Ptr)

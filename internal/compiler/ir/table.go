@@ -19,6 +19,7 @@ const (
 	FloatCompare
 	Floating
 	Conversion
+	Packed // on parts of a register
 	Address
 	Access // a plain load or store, whose first argument is the pointer
 	Atomic
@@ -113,6 +114,13 @@ var operations = [opCount]struct {
 	OpFToU:         {"ftou", Conversion, pure},
 	OpFConv:        {"fconv", Conversion, pure},
 	OpBitcast:      {"bitcast", Conversion, pure},
+	OpToFloat16s:   {"tofloat16s", Packed, pure},
+	OpToBFloat16s:  {"tobfloat16s", Packed, pure},
+	OpPermute:      {"permute", Packed, pure},
+	OpRotate:       {"rotate", Packed, pure},
+	OpDot4:         {"dot4", Packed, pure},
+	OpDistance4:    {"distance4", Packed, pure | commutes},
+	OpWarpReduce:   {"warpreduce", Other, convergent},
 	OpOffset:       {"offset", Address, pure},
 	OpElem:         {"elem", Address, pure},
 	OpLoad:         {"load", Access, reads},
@@ -193,6 +201,11 @@ func (v *Value) Effect() Effect {
 // Floats reports whether v depends on its arguments alone, and so may be
 // computed anywhere that they are available.
 func (v *Value) Floats() bool { return v.Effect() == Pure && !v.Op.has(pinned) }
+
+// IsFence reports whether v may order its thread's accesses as other blocks see them.
+func (v *Value) IsFence() bool {
+	return v.Op == OpAsm && v.Effect() == Writes || v.Op.IsAtomic() && v.Int == SeqCst || v.Op == OpCall
+}
 
 // ComparesIntegers reports whether v is a comparison of two integers.
 func (v *Value) ComparesIntegers() bool { return v.Op.Class() == Compare && v.Args[0].Type.IsInt() }

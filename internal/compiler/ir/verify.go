@@ -127,6 +127,16 @@ func wellTyped(v *Value) bool {
 		return t.IsFloat() && takes(t, t)
 	case OpFMA:
 		return t.IsFloat() && takes(t, t, t)
+	case OpToFloat16s, OpToBFloat16s:
+		return t == I32 && takes(F32, F32)
+	case OpPermute, OpDistance4:
+		return isWord(t) && isWord(first) && isWord(last) && takes(first, last)
+	case OpRotate:
+		return (t == I32 || t == I64) && takes(t, I32) && (t == I32 || v.Args[1].IsConst())
+	case OpDot4:
+		return t == I32 && len(v.Args) == 3 && isWord(first) && isWord(v.Args[1].Type) && last == I32
+	case OpWarpReduce:
+		return t == I32 && takes(I32)
 	case OpOffset:
 		return t == Ptr && takes(Ptr)
 	case OpElem:
@@ -158,6 +168,9 @@ func wellTyped(v *Value) bool {
 	}
 	return op.IsAtomic() && t.Size() >= 4 && takes(Ptr, t)
 }
+
+// isWord reports whether t is an integer that one register holds.
+func isWord(t Type) bool { return t.IsInt() && t != I64 }
 
 func converts(op Op, from, to Type) bool {
 	switch op {

@@ -84,6 +84,7 @@ var passes = []pass{
 	{"compare-ranges", Plain, gpu, compareRanges},
 	{"hoist-invariants", General, anywhere, hoistInvariants},
 	{"version-loops", General, anywhere, versionLoops},
+	{"forward-swaps", General, gpu, forwardSwaps},
 	{"accumulate-in-registers", General, anywhere, accumulateInRegisters},
 	{"widen-ranges", Wide, gpu, widenRanges},
 	{"cover-ranges", Fast, gpu, coverRanges},
@@ -100,6 +101,10 @@ var passes = []pass{
 	{"narrow-integers", General, gpu, narrowIntegers},
 	{"divide-in-32-bits", General, gpu, divideIn32Bits},
 	{"fuse-products", General, anywhere, fuseProducts},
+	{"reduce-warps", General, gpu, reduceWarps},
+	{"promote-bytes", General, gpu, promoteBytes},
+	{"dot-bytes", General, gpu, dotBytes},
+	{"permute-bytes", General, gpu, permuteBytes},
 }
 
 // An Observer is shown a variant after each pass.

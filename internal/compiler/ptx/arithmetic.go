@@ -116,10 +116,11 @@ func (w *writer) float(v *ir.Value) string {
 	switch v.Op {
 	case ir.OpRounded:
 		return w.register(v.Args[0])
-	case ir.OpFMin:
-		return w.floatExtreme("min", v.Type, operands[0], operands[1])
-	case ir.OpFMax:
-		return w.floatExtreme("max", v.Type, operands[0], operands[1])
+	case ir.OpFMin, ir.OpFMax:
+		if bound := v.Args[1]; bound.IsConst() && !w.hasExtremeWithNaN(v.Type) {
+			return w.clamp(v.Op, operands[0], bound)
+		}
+		return w.floatExtreme(v.Op.String()[1:], v.Type, operands[0], operands[1])
 	case ir.OpCopysign:
 		return w.compute(c, "copysign"+suffix, operands[1], operands[0])
 	case ir.OpFloor, ir.OpCeil, ir.OpTrunc, ir.OpRoundEven:
@@ -130,15 +131,6 @@ func (w *writer) float(v *ir.Value) string {
 		}
 	}
 	return w.compute(c, floatOps[v.Op]+suffix, operands...)
-}
-
-// floatExtreme is Go's min or max. PTX's own ignores a NaN.
-func (w *writer) floatExtreme(name string, t ir.Type, x, y string) string {
-	c, nan := classOfType(t), "0f7FFFFFFF"
-	if t == ir.F64 {
-		nan = "0d7FF8000000000001"
-	}
-	return w.choose(c, w.compute(predicate, "setp.nan."+t.String(), x, y), nan, w.compute(c, name+"."+t.String(), x, y))
 }
 
 func (w *writer) convert(v *ir.Value) string {

@@ -31,10 +31,12 @@ func (w *writer) atomic(v *ir.Value) string {
 		w.emit("fence.sc.gpu")
 		defer w.emit("fence.acq_rel.gpu")
 	}
-	switch w.space(p) {
-	case ir.Local:
+	switch space := w.space(p); {
+	case w.addsOncePerAddress(v):
+		w.addOncePerAddress(v, a)
+	case space == ir.Local:
 		w.private(a, old)
-	case ir.Generic:
+	case space == ir.Generic:
 		// PTX does not define atomics on local memory.
 		local, done := w.newLabel(), w.newLabel()
 		w.emit("@"+w.compute(predicate, "isspacep.local", w.register(p))+" bra", local)

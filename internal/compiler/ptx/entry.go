@@ -18,8 +18,10 @@ type writer struct {
 	params  string // the argument block's name
 	origins ir.Origins
 	uses    []int
+	fences  bool
 
 	foldedUses map[*ir.Value]int
+	readSigned map[*ir.Value]bool
 
 	registers []string               // by value ID, with room for the header's fields
 	tuples    map[*ir.Value][]string // the registers of a Tuple's parts
@@ -27,6 +29,7 @@ type writer struct {
 	objects   map[*ir.Object]string
 	counts    [classCount]int
 	labels    int
+	polls     string // the register that counts them
 	position  ir.Pos
 
 	declarations, prologue, body, stubs strings.Builder
@@ -37,7 +40,7 @@ func writeEntry(m *Module, f *ir.Func, name string) {
 	w := &writer{Module: m, f: f, params: "$args", origins: f.FindOrigins(), uses: f.UseCounts(), foldedUses: countFoldedUses(f),
 		registers: make([]string, f.NumValues()+abi.HeaderBytes/8), tuples: map[*ir.Value][]string{},
 		shadows: map[*ir.Value]string{}, objects: map[*ir.Object]string{}}
-	w.out = &w.body
+	w.out, w.fences, w.readSigned = &w.body, hasFences(f), findSignedLoads(f)
 	order := f.Order()
 	for i, b := range order {
 		var next *ir.Block
@@ -157,6 +160,10 @@ func (w *writer) value(v *ir.Value) string {
 		return w.float(v)
 	case op.Class() == ir.Conversion:
 		return w.convert(v)
+	case op.Class() == ir.Packed:
+		return w.packed(v)
+	case op == ir.OpWarpReduce:
+		return w.warpReduce(v)
 	case op == ir.OpAlloca, op.Class() == ir.Address, op.Class() == ir.Access:
 		return w.memory(v)
 	case op.IsAtomic():

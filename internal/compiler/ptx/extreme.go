@@ -1,10 +1,44 @@
 package ptx
 
 import (
+	"math"
 	"slices"
 
 	"github.com/gouda-gpu/gouda/internal/compiler/ir"
 )
+
+func (w *writer) hasExtremeWithNaN(t ir.Type) bool { return t == ir.F32 && w.f.Target >= ir.SM80 }
+
+// floatExtreme is Go's min or max. PTX's plain ones ignore a NaN.
+func (w *writer) floatExtreme(name string, t ir.Type, x, y string) string {
+	c, nan := classOfType(t), "0f7FFFFFFF"
+	if w.hasExtremeWithNaN(t) {
+		return w.compute(c, name+".NaN.f32", x, y)
+	}
+	if t == ir.F64 {
+		nan = "0d7FF8000000000001"
+	}
+	return w.choose(c, w.compute(predicate, "setp.nan."+t.String(), x, y), nan, w.compute(c, name+"."+t.String(), x, y))
+}
+
+// clamp is Go's min or max of x and a constant, which takes just a comparison.
+func (w *writer) clamp(op ir.Op, x string, bound *ir.Value) string {
+	c := bound.Float()
+	if math.IsNaN(c) {
+		return w.register(bound)
+	}
+	// Of two zeros, max prefers +0 and min -0.
+	test := [2]string{"le", "lt"}
+	if op == ir.OpFMin {
+		test = [2]string{"gt", "ge"}
+	}
+	name := test[0]
+	if math.Signbit(c) {
+		name = test[1]
+	}
+	past := w.compute(predicate, "setp."+name+"."+bound.Type.String(), x, w.operand(bound))
+	return w.choose(classOfType(bound.Type), past, w.operand(bound), x)
+}
 
 // For sm_90 and sm_100, NVIDIA's assembler joins two of min.s32 or max.s32 into one instruction,
 // and loses the sign of an operand that it has found to be a negation: max(max(a, -b), c) comes out

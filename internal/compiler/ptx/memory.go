@@ -29,6 +29,9 @@ func (w *writer) memory(v *ir.Value) string {
 	case ir.OpOffset, ir.OpElem:
 		return w.advance(v)
 	case ir.OpLoad:
+		if w.readSigned[v] {
+			return w.compute(bits32, fmt.Sprintf("ld%s.s%d", space, v.Type.Bits()), w.address(p))
+		}
 		return w.load("ld"+space, v.Type, w.address(p))
 	case ir.OpStore:
 		w.emit("st"+space+memoryType(v.Args[1].Type), w.address(p), w.stored(v.Args[1]))
@@ -46,6 +49,17 @@ func (w *writer) memory(v *ir.Value) string {
 		w.emit(fmt.Sprintf("st%s.v%d%s", space, len(parts), memoryType(v.Args[1].Type)), w.address(p), braces(parts))
 	}
 	return ""
+}
+
+// findSignedLoads returns the loads of 8 or 16 bits whose sign is extended, which the load can do itself.
+func findSignedLoads(f *ir.Func) map[*ir.Value]bool {
+	loads := map[*ir.Value]bool{}
+	for v := range f.Values {
+		if v.Op == ir.OpSExt && v.Args[0].Op == ir.OpLoad && v.Args[0].Type < ir.I32 {
+			loads[v.Args[0]] = true
+		}
+	}
+	return loads
 }
 
 func braces(parts []string) string { return "{" + strings.Join(parts, ", ") + "}" }

@@ -13,6 +13,7 @@ type class int
 
 const (
 	predicate class = iota
+	bits16
 	bits32
 	bits64
 	single
@@ -21,7 +22,7 @@ const (
 )
 
 var classes = [classCount]struct{ prefix, typ string }{
-	{"%p", "pred"}, {"%r", "b32"}, {"%rd", "b64"}, {"%f", "f32"}, {"%fd", "f64"},
+	{"%p", "pred"}, {"%h", "b16"}, {"%r", "b32"}, {"%rd", "b64"}, {"%f", "f32"}, {"%fd", "f64"},
 }
 
 func classOfType(t ir.Type) class {

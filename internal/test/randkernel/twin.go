@@ -10,7 +10,7 @@ import (
 
 // Files returns the files, by base name, of a main package that holds the kernels.
 func Files(kernels []*Kernel) map[string]string {
-	files := map[string]string{"helpers.go": helpers}
+	files := map[string]string{"helpers.go": helpers, "instructions.go": instructionHelpers}
 	for _, k := range kernels {
 		files[k.Name+".go"] = k.Source
 	}

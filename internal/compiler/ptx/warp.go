@@ -1,0 +1,95 @@
+package ptx
+
+import (
+	"strconv"
+
+	"github.com/gouda-gpu/gouda/internal/compiler/ir"
+)
+
+const (
+	warpSize = 32
+	allLanes = "0xffffffff"
+)
+
+func (w *writer) warpReduce(v *ir.Value) string {
+	name, x := integerOps[ir.Op(v.Int)].name+"32", w.register(v.Args[0])
+	if w.f.Target >= ir.SM80 {
+		return w.compute(bits32, "redux.sync."+name, x, allLanes)
+	}
+	for step := 1; step < warpSize; step *= 2 {
+		x = w.compute(bits32, name, x, w.compute(bits32, "shfl.sync.bfly.b32", x, strconv.Itoa(step), "31", allLanes))
+	}
+	return x
+}
+
+func hasFences(f *ir.Func) bool {
+	for v := range f.Values {
+		if v.IsFence() {
+			return true
+		}
+	}
+	return false
+}
+
+// addsOncePerAddress reports whether v is an atomic addition that another lane may do on this one's behalf.
+// A fence would not cover what another lane did. The assembler itself combines integers that all go to one argument.
+func (w *writer) addsOncePerAddress(v *ir.Value) bool {
+	base, _ := v.Args[0].Base()
+	return v.Op == ir.OpAtomicAdd && v.Int == ir.Relaxed && w.uses[v.ID] == 0 && w.space(base) == ir.Global &&
+		!w.fences && (base.Op != ir.OpParam || v.Type.IsFloat())
+}
+
+// addOncePerAddress has one lane add for all those that have the same address, since memory takes such
+// additions one at a time. Finding those lanes is slow too, so it is done only where some are neighbours.
+func (w *writer) addOncePerAddress(v *ir.Value, a atomicAccess) {
+	const enoughNeighbours = 4 // lane 0 counts as its own
+	c, address := classOfType(a.typ), w.register(v.Args[0])
+	alone, again, summed, done := w.newLabel(), w.newLabel(), w.newLabel(), w.newLabel()
+	lanes := w.compute(bits32, "activemask.b32")
+	from := func(x, lane string) string { return w.compute(bits32, "shfl.sync.idx.b32", x, lane, "31", lanes) }
+
+	low := w.compute(bits32, "cvt.u32.u64", address)
+	same := w.compute(predicate, "setp.eq.u32", low, w.compute(bits32, "shfl.sync.up.b32", low, "1", "0", lanes))
+	neighbours := w.compute(bits32, "popc.b32", w.compute(bits32, "vote.sync.ballot.b32", same, lanes))
+	w.emit("@"+w.compute(predicate, "setp.lt.u32", neighbours, literal(enoughNeighbours))+" bra", alone)
+
+	// Each lane links to the last of its peers that its sum lacks, and each round doubles the links' length.
+	peers := w.compute(bits32, "match.any.sync.b64", address, lanes)
+	peersIn := func(mask string) string {
+		return w.compute(bits32, "and.b32", peers, w.compute(bits32, "mov.u32", mask))
+	}
+	link, sum := w.compute(bits32, "bfind.u32", peersIn("%lanemask_lt")), w.compute(c, "mov.b"+width(a.typ), a.operands[0])
+	w.label(again)
+	linked := w.compute(predicate, "setp.ge.s32", link, "0")
+	w.emit("@!"+w.compute(predicate, "vote.sync.any.pred", linked, lanes)+" bra", summed)
+	below := w.mapWords(a.typ, sum, func(word string) string { return from(word, link) })
+	next := from(link, link)
+	w.emit("@"+linked+" mov.b"+width(a.typ), sum, w.updated(atomicAccess{op: a.op, typ: a.typ, operands: []string{below}}, sum))
+	w.emit("@"+linked+" mov.b32", link, next)
+	w.emit("bra", again)
+
+	// The barriers keep the addition between each peer's earlier and later accesses.
+	w.label(summed)
+	w.emit("bar.warp.sync", lanes)
+	added, total := w.newLabel(), a
+	total.operands = []string{sum}
+	w.emit("@"+w.compute(predicate, "setp.ne.u32", peersIn("%lanemask_gt"), "0")+" bra", added)
+	w.contended(total, "", false)
+	w.label(added)
+	w.emit("bar.warp.sync", lanes)
+	w.emit("bra", done)
+
+	w.label(alone)
+	w.contended(a, "", false)
+	w.label(done)
+}
+
+// mapWords passes each 32 bits of x through f.
+func (w *writer) mapWords(t ir.Type, x string, f func(string) string) string {
+	if t.Size() == 4 {
+		return w.compute(classOfType(t), "mov.b32", f(w.compute(bits32, "mov.b32", x)))
+	}
+	low, high := w.temporary(bits32), w.temporary(bits32)
+	w.emit("mov.b64", braces([]string{low, high}), x)
+	return w.compute(classOfType(t), "mov.b64", braces([]string{f(low), f(high)}))
+}

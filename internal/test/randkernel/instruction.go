@@ -1,0 +1,135 @@
+package randkernel
+
+import (
+	"fmt"
+	"strings"
+)
+
+// The statements here are the ones for which a GPU has special instructions, and near misses of them.
+
+// instructionHelpers is a file of the package that holds the kernels.
+const instructionHelpers = `package main
+
+import (
+	"math"
+	"math/bits"
+)
+
+func distance[T number](a, b T) T {
+	if a > b {
+		return a - b
+	}
+	return b - a
+}
+
+func magnitude[T number](d T) T {
+	if d < 0 {
+		return -d
+	}
+	return d
+}
+
+func rotate32(x uint32, k int) uint32 { return bits.RotateLeft32(x, k) }
+func rotate64(x uint64, k int) uint64 { return bits.RotateLeft64(x, k) }
+func reverse32(x uint32) uint32       { return bits.ReverseBytes32(x) }
+func reverse64(x uint64) uint64       { return bits.ReverseBytes64(x) }
+func greater(x, y float64) float64    { return math.Max(x, y) }
+func lesser(x, y float64) float64     { return math.Min(x, y) }
+`
+
+// scrambled returns a variable of type t whose bytes all vary.
+func (g *generator) scrambled(t numeric) string {
+	return g.let("w", "%s((uint64(%s) + 1) * 0x9E3779B97F4A7C15 >> %d)", t, g.leaf(int64Type), 64-t.Bits())
+}
+
+// byteSum adds up products or distances of the bytes of two words.
+func (g *generator) byteSum() {
+	t, word := pick(g, int32Type, int32Type, intType, pick(g, integers...)), pick(g, typeFor[uint32](), int32Type, typeFor[uint16]())
+	x, y := g.scrambled(word), g.scrambled(word)
+	small, wide := pick(g, "uint8", "uint8", "int8"), pick(g, t, t, int32Type, pick(g, integers...))
+	part := func() string {
+		return pick(g, "W(B(#))", "W(B(#))", "W(B(#))", "W(int8(#))", "W(B(#)&15)", "(W(B(#)>>4) - 8)", "W(int8(B(#)&15) - 8)", "W(B(#) + 100)", "(W(B(#)) - 127)", "W(#>>6&3)", "W(#>>3&63)")
+	}
+	first, second := part(), part()
+	if g.chance(60) {
+		second = first
+	}
+	form := pick(g, "X * Y", "X * Y", "X * Y", "X * K", "X", "X * X", "(X-Y) * (X-Y)", "distance(X, Y)", "magnitude(X - Y)", "max(X-Y, Y-X)", "W(distance(B(U), B(V)))")
+	places, turn := g.rng.Perm(4)[:pick(g, 4, 4, 4, 3, 2)], pick(g, 0, 0, 0, 1, 3)
+	terms := []string{g.leaf(t)}
+	for _, at := range places {
+		u, v := fmt.Sprintf("%s>>%d", x, 8*at%word.Bits()), fmt.Sprintf("%s>>%d", y, 8*(at+turn)%word.Bits())
+		weight := pick(g, 1, 3, 77, 127, 200, 256, -1, -128)
+		term := strings.NewReplacer("X", strings.ReplaceAll(first, "#", u), "Y", strings.ReplaceAll(second, "#", v), "U", u, "V", v, "K", fmt.Sprintf("W(%s)", g.let("k", "%d", weight))).Replace(form)
+		terms = append(terms, fmt.Sprintf("%s(%s)", t, strings.NewReplacer("W", wide.String(), "B", small).Replace(term)))
+	}
+	g.fold(value{g.let("x", "%s", strings.Join(terms, " + ")), t})
+}
+
+// fold mixes in all of an integer's bits, whatever type the variable has.
+func (g *generator) fold(x value) {
+	g.mix(value{fmt.Sprintf("uint8(uint64(%s) * 0x9E3779B97F4A7C15 >> 56)", x.name), typeFor[uint8]()})
+}
+
+// byteShuffle puts a number together from the bytes of others.
+func (g *generator) byteShuffle() {
+	t := pick(g, integers...)
+	var words []value
+	for range g.between(1, 4) {
+		from := pick(g, integers...)
+		words = append(words, value{g.scrambled(from), from})
+	}
+	var parts []string
+	for _, to := range g.rng.Perm(t.Bits() / 8)[:g.between(1, t.Bits()/8)] {
+		w := pick(g, words...)
+		part := pick(g, "uint8(%s)", "uint8(%s)", "uint8(%s)", "%s & 127", "int8(%s)", "uint16(%s)", "uint64(%s) & 0xff00")
+		parts = append(parts, fmt.Sprintf("(%s(%s) << %d)", t, fmt.Sprintf(part, fmt.Sprintf("%s >> %d", w.name, 8*g.rng.IntN(w.typ.Bits()/8))), 8*to))
+	}
+	g.fold(value{g.let("x", "%s", strings.Join(parts, pick(g, " | ", " | ", " + ", " ^ "))), t})
+}
+
+func (g *generator) rotation() {
+	t := pick(g, typeFor[uint32](), typeFor[uint64]())
+	x, count := g.scrambled(t), pick(g, g.anyTerm().text, fmt.Sprint(g.between(-64, 64)), fmt.Sprint(8*g.between(0, 7)))
+	g.fold(value{pick(g, fmt.Sprintf("rotate%d(%s, %s)", t.Bits(), x, count), fmt.Sprintf("reverse%d(%s)", t.Bits(), x)), t})
+}
+
+// halves rounds two floats to 16 bits, and packs them.
+func (g *generator) halves() {
+	kind := pick(g, "Float16", "BFloat16")
+	half := func() string {
+		return fmt.Sprintf("uint32(kernel.New%s(%s).Bits)", pick(g, kind, kind, kind, "Float16"), g.leaf(float32Type))
+	}
+	g.fold(value{g.let("x", "%s | %s<<%d", half(), half(), pick(g, 16, 16, 8)), typeFor[uint32]()})
+}
+
+// viaFloat64 computes with float32 values as package math makes one do.
+func (g *generator) viaFloat64() {
+	var wide func(depth int) string
+	wide = func(depth int) string {
+		if depth == 0 {
+			return fmt.Sprintf("float64(%s)", g.leaf(pick(g, float32Type, float32Type, float32Type, g.anyType())))
+		}
+		x := wide(depth - 1)
+		if g.chance(35) {
+			return fmt.Sprintf("%s(%s)", pick(g, "abs", "floor", "root", "-"), x)
+		}
+		return fmt.Sprintf(pick(g, "greater(%s, %s)", "lesser(%s, %s)", "max(%s, %s)", "(%s + %s)", "float64(%s * %s)"), x, pick(g, wide(depth-1), "0", "0.1", "3"))
+	}
+	x := wide(g.between(0, 2))
+	if g.chance(60) {
+		g.mix(value{"float32(" + x + ")", float32Type})
+		return
+	}
+	g.block(fmt.Sprintf("if %s %s %s", x, pick(g, relations...), pick(g, "0.1", "-1e-50", "1e300", "float64(float32(0.1))", wide(0))), g.assign)
+}
+
+// swapLoop adds to a total by compare-and-swap.
+func (g *generator) swapLoop() {
+	p, x := g.let("p", "&tot[%s&3]", g.anyTerm().text), g.let("x", "%s", g.leaf(int64Type))
+	if g.chance(50) {
+		g.line("for { if old := kernel.AtomicLoad(%s); kernel.AtomicCompareAndSwap(%[1]s, old, old+%s) { break } }", p, x)
+	} else {
+		g.line("for old := int64(0); !kernel.AtomicCompareAndSwap(%s, old, old+%s); { old = kernel.AtomicLoad(%[1]s) }", p, x)
+	}
+}
