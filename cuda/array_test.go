@@ -4,6 +4,7 @@ import (
 	"errors"
 	"image"
 	"image/color"
+	"runtime/debug"
 	"slices"
 	"testing"
 
@@ -206,5 +207,28 @@ func TestFailuresWhileMakingArraysLeakNothing(t *testing.T) {
 			err = errors.Join(try(cuda.NewTexture[float32](a, cuda.Sampling{Normalized: true})).err, try(cuda.NewSurface(a, cuda.BoundaryZero)).err)
 		}
 		refused(t, err, driver.CUDA_ERROR_INVALID_VALUE)
+	}
+}
+
+func TestWhatRunsOutCollectsTheForgottenFirst(t *testing.T) {
+	defer debug.SetGCPercent(debug.SetGCPercent(-1))
+	script, dev := openScripted(t, fakedriver.Config{})
+	a := try(cuda.MakeArray[float32](dev.Stream(), cuda.ArrayShape{Width: 8})).must(t)
+	for _, c := range []struct {
+		kind, call string
+		create     func() error
+	}{
+		{"texture", "TexObjectCreate", func() error { return try(cuda.NewTexture[float32](a, cuda.Sampling{})).err }},
+		{"surface", "SurfObjectCreate", func() error { return try(cuda.NewSurface(a, cuda.BoundaryZero)).err }},
+		{"module", "ModuleLoadDataEx", func() error { return try(dev.LoadModule([]byte(transferPTX))).err }},
+		{"event", "EventCreate", func() error { return try(dev.NewEvent()).err }},
+	} {
+		ok(t, errors.Join(c.create(), c.create(), c.create()))
+		before := script.Live()[c.kind]
+		stop := script.FailNth(c.call, 1, driver.CUDA_ERROR_OUT_OF_MEMORY)
+		ok(t, c.create())
+		if after := script.Live()[c.kind]; !stop() || after != before-2 {
+			t.Errorf("%d %ss are live, from %d with three forgotten", after, c.kind, before)
+		}
 	}
 }

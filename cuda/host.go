@@ -44,22 +44,22 @@ func (b Buffer[T]) Kind() MemoryKind { return MemoryKind(b.real().Kind()) }
 // Host returns the elements of a pinned, write-combined, registered or managed buffer as a Go slice.
 // For any other buffer, and after Free, it returns nil, on the CPU device too.
 //
-// The slice is the buffer's own memory. It is valid until the buffer's Free or the device's Close;
-// to touch it later may crash the program, unless it came from [Pin]. Queued work uses the memory
-// when it runs, so wait for that work before writing what it uses or reading what it writes.
+// The slice is the buffer's own memory. Queued work uses that when it runs, so wait for the work
+// before writing what it uses or reading what it writes. After Free or Close the slice is an ordinary
+// one, with the contents that it had, except for [MakeManaged]'s on a GPU.
 func (b Buffer[T]) Host() []T { return b.real().Visible() }
 
 // MakePinned allocates n zeroed elements of page-locked host memory. [Buffer.Host] gives them as a
 // slice, kernels reach them over the bus, and a [Copy] to or from them runs at the bus's full speed
 // without waiting, beside the work of other streams.
 //
-// It is slow to allocate and to free, so keep it for reuse. The garbage collector does not free it.
+// It is slow to allocate and to free, so keep it for reuse.
 func MakePinned[T any](d *Device, n int) (Buffer[T], error) {
 	return makeKind[T]("cuda.MakePinned", d, device.KindPinned, n)
 }
 
-// MakeWriteCombined is [MakePinned] for data that the host only writes. It bypasses the CPU's caches,
-// which makes uploads faster on some machines, and the host's reads very slow.
+// MakeWriteCombined is [MakePinned] for data that the host only writes. The memory is cached like
+// any other: only the driver has uncached memory, and a slice of that could outlive it.
 func MakeWriteCombined[T any](d *Device, n int) (Buffer[T], error) {
 	return makeKind[T]("cuda.MakeWriteCombined", d, device.KindWriteCombined, n)
 }

@@ -19,7 +19,8 @@ func (h *IPCHandle) UnmarshalBinary(data []byte) error {
 }
 
 // MakeShareable allocates n zeroed elements of device memory that can be exported, as memory from
-// [Make] cannot. The garbage collector does not free it, since another process may be using it.
+// [Make] cannot. It takes a multiple of 2 MiB, so that a handle opens no other buffer. Once it has
+// been exported, the garbage collector does not free it.
 func MakeShareable[T any](d *Device, n int) (Buffer[T], error) {
 	const op = "cuda.MakeShareable"
 	if err := gpu.Do(op, d.real(), func() error { return nil }); err != nil {
@@ -28,14 +29,15 @@ func MakeShareable[T any](d *Device, n int) (Buffer[T], error) {
 	return makeKind[T](op, d, device.KindShareable, n)
 }
 
-// Export returns the handle of a view of memory from [MakeShareable] or [Wrap].
-// Free the buffer only after every process that imported it has freed its own.
+// Export returns the handle of a view of memory from [MakeShareable] or from a [Wrap] of a whole
+// allocation of a multiple of 2 MiB. A process that has imported it keeps the memory past Free.
 func (b Buffer[T]) Export() (IPCHandle, error) {
 	h, err := gpu.ExportBuffer("cuda.Buffer.Export", b.real())
 	return IPCHandle{h}, err
 }
 
-// ImportBuffer returns the view that another process exported, whose elements must be of T's size.
+// ImportBuffer returns the view that another process exported, whose elements are the same
+// numbers as T's, in the same order; names do not count. Anything else is [ErrInvalid].
 // Its Free waits for the work that uses it, and leaves the memory to the exporter.
 func ImportBuffer[T any](d *Device, h IPCHandle) (Buffer[T], error) {
 	return asBuffer(gpu.ImportBuffer[T]("cuda.ImportBuffer", d.real(), h.inner))

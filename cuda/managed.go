@@ -3,7 +3,10 @@ package cuda
 import "github.com/gouda-gpu/gouda/internal/device"
 
 // MakeManaged allocates n zeroed elements whose pages move to whichever side uses them: the host,
-// through [Buffer.Host], or a kernel. The garbage collector does not free it.
+// through [Buffer.Host], or a kernel.
+//
+// On a GPU the memory is the driver's, and the garbage collector cannot see slices of it. So once Host
+// has been called, only Free or the device's Close releases it, and the slice ends with it.
 func MakeManaged[T any](d *Device, n int) (Buffer[T], error) {
 	return makeKind[T]("cuda.MakeManaged", d, device.KindManaged, n)
 }

@@ -17,11 +17,11 @@ func (m *Module) real() *gpu.Module { return (*gpu.Module)(m) }
 // LoadModule loads PTX, a cubin or a fatbin onto a GPU. If PTX does not compile, the error holds
 // the driver's log.
 func (d *Device) LoadModule(image []byte) (*Module, error) {
-	m, err := gpu.LoadModule(d.real(), image)
+	m, err := gpu.LoadModule(d.real(), image, "")
 	return (*Module)(m), err
 }
 
-// Function finds a kernel by name. For a cubin or a fatbin this needs a CUDA 12.4 driver, since
+// Function finds a kernel by name. For an image with no PTX this needs a CUDA 12.4 driver, since
 // older ones do not tell a kernel's parameters.
 func (m *Module) Function(name string) (*Function, error) {
 	f, err := m.real().Function(name)
@@ -60,7 +60,8 @@ type foreignArgument interface {
 
 // Launch queues a kernel of a [Module]. A [Buffer] is passed as a pointer to its first element.
 // Any other argument holds no pointers, and is passed as its bytes: a C int takes an int32.
-// A wrong number or size of arguments is [ErrInvalid].
+// A wrong number or size of arguments is [ErrInvalid], and so is an integer for a float or the
+// reverse, unless the module has no PTX to tell.
 //
 // Nothing checks what the kernel does. If it goes out of bounds, the GPU's context may break; every
 // later call then says so.

@@ -44,6 +44,8 @@ func TestForeignLaunchesAreChecked(t *testing.T) {
 	invalid(ramp.Launch(s, g, b, uint32(4)), "takes 3 arguments", "given 2")
 	invalid(ramp.Launch(s, g, b, uint32(4), scale{}, 1), "takes 3 arguments", "given 4")
 	invalid(ramp.Launch(s, g, b, 4, scale{}), "argument 2 (int) has 8 bytes", "takes 4")
+	invalid(ramp.Launch(s, g, b, float32(4), scale{}), "argument 2 (float32)", "32-bit integer")
+	invalid(ramp.Launch(s, g, 0.0, uint32(4), scale{}), "argument 1 (float64)", "pointer")
 	invalid(ramp.Launch(s, g, b, b, scale{}), "argument 2", "pointer")
 	invalid(ramp.Launch(s, g, count(4), uint32(4), scale{}), "argument 1", "pointers")
 	invalid(ramp.Launch(s, g, nil, uint32(4), scale{}), "argument 1 is nil")
@@ -139,6 +141,9 @@ func TestCubinsAndFatbinsLoad(t *testing.T) {
 		image := try(os.ReadFile(file)).must(t)
 		_, ramp := loadRamp(t, dev, image)
 		rampRuns(t, dev, ramp)
+		if format == "fatbin" {
+			refused(t, ramp.Launch(dev.Stream(), cuda.Over(0), uint64(0), float32(0), scale{}), cuda.ErrInvalid, "wrong type")
+		}
 		refused(t, try(dev.LoadModule(image[:len(image)/2])).err, cuda.ErrInvalid, "cut short")
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/gouda-gpu/gouda/cuda"
 	"github.com/gouda-gpu/gouda/internal/bindings/nvrtc"
 	"github.com/gouda-gpu/gouda/internal/device"
+	"github.com/gouda-gpu/gouda/internal/device/gpu"
 )
 
 // A Module is a program on a GPU.
@@ -35,11 +36,11 @@ func Load(dev *cuda.Device, source string, options Options) (*Module, error) {
 	if err != nil {
 		return nil, err
 	}
-	module, err := dev.LoadModule(program.Image)
+	module, err := gpu.LoadModule((*device.Device)(dev), program.Image, program.ptx)
 	if err != nil {
 		return nil, err
 	}
-	return &Module{module, program}, nil
+	return &Module{(*cuda.Module)(module), program}, nil
 }
 
 // Close is [cuda.Module.Close].
@@ -60,32 +61,30 @@ func (m *Module) Function(name string) (*cuda.Function, error) {
 	return f, err
 }
 
-func architectureOf(gpu cuda.Info) (string, error) {
-	compiler, compilerErr := Version()
-	driver, driverErr := cuda.DriverVersion()
+func architectureOf(info cuda.Info) (string, error) {
+	compiler, err := Version()
 	var n int32
-	if err := cmp.Or(compilerErr, driverErr, nvrtc.GetNumSupportedArchs(&n)); err != nil {
+	if err := cmp.Or(err, nvrtc.GetNumSupportedArchs(&n)); err != nil {
 		return "", err
 	}
 	known := make([]int32, n+1)
 	if err := nvrtc.GetSupportedArchs(&known[0]); err != nil {
 		return "", err
 	}
-	return chooseArchitecture(int32(10*gpu.Major+gpu.Minor), known[:n], compiler, driver)
+	return chooseArchitecture(int32(10*info.Major+info.Minor), known[:n], compiler)
 }
 
 // chooseArchitecture prefers a cubin: the driver need not compile it again, and
 // takes it from a newer NVRTC, whose PTX it would refuse. PTX serves a GPU that
-// is newer than NVRTC, and a driver too old to tell a cubin's parameters.
-func chooseArchitecture(gpu int32, known []int32, compiler, driver cuda.Version) (string, error) {
-	const tellsParameters = 12040
-	if slices.Contains(known, gpu) && (driver >= tellsParameters || compiler > driver) {
-		return fmt.Sprint("sm_", gpu), nil
+// is newer than NVRTC.
+func chooseArchitecture(own int32, known []int32, compiler cuda.Version) (string, error) {
+	if slices.Contains(known, own) {
+		return fmt.Sprint("sm_", own), nil
 	}
-	older := slices.DeleteFunc(slices.Clone(known), func(arch int32) bool { return arch > gpu })
+	older := slices.DeleteFunc(slices.Clone(known), func(arch int32) bool { return arch > own })
 	if len(older) == 0 {
 		return "", device.Errorf(errors.ErrUnsupported, "nvrtc.Load",
-			"NVRTC %v no longer compiles for compute capability %d.%d; set GOUDA_NVRTC to that of CUDA 12", compiler, gpu/10, gpu%10)
+			"NVRTC %v no longer compiles for compute capability %d.%d; set GOUDA_NVRTC to that of CUDA 12", compiler, own/10, own%10)
 	}
 	return fmt.Sprint("compute_", slices.Max(older)), nil
 }

@@ -1,25 +1,31 @@
 package nvrtc
 
 import (
+	"errors"
 	"testing"
 
 	"github.com/gouda-gpu/gouda/cuda"
+	"github.com/gouda-gpu/gouda/internal/device/signature"
+	"github.com/gouda-gpu/gouda/internal/test/testenv"
 )
 
 func TestChooseArchitecture(t *testing.T) {
-	for _, c := range []struct {
-		gpu              int32
-		compiler, driver cuda.Version
-		want             string
-	}{
-		{90, 13000, 13000, "sm_90"},
-		{80, 12000, 12020, "compute_80"},
-		{80, 12060, 12020, "sm_80"},
-		{120, 12040, 13000, "compute_90"},
-		{70, 13000, 13000, ""},
-	} {
-		if got, err := chooseArchitecture(c.gpu, []int32{75, 80, 90}, c.compiler, c.driver); got != c.want || (err != nil) != (c.want == "") {
-			t.Errorf("%+v: got %q, %v", c, got, err)
+	for capability, want := range map[int32]string{90: "sm_90", 80: "sm_80", 120: "compute_90", 70: ""} {
+		if got, err := chooseArchitecture(capability, []int32{75, 80, 90}, 13000); got != want || (err != nil) != (want == "") {
+			t.Errorf("%d: got %q, %v", capability, got, err)
 		}
+	}
+}
+
+func TestACubinComesWithItsPTX(t *testing.T) {
+	if _, err := Version(); errors.Is(err, cuda.ErrNotInstalled) {
+		testenv.MissingLibrary(t, err)
+	}
+	p, err := Compile(`extern "C" __global__ void k(double *x, double a) { *x = a; }`, "sm_80", Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := signature.InPTX(p.ptx)["k"]; len(got) != 2 || got[0].Class != signature.Integer || got[1].Class != signature.Float {
+		t.Errorf("the parameters are %v in\n%s", got, p.ptx)
 	}
 }

@@ -40,6 +40,8 @@ type Program struct {
 	Image   []byte            // PTX or a cubin, for [cuda.Device.LoadModule]
 	Symbols map[string]string // the name in Image of each of [Options].Names
 	Log     string            // the compiler's warnings
+
+	ptx string // that a cubin was made from
 }
 
 // An Error is the compiler's refusal of a source or its options. It matches
@@ -110,7 +112,7 @@ func compile(source, arch string, options Options) (*Program, error) {
 		}
 		p.Symbols[name] = dl.GoString(symbol)
 	}
-	if p.Image, err = image(program); err != nil {
+	if p.Image, p.ptx, err = image(program); err != nil {
 		return nil, err
 	}
 	return p, nil
@@ -131,16 +133,20 @@ func create(source string, options Options) (program nvrtc.Program, err error) {
 	return program, err
 }
 
-// image returns the cubin if the architecture gave one, and else the PTX.
-func image(program nvrtc.Program) ([]byte, error) {
-	if cubin, err := fetch(program, nvrtc.GetCUBINSize, nvrtc.GetCUBIN); len(cubin) > 0 || err != nil {
-		return cubin, err
+// image returns the cubin if the architecture gave one, with the PTX that it was made from, and else the PTX.
+func image(program nvrtc.Program) (image []byte, ptx string, err error) {
+	cubin, cubinErr := fetch(program, nvrtc.GetCUBINSize, nvrtc.GetCUBIN)
+	text, textErr := fetch(program, nvrtc.GetPTXSize, nvrtc.GetPTX)
+	text = bytes.TrimRight(text, "\x00")
+	switch err := cmp.Or(cubinErr, textErr); {
+	case err != nil:
+		return nil, "", err
+	case len(cubin) > 0:
+		return cubin, string(text), nil
+	case len(text) == 0:
+		return nil, "", fmt.Errorf("%w: the flags leave neither PTX nor a cubin", errors.ErrUnsupported)
 	}
-	ptx, err := fetch(program, nvrtc.GetPTXSize, nvrtc.GetPTX)
-	if ptx = bytes.TrimRight(ptx, "\x00"); len(ptx) == 0 && err == nil {
-		err = fmt.Errorf("%w: the flags leave neither PTX nor a cubin", errors.ErrUnsupported)
-	}
-	return ptx, err
+	return text, "", nil
 }
 
 func fetch(program nvrtc.Program, size func(nvrtc.Program, *uint64) error, get func(nvrtc.Program, *byte) error) ([]byte, error) {

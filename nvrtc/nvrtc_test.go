@@ -45,6 +45,26 @@ func TestTemplateRunsOnABuffer(t *testing.T) {
 	}
 }
 
+func TestAnIntegerIsNoFloat(t *testing.T) {
+	needNVRTC(t)
+	dev := gpu(t)
+	m, err := nvrtc.Load(dev, `extern "C" __global__ void k(double a, float b, int c) {}`, nvrtc.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	k, err := m.Function("k")
+	if err := errors.Join(err, k.Launch(dev.Stream(), cuda.Over(1), 1.0, float32(1), int32(1))); err != nil {
+		t.Fatal(err)
+	}
+	for _, args := range [][]any{
+		{1, float32(1), int32(1)}, {cuda.Buffer[float64]{}, float32(1), int32(1)}, {1.0, int32(1), int32(1)}, {1.0, float32(1), float32(1)},
+	} {
+		if err := k.Launch(dev.Stream(), cuda.Over(1), args...); !errors.Is(err, cuda.ErrInvalid) {
+			t.Errorf("%#v: got %v", args, err)
+		}
+	}
+}
+
 func TestHeadersFlagsAndVariables(t *testing.T) {
 	needNVRTC(t)
 	dev := gpu(t)

@@ -30,6 +30,7 @@ type Allocation struct {
 	addr     uint64               // 0 on the CPU device
 	host     atomic.Pointer[byte] // nil if the host cannot reach the memory, and after release
 	borrowed bool
+	offHeap  bool
 }
 
 // An AllocationSpec describes memory that did not come from the pool.
@@ -41,18 +42,20 @@ type AllocationSpec struct {
 	// Borrowed marks memory that its owner takes back: Free waits for the streams that use it,
 	// and Usage leaves out its size.
 	Borrowed bool
+	// OffHeap is as in Memory.
+	OffHeap bool
 	// These are as in ResourceSpec.
-	Holds            []*Resource
-	Release          func() error
-	Manual, Internal bool
+	Holds    []*Resource
+	Release  func() error
+	Internal bool
 }
 
 // Adopt tracks memory that did not come from the pool. If it fails, Release is not called.
 func (d *Device) Adopt(spec AllocationSpec) (*Allocation, error) {
-	a := &Allocation{kind: spec.Kind, size: spec.Size, addr: spec.Addr, borrowed: spec.Borrowed}
+	a := &Allocation{kind: spec.Kind, size: spec.Size, addr: spec.Addr, borrowed: spec.Borrowed, offHeap: spec.OffHeap}
 	a.host.Store((*byte)(spec.Host))
 	resource := ResourceSpec{
-		Kind: kindBuffer, Bytes: spec.Size, Holds: spec.Holds, Manual: spec.Manual, Internal: spec.Internal,
+		Kind: kindBuffer, Bytes: spec.Size, Holds: spec.Holds, Internal: spec.Internal,
 		Release: a.droppingHost(spec.Release),
 	}
 	if spec.Borrowed {

@@ -61,8 +61,8 @@ type Memory struct {
 	Host unsafe.Pointer // its address on the host, if it has one
 	// Release is called once, inside Bind. If it is nil, the memory goes back to the Pool.
 	Release func() error
-	// Manual is as in ResourceSpec.
-	Manual bool
+	// OffHeap says that a Go slice of Host does not keep the memory alive.
+	OffHeap bool
 }
 
 // A Pool takes memory back in stream order, so that Free need not wait.

@@ -18,13 +18,14 @@ type Event struct {
 func (d *Device) NewEvent() (*Event, error) {
 	const op = "cuda.Device.NewEvent"
 	var e *Event
-	err := d.Do(op, func() error {
+	create := func() error {
 		m, err := d.backend.NewEvent(true)
 		if err == nil {
 			e, err = d.AdoptEvent(m)
 		}
 		return err
-	})
+	}
+	err := d.Reclaiming(op, func() error { return d.Do(op, create) })
 	return e, err
 }
 

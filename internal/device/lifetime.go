@@ -23,11 +23,12 @@ type lifetime struct {
 	initStream *Stream // where its first contents are queued, if other streams must wait for them
 	initNumber uint64
 
-	owner            weak.Pointer[Resource]
-	origin           origin
-	prev, next       *lifetime // in the registry
-	manual, internal bool
+	owner      weak.Pointer[Resource]
+	origin     origin
+	prev, next *lifetime // in the registry
+	internal   bool
 
+	manual   atomic.Bool            // it is not freed when it is forgotten
 	freed    atomic.Bool            // set under mu
 	revoked  atomic.Pointer[string] // why, if it was not by the program
 	mu       sync.Mutex

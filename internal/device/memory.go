@@ -104,13 +104,13 @@ func (d *Device) queueFree(addr uint64, uses []use) error {
 	return d.pool.FreeAfter(busy, addr)
 }
 
-// CheckHostMemory refuses a size that the machine cannot hold.
-func CheckHostMemory(op string, size int) error { return outOfHostMemory(op, hostmem.Check(size)) }
+// CheckHostMemory comes before a slice of size bytes is made, and refuses what the process cannot hold.
+func CheckHostMemory(op string, size int) error { return OutOfHostMemory(op, hostmem.MakeRoom(size)) }
 
 // FromHost calls allocate, for memory that counts as size bytes of the machine's until it is released.
 func FromHost(op string, size int, allocate func() (Memory, error)) (Memory, error) {
 	if err := hostmem.Reserve(size); err != nil {
-		return Memory{}, outOfHostMemory(op, err)
+		return Memory{}, OutOfHostMemory(op, err)
 	}
 	m, err := allocate()
 	if err != nil {
@@ -125,7 +125,8 @@ func FromHost(op string, size int, allocate func() (Memory, error)) (Memory, err
 	return m, nil
 }
 
-func outOfHostMemory(op string, err error) error {
+// OutOfHostMemory words an error of package hostmem, which may be nil.
+func OutOfHostMemory(op string, err error) error {
 	if err == nil {
 		return nil
 	}

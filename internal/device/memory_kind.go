@@ -14,6 +14,9 @@ func (b Buffer[T]) Visible() []T {
 	switch b.Kind() {
 	case KindPinned, KindWriteCombined, KindRegistered, KindManaged:
 		if b.allocation.Check("") == nil {
+			if b.allocation.offHeap {
+				b.allocation.Keep() // the slice would not keep it from being collected
+			}
 			return b.Host()
 		}
 	}
@@ -49,7 +52,7 @@ func (d *Device) allocateKind(op string, spec AllocationSpec) (a *Allocation, er
 		if err != nil {
 			return nil, err
 		}
-		spec.Addr, spec.Host, spec.Release, spec.Manual = m.Addr, m.Host, m.Release, m.Manual
+		spec.Addr, spec.Host, spec.Release, spec.OffHeap = m.Addr, m.Host, m.Release, m.OffHeap
 	}
 	if a, err = d.Adopt(spec); err != nil && spec.Release != nil {
 		_ = d.backend.Bind(spec.Release) // err says more

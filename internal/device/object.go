@@ -24,8 +24,8 @@ type Object struct {
 // newObject calls create with the memory safe from Free, and then keeps the memory for the object.
 func newObject(op, kind string, memory *Resource, value unsafe.Pointer, create func(Backend) (handle uint64, release func() error, err error)) (*Object, error) {
 	var o *Object
-	err := memory.Do(op, func() error {
-		d := memory.Device()
+	d := memory.Device()
+	try := func() error {
 		handle, release, err := create(d.backend)
 		if err != nil {
 			return err
@@ -37,7 +37,8 @@ func newObject(op, kind string, memory *Resource, value unsafe.Pointer, create f
 		}
 		o = &Object{Binding: Binding{r, value}, handle: handle}
 		return nil
-	})
+	}
+	err := d.Reclaiming(op, func() error { return memory.Do(op, try) })
 	return o, err
 }
 

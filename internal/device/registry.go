@@ -169,7 +169,7 @@ func (d *Device) sweep() {
 	g := &d.registry
 	g.letGo()
 	forgotten := g.filter(func(l *lifetime) bool {
-		return !l.manual && !l.freed.Load() && l.owner != weak.Pointer[Resource]{} && l.owner.Value() == nil
+		return !l.manual.Load() && !l.freed.Load() && l.owner != weak.Pointer[Resource]{} && l.owner.Value() == nil
 	})
 	// Close would count a resource twice if it came between the note and the free.
 	if len(forgotten) == 0 || !d.active.enter() {

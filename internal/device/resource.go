@@ -21,8 +21,7 @@ type ResourceSpec struct {
 	// Release is called once, with the context current. It may be nil. It must not refer to the
 	// Resource, or the garbage collector will never find that forgotten.
 	Release func() error
-	// Manual keeps a forgotten resource until the device closes. Memory that is seen through a Go
-	// slice needs this, since the slice does not keep the Resource alive.
+	// Manual keeps a forgotten resource until the device closes.
 	Manual bool
 	// Internal leaves the resource out of Usage and leak reports.
 	Internal bool
@@ -46,7 +45,8 @@ func (d *Device) track(r *Resource, spec ResourceSpec) error {
 	if err := refAll(op, d, spec.Holds); err != nil {
 		return err
 	}
-	r.life = &lifetime{device: d, kind: spec.Kind, bytes: spec.Bytes, internal: spec.Internal, manual: spec.Manual, release: spec.Release}
+	r.life = &lifetime{device: d, kind: spec.Kind, bytes: spec.Bytes, internal: spec.Internal, release: spec.Release}
+	r.life.manual.Store(spec.Manual)
 	for _, held := range spec.Holds {
 		if held != nil {
 			r.life.holds = append(r.life.holds, held.life)
@@ -58,6 +58,9 @@ func (d *Device) track(r *Resource, spec ResourceSpec) error {
 
 // Device returns the device that the resource belongs to.
 func (r *Resource) Device() *Device { return r.life.device }
+
+// Keep makes the resource Manual from now on, since something that the collector cannot see refers to it.
+func (r *Resource) Keep() { r.life.manual.Store(true) }
 
 // Check reports whether the resource can still be used.
 func (r *Resource) Check(op string) error { return r.life.usableOn(op, r.life.device) }

@@ -8,25 +8,29 @@ import (
 	"github.com/gouda-gpu/gouda/internal/device/hostmem"
 )
 
-// allocate returns zeroed memory from the Go heap.
-func allocate(op string, size int) (device.Memory, error) {
-	return device.FromHost(op, size, func() (device.Memory, error) {
-		words := make([]uint64, (size+7)/8) // so that any element is aligned
-		return device.Memory{Host: unsafe.Pointer(&words[0]), Release: leaveToCollector}, nil
-	})
-}
-
 func leaveToCollector() error { return nil }
 
 func (q *queue) Allocate(size int, _ bool) (device.Memory, error) {
 	return allocate("cuda: allocating", size)
 }
 
+// allocate returns zeroed memory that the program gets no slice of.
+func allocate(op string, size int) (device.Memory, error) {
+	return device.FromHost(op, size, func() (device.Memory, error) {
+		host, release, err := hostmem.Allocate(size)
+		return device.Memory{Host: host, Release: release}, device.OutOfHostMemory(op, err)
+	})
+}
+
+// AllocateKind uses the Go heap, since the program's slice of the memory may outlive the buffer.
 func (backend) AllocateKind(op string, kind device.Kind, size int) (device.Memory, error) {
 	if kind == device.KindShareable {
 		return device.Memory{}, device.NeedsGPU(op)
 	}
-	return allocate(op, size)
+	return device.FromHost(op, size, func() (device.Memory, error) {
+		host, err := hostmem.OnHeap(size)
+		return device.Memory{Host: host, Release: leaveToCollector}, device.OutOfHostMemory(op, err)
+	})
 }
 
 func (backend) Register(bytes []byte) (device.Memory, error) {

@@ -9,6 +9,7 @@ import (
 	"github.com/gouda-gpu/gouda/driver"
 	"github.com/gouda-gpu/gouda/internal/abi"
 	"github.com/gouda-gpu/gouda/internal/device"
+	"github.com/gouda-gpu/gouda/internal/device/signature"
 )
 
 // A Function is a kernel's machine code on a GPU: a foreign kernel, or one variant of a Go kernel.
@@ -16,7 +17,7 @@ type Function struct {
 	owner      *device.Device
 	code       *code
 	module     *device.Resource // nil if it came from FunctionOf
-	parameters []int            // their sizes
+	parameters []signature.Param
 }
 
 // FunctionInfo describes a kernel. cuda.FunctionInfo documents the fields.
@@ -142,14 +143,14 @@ func (f *Function) pack(args []any) (pointers []unsafe.Pointer, uses []*device.R
 	pointers, uses = make([]unsafe.Pointer, len(args)), append(make([]*device.Resource, 0, len(args)+1), f.module)
 	for i, arg := range args {
 		var value []byte
-		what := "a pointer or handle"
+		t, what := reflect.TypeFor[uint64](), "a pointer or handle"
 		switch arg := arg.(type) {
 		case nil:
 			return nil, nil, device.Errorf(device.ErrInvalid, op, "argument %d is nil; a zero Buffer gives a null pointer", i+1)
 		case device.Handle:
 			value, uses = binary.LittleEndian.AppendUint64(nil, arg.Bits), append(uses, arg.Resource)
 		default:
-			t := reflect.TypeOf(arg)
+			t = reflect.TypeOf(arg)
 			if device.CheckPlain(op, t) != nil {
 				return nil, nil, device.CheckPlain(fmt.Sprintf("%s: argument %d", op, i+1), t)
 			}
@@ -157,8 +158,11 @@ func (f *Function) pack(args []any) (pointers []unsafe.Pointer, uses []*device.R
 			stored.Elem().Set(reflect.ValueOf(arg))
 			value, what = unsafe.Slice((*byte)(stored.UnsafePointer()), t.Size()), t.String()
 		}
-		if len(value) != f.parameters[i] {
-			return nil, nil, device.Errorf(device.ErrInvalid, op, "argument %d (%s) has %d bytes, and the kernel takes %d", i+1, what, len(value), f.parameters[i])
+		switch p := f.parameters[i]; {
+		case len(value) != p.Size:
+			return nil, nil, device.Errorf(device.ErrInvalid, op, "argument %d (%s) has %d bytes, and the kernel takes %d", i+1, what, len(value), p.Size)
+		case p.Refuses(t):
+			return nil, nil, device.Errorf(device.ErrInvalid, op, "argument %d (%s) is of the wrong type: the kernel takes a %v", i+1, what, p)
 		}
 		pointers[i] = unsafe.Pointer(unsafe.SliceData(value))
 	}

@@ -4,35 +4,39 @@ import (
 	"bytes"
 	"debug/elf"
 	"encoding/binary"
-	"regexp"
-	"strconv"
-	"strings"
+	"sync"
 
 	"github.com/gouda-gpu/gouda/internal/device"
+	"github.com/gouda-gpu/gouda/internal/device/signature"
 )
 
 const fatbinMagic = "\x50\xed\x55\xba"
 
-// inspectImage returns an image's text, if it is PTX. The driver is given no length, and would read
-// past the end of a binary image that was cut short, so that is refused here.
-func inspectImage(op string, image []byte) (ptx string, err error) {
+// signatures gives the parameters of a module's kernels, as far as there is PTX to tell them.
+type signatures func() map[string][]signature.Param
+
+// inspectImage returns the signatures in an image, or else in the PTX that it was made from. The driver
+// is given no length, and would read past the end of a binary image that was cut short, so that is refused here.
+func inspectImage(op string, image []byte, ptx string) (signatures, error) {
+	read := func() map[string][]signature.Param { return signature.InPTX(ptx) }
 	var whole bool
 	switch {
 	case len(image) == 0:
-		return "", device.Errorf(device.ErrInvalid, op, "the image is empty")
+		return nil, device.Errorf(device.ErrInvalid, op, "the image is empty")
 	case bytes.HasPrefix(image, []byte(elf.ELFMAG)):
 		whole = wholeCubin(image)
 	case bytes.HasPrefix(image, []byte(fatbinMagic)):
-		whole = wholeFatbin(image)
+		kept := bytes.Clone(image)
+		whole, read = wholeFatbin(image), func() map[string][]signature.Param { return signature.InFatbin(kept) }
 	case bytes.IndexByte(bytes.TrimRight(image, "\x00"), 0) >= 0:
-		return "", device.Errorf(device.ErrInvalid, op, "the image is neither PTX, a cubin nor a fatbin")
+		return nil, device.Errorf(device.ErrInvalid, op, "the image is neither PTX, a cubin nor a fatbin")
 	default:
-		return string(image), nil
+		whole, ptx = true, string(image)
 	}
 	if !whole {
-		return "", device.Errorf(device.ErrInvalid, op, "the image is cut short or damaged: it refers past its %d bytes", len(image))
+		return nil, device.Errorf(device.ErrInvalid, op, "the image is cut short or damaged: it refers past its %d bytes", len(image))
 	}
-	return "", nil
+	return sync.OnceValue(read), nil
 }
 
 func within(image []byte, offset, size uint64) bool {
@@ -70,27 +74,4 @@ func wholeFatbin(image []byte) bool {
 	}
 	_, err := binary.Decode(image, binary.LittleEndian, &header)
 	return err == nil && within(image, uint64(header.HeaderSize), header.Size)
-}
-
-// parameterSizesInPTX reads a kernel's signature, for drivers that cannot tell it.
-func parameterSizesInPTX(ptx, name string) (sizes []int, ok bool) {
-	ptx = regexp.MustCompile(`//.*|(?s:/\*.*?\*/)`).ReplaceAllString(ptx, " ")
-	entry := regexp.MustCompile(`\.entry\s+` + regexp.QuoteMeta(name) + `\s*(?:\(([^)]*)\)|[{.])`).FindStringSubmatch(ptx)
-	if entry == nil {
-		return nil, false
-	}
-	if strings.TrimSpace(entry[1]) == "" {
-		return nil, true
-	}
-	declaration := regexp.MustCompile(`\.[bsuf](8|16|32|64|128)\b[^\[]*(?:\[\s*(\d{1,9})\s*\])?`)
-	for parameter := range strings.SplitSeq(entry[1], ",") {
-		match := declaration.FindStringSubmatch(parameter)
-		if match == nil {
-			return nil, false
-		}
-		bits, _ := strconv.Atoi(match[1])  // the pattern admits only numbers
-		count, _ := strconv.Atoi(match[2]) // 0 if it is no array
-		sizes = append(sizes, bits/8*max(count, 1))
-	}
-	return sizes, true
 }

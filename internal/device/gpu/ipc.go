@@ -5,6 +5,8 @@ import (
 	"cmp"
 	"crypto/rand"
 	"encoding/binary"
+	"hash/fnv"
+	"reflect"
 	"sync"
 	"unsafe"
 
@@ -15,15 +17,33 @@ import (
 // An IPCHandle names a buffer or an event to another process. Its bytes are its
 // fields, little-endian.
 type IPCHandle struct {
-	Magic                    [8]byte
-	Process                  [16]byte // the exporter, whose own handles the driver will not open
-	Offset, Len, ElementSize uint64
-	Driver                   [driver.CU_IPC_HANDLE_SIZE]byte
+	Magic       [8]byte
+	Process     [16]byte // the exporter, whose own handles the driver will not open
+	Offset, Len uint64
+	Element     elementID
+	Driver      [driver.CU_IPC_HANDLE_SIZE]byte
 }
 
+// An elementID stands for an element type.
+type elementID struct {
+	Hash uint64   // of its elementName
+	Text [40]byte // the start of that, for errors
+}
+
+func identify[T any]() (id elementID) {
+	name, hash := elementName(reflect.TypeFor[T]()), fnv.New64a()
+	_, _ = hash.Write([]byte(name)) // it never fails
+	if id.Hash = hash.Sum64(); copy(id.Text[:], name) < len(name) {
+		copy(id.Text[len(id.Text)-3:], "...")
+	}
+	return id
+}
+
+func (id elementID) String() string { return string(bytes.TrimRight(id.Text[:], "\x00")) }
+
 var (
-	bufferMagic = [8]byte([]byte("gouda1:b"))
-	eventMagic  = [8]byte([]byte("gouda1:e"))
+	bufferMagic = [8]byte([]byte("gouda2:b"))
+	eventMagic  = [8]byte([]byte("gouda2:e"))
 
 	// Process numbers repeat among containers.
 	thisProcess = sync.OnceValue(func() (id [16]byte) {
@@ -56,7 +76,7 @@ func (h *IPCHandle) check(op string, magic [8]byte, what string) error {
 
 // ExportBuffer returns the handle of a view.
 func ExportBuffer[T any](op string, b device.Buffer[T]) (IPCHandle, error) {
-	h := IPCHandle{Magic: bufferMagic, Process: thisProcess(), Len: uint64(b.Len()), ElementSize: uint64(device.ElementSize[T]())}
+	h := IPCHandle{Magic: bufferMagic, Process: thisProcess(), Len: uint64(b.Len()), Element: identify[T]()}
 	a := b.Span().Allocation
 	if a == nil {
 		return h, nil
@@ -75,6 +95,11 @@ func ExportBuffer[T any](op string, b device.Buffer[T]) (IPCHandle, error) {
 		if err := driver.MemGetAddressRange(&base, &size, driver.DevicePtr(b.Addr())); err != nil {
 			return err
 		}
+		if all := a.Whole(); a.Kind() == device.KindForeign && (all.Addr() != uint64(base) || uint64(all.Size) != size || size%blockBytes != 0) {
+			return device.Errorf(device.ErrInvalid, op, "a handle would open other memory with this, which is not a whole allocation of "+
+				"a multiple of 2 MiB; allocate it with MakeShareable")
+		}
+		a.Keep() // another process may be about to open it
 		h.Offset = b.Addr() - uint64(base)
 		return driver.IpcGetMemHandle((*driver.IpcMemHandle)(unsafe.Pointer(&h.Driver)), base)
 	})
@@ -91,8 +116,8 @@ func ImportBuffer[T any](op string, d *device.Device, h IPCHandle) (b device.Buf
 		if err = cmp.Or(h.check(op, bufferMagic, "a buffer"), err); err != nil {
 			return err
 		}
-		if h.ElementSize != uint64(device.ElementSize[T]()) {
-			return device.Errorf(device.ErrInvalid, op, "the exported elements have %d bytes, and a %T has %d", h.ElementSize, *new(T), device.ElementSize[T]())
+		if own := identify[T](); h.Element != own {
+			return device.Errorf(device.ErrInvalid, op, "the exported elements are %q, not %q", h.Element, own)
 		}
 		spec := device.AllocationSpec{Kind: device.KindForeign, Size: size, Borrowed: true}
 		if size > 0 {

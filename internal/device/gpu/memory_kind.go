@@ -6,20 +6,28 @@ import (
 
 	"github.com/gouda-gpu/gouda/driver"
 	"github.com/gouda-gpu/gouda/internal/device"
+	"github.com/gouda-gpu/gouda/internal/device/hostmem"
 )
 
-func (g *backend) AllocateKind(op string, kind device.Kind, size int) (m device.Memory, err error) {
-	switch kind {
-	case device.KindShareable:
-		m, err = g.allocateOutsidePool(kind, size)
-	case device.KindManaged:
-		m, err = device.FromHost(op, size, func() (device.Memory, error) { return g.allocateOutsidePool(kind, size) })
-	default:
-		m, err = device.FromHost(op, size, func() (device.Memory, error) { return allocatePinned(kind, size) })
+// blockBytes is the unit in which the driver maps memory, and so in which another process opens it.
+const blockBytes = 2 << 20
+
+func (g *backend) AllocateKind(op string, kind device.Kind, size int) (device.Memory, error) {
+	if kind == device.KindShareable {
+		// No other buffer lies in these blocks, now or after a Free that an importer outlasts.
+		return g.allocateOutsidePool(kind, max(size, (size+blockBytes-1)&^(blockBytes-1)))
 	}
-	// A Go slice does not keep its Buffer alive, so the collector cannot be left to free these.
-	m.Manual = true
-	return m, err
+	return device.FromHost(op, size, func() (device.Memory, error) {
+		if kind == device.KindManaged {
+			return g.allocateOutsidePool(kind, size)
+		}
+		// Memory of the driver's would be gone, or another buffer's, while a Host slice still pointed to it.
+		pages, err := hostmem.PagesOnHeap(size)
+		if err != nil {
+			return device.Memory{}, device.OutOfHostMemory(op, err)
+		}
+		return g.Register(pages)
+	})
 }
 
 // allocateOutsidePool allocates managed or shareable memory.
@@ -27,7 +35,7 @@ func (g *backend) allocateOutsidePool(kind device.Kind, size int) (m device.Memo
 	var addr driver.DevicePtr
 	if kind == device.KindManaged {
 		err = driver.MemAllocManaged(&addr, uint64(size), uint32(driver.CU_MEM_ATTACH_GLOBAL))
-		m.Host = *(*unsafe.Pointer)(unsafe.Pointer(&addr))
+		m.Host, m.OffHeap = *(*unsafe.Pointer)(unsafe.Pointer(&addr)), true
 	} else {
 		err = driver.MemAlloc(&addr, uint64(size))
 	}
@@ -48,23 +56,10 @@ func (c *primaryContext) zeroNow(addr driver.DevicePtr, size int) error {
 	return cmp.Or(driver.MemsetD8Async(addr, 0, uint64(size), c.service), driver.StreamSynchronize(c.service))
 }
 
-func allocatePinned(kind device.Kind, size int) (device.Memory, error) {
-	flags := uint32(driver.CU_MEMHOSTALLOC_PORTABLE)
-	if kind == device.KindWriteCombined {
-		flags |= driver.CU_MEMHOSTALLOC_WRITECOMBINED
-	}
-	host, addr, err := allocateMapped(size, flags)
-	if err != nil {
-		return device.Memory{}, err
-	}
-	clear(unsafe.Slice((*byte)(host), size))
-	return device.Memory{Addr: addr, Host: host, Release: func() error { return driver.MemFreeHost(host) }}, nil
-}
-
 // allocateMapped returns pinned host memory and its address on the GPU. It needs the context current.
-func allocateMapped(size int, flags uint32) (unsafe.Pointer, uint64, error) {
+func allocateMapped(size int) (unsafe.Pointer, uint64, error) {
 	var host unsafe.Pointer
-	if err := driver.MemHostAlloc(&host, uint64(size), flags|driver.CU_MEMHOSTALLOC_DEVICEMAP); err != nil {
+	if err := driver.MemHostAlloc(&host, uint64(size), driver.CU_MEMHOSTALLOC_DEVICEMAP); err != nil {
 		return nil, 0, err
 	}
 	var address driver.DevicePtr

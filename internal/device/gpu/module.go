@@ -2,25 +2,27 @@ package gpu
 
 import (
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/gouda-gpu/gouda/driver"
 	"github.com/gouda-gpu/gouda/internal/device"
+	"github.com/gouda-gpu/gouda/internal/device/signature"
 )
 
 // A Module is foreign GPU code.
 type Module struct {
-	resource *device.Resource
-	handle   driver.Module
-	ptx      string // empty for a binary image
+	resource   *device.Resource
+	handle     driver.Module
+	signatures signatures
 }
 
-// LoadModule loads PTX, a cubin or a fatbin.
-func LoadModule(d *device.Device, image []byte) (*Module, error) {
+// LoadModule loads PTX, a cubin or a fatbin. ptx, if known, is what a cubin was made from.
+func LoadModule(d *device.Device, image []byte, ptx string) (*Module, error) {
 	const op = "cuda.Device.LoadModule"
 	m := new(Module)
-	err := Do(op, d, func() (err error) {
-		if m.ptx, err = inspectImage(op, image); err != nil {
+	load := func() (err error) {
+		if m.signatures, err = inspectImage(op, image, ptx); err != nil {
 			return err
 		}
 		handle, err := compile(op, image, 0)
@@ -33,8 +35,8 @@ func LoadModule(d *device.Device, image []byte) (*Module, error) {
 			_ = unload() // err says more
 		}
 		return err
-	})
-	if err != nil {
+	}
+	if err := d.Reclaiming(op, func() error { return Do(op, d, load) }); err != nil {
 		return nil, err
 	}
 	return m, nil
@@ -65,12 +67,7 @@ func (m *Module) Function(name string) (*Function, error) {
 		if f.code, err = findFunction(m.handle, name); err != nil {
 			return err
 		}
-		f.parameters, err = parameterSizes(f.code.handle)
-		if errors.Is(err, errors.ErrUnsupported) {
-			if sizes, ok := parameterSizesInPTX(m.ptx, name); ok {
-				f.parameters, err = sizes, nil
-			}
-		}
+		f.parameters, err = m.parameters(f.code.handle, name)
 		return err
 	})
 	if err != nil {
@@ -79,9 +76,20 @@ func (m *Module) Function(name string) (*Function, error) {
 	return f, nil
 }
 
+// parameters takes a kernel's parameters from its PTX, unless the driver tells other sizes.
+func (m *Module) parameters(f driver.Function, name string) ([]signature.Param, error) {
+	declared, known := m.signatures()[name]
+	sized, err := parameterSizes(f)
+	sameSize := func(p, q signature.Param) bool { return p.Size == q.Size }
+	if known && (errors.Is(err, errors.ErrUnsupported) || err == nil && slices.EqualFunc(declared, sized, sameSize)) {
+		return declared, nil
+	}
+	return sized, err
+}
+
 // parameterSizes needs a CUDA 12.4 driver.
-func parameterSizes(f driver.Function) ([]int, error) {
-	var sizes []int
+func parameterSizes(f driver.Function) ([]signature.Param, error) {
+	var sizes []signature.Param
 	for {
 		var offset, size uint64
 		err := driver.FuncGetParamInfo(f, uint64(len(sizes)), &offset, &size)
@@ -91,7 +99,7 @@ func parameterSizes(f driver.Function) ([]int, error) {
 		if err != nil {
 			return nil, err
 		}
-		sizes = append(sizes, int(size))
+		sizes = append(sizes, signature.Param{Size: int(size)})
 	}
 }
 

@@ -20,7 +20,7 @@ func (st *statusBlock) preparePrinting(c *primaryContext) error {
 		return nil
 	}
 	return c.Bind(func() error {
-		host, address, err := allocateMapped(printWords*8, 0)
+		host, address, err := allocateMapped(printWords * 8)
 		if err != nil {
 			return err
 		}

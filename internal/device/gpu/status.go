@@ -63,7 +63,7 @@ func (pool *statusPool) idleOrNew() (*statusBlock, error) {
 	if err := driver.MemAlloc(&status, uint64(unsafe.Sizeof(abi.Status{}))); err != nil {
 		return nil, err
 	}
-	host, address, err := allocateMapped(int(unsafe.Sizeof(mappedStatus{})), 0)
+	host, address, err := allocateMapped(int(unsafe.Sizeof(mappedStatus{})))
 	if err != nil {
 		_ = driver.MemFree(status) // err says more
 		return nil, err

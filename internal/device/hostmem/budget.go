@@ -10,29 +10,34 @@ import (
 // fallbackMemory is assumed where the system does not tell.
 const fallbackMemory = 8 << 30
 
+// A limit is what the system allows the process.
+type limit struct {
+	bytes    int
+	mappings bool // it counts what is mapped, whether that is used or not
+}
+
 var (
-	total = sync.OnceValue(machineMemory)
-	held  atomic.Int64
+	limits = sync.OnceValue(systemLimit)
+	held   atomic.Int64
 )
 
 // Total returns the bytes that the process may have.
-func Total() int { return total() }
+func Total() int { return limits().bytes }
 
 // Available returns the part of Total that is not reserved.
 func Available() int { return Total() - int(held.Load()) }
 
-// Check refuses a size that the machine cannot hold.
-func Check(size int) error {
+// check refuses a size that the machine cannot hold.
+func check(size int) error {
 	if size > Total() {
 		return fmt.Errorf("%d bytes are more than the host has, %d", size, Total())
 	}
 	return nil
 }
 
-// Reserve counts size bytes as held, unless the machine cannot hold that much more. It comes before
-// each allocation, since running out of host memory ends the process.
+// Reserve counts size bytes as held, unless the machine cannot hold that much more.
 func Reserve(size int) error {
-	if err := Check(size); err != nil {
+	if err := check(size); err != nil {
 		return err
 	}
 	if now := int(held.Add(int64(size))); now > Total() {

@@ -2,10 +2,10 @@ package hostmem
 
 import "golang.org/x/sys/unix"
 
-func machineMemory() int {
+func systemLimit() limit {
 	memory, err := unix.SysctlUint64("hw.memsize")
 	if err != nil {
-		return fallbackMemory
+		return limit{bytes: fallbackMemory}
 	}
-	return int(memory)
+	return limit{bytes: int(memory)}
 }

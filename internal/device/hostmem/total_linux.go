@@ -9,25 +9,27 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// machineMemory returns the physical memory, or less if a control group or a limit on the
-// address space allows less.
-func machineMemory() int {
+// systemLimit returns the physical memory, or less if a control group or ulimit allows less.
+func systemLimit() limit {
 	memory := uint64(fallbackMemory)
 	var info unix.Sysinfo_t
 	if unix.Sysinfo(&info) == nil {
 		memory = uint64(info.Totalram) * uint64(info.Unit) //nolint:unconvert // the types vary by platform
 	}
-	var addressSpace unix.Rlimit
-	if unix.Getrlimit(unix.RLIMIT_AS, &addressSpace) == nil {
-		memory = min(memory, addressSpace.Cur/2) // the Go runtime reserves a good part
+	mappings := false
+	for _, resource := range []int{unix.RLIMIT_AS, unix.RLIMIT_DATA} {
+		var allowed unix.Rlimit
+		if unix.Getrlimit(resource, &allowed) == nil && allowed.Cur != unix.RLIM_INFINITY {
+			memory, mappings = min(memory, allowed.Cur/2), true // the Go runtime reserves a good part
+		}
 	}
 	for _, file := range groupLimitFiles() {
 		text, _ := os.ReadFile(file) // most do not exist
-		if limit, err := strconv.ParseUint(strings.TrimSpace(string(text)), 10, 64); err == nil {
-			memory = min(memory, limit)
+		if allowed, err := strconv.ParseUint(strings.TrimSpace(string(text)), 10, 64); err == nil {
+			memory = min(memory, allowed)
 		}
 	}
-	return int(memory)
+	return limit{int(memory), mappings}
 }
 
 // groupLimitFiles lists where the limits of this process's control group and its parents may be.

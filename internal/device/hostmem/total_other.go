@@ -2,4 +2,4 @@
 
 package hostmem
 
-func machineMemory() int { return fallbackMemory }
+func systemLimit() limit { return limit{bytes: fallbackMemory} }

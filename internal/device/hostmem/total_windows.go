@@ -6,7 +6,7 @@ import (
 	"golang.org/x/sys/windows"
 )
 
-func machineMemory() int {
+func systemLimit() limit {
 	// MEMORYSTATUSEX
 	var status struct {
 		length, load  uint32
@@ -16,7 +16,7 @@ func machineMemory() int {
 	status.length = uint32(unsafe.Sizeof(status))
 	ok, _, _ := windows.NewLazySystemDLL("kernel32.dll").NewProc("GlobalMemoryStatusEx").Call(uintptr(unsafe.Pointer(&status)))
 	if ok == 0 {
-		return fallbackMemory
+		return limit{bytes: fallbackMemory}
 	}
-	return int(status.totalPhysical)
+	return limit{bytes: int(status.totalPhysical)}
 }

@@ -4,7 +4,9 @@ import (
 	"errors"
 	"math"
 	"runtime"
+	"slices"
 	"testing"
+	"time"
 	"unsafe"
 
 	"github.com/gouda-gpu/gouda/cuda"
@@ -116,6 +118,53 @@ func TestMemoryOutlivesFreeAndCollectionWhileInUse(t *testing.T) {
 	})
 }
 
+func TestAHostSliceOutlivesItsBufferAndDevice(t *testing.T) {
+	eachKind(t, func(t *testing.T, dev *cuda.Device, kind cuda.MemoryKind) {
+		if kind == cuda.ManagedMemory && dev.IsGPU() {
+			return
+		}
+		for _, n := range []int{1, 1024, 1 << 18} {
+			own := made(cuda.Open(dev.Info().ID))(t)
+			freed, closed := made(makers[kind](own, n))(t), made(makers[kind](own, n))(t)
+			kept := [][]int32{freed.Host(), closed.Host()}
+			must(t, errors.Join(freed.Fill(own.Stream(), 1), closed.Fill(own.Stream(), 1), freed.Free(), own.Close()))
+			runtime.GC()
+			next := made(makers[kind](dev, n))(t)
+			same(t, next.Host(), make([]int32, n)...)
+			must(t, errors.Join(next.Fill(dev.Stream(), 2), dev.Sync(), next.Free()))
+			for _, slice := range kept {
+				same(t, slice, slices.Repeat([]int32{1}, n)...)
+			}
+		}
+	})
+}
+
+// collectDownTo collects garbage until dev's buffers hold so many bytes.
+func collectDownTo(t *testing.T, dev *cuda.Device, bytes int) {
+	t.Helper()
+	for deadline := time.Now().Add(10 * time.Second); dev.Usage().Bytes > bytes; time.Sleep(time.Millisecond) {
+		if runtime.GC(); time.Now().After(deadline) {
+			t.Fatalf("%d bytes are still held, want %d", dev.Usage().Bytes, bytes)
+		}
+	}
+}
+
+func TestForgottenMemoryOfEachKindIsCollected(t *testing.T) {
+	devtest.Each(t, func(t *testing.T, dev *cuda.Device) {
+		const n = 1000
+		pinned, managed := made(cuda.MakePinned[int32](dev, n))(t).Host(), made(cuda.MakeManaged[int32](dev, 1))(t).Host()
+		pinned[0], managed[0] = 1, 2
+		for _, maker := range makers {
+			made(maker(dev, n))(t)
+		}
+		if dev.IsGPU() {
+			made(cuda.MakeShareable[int32](dev, n))(t)
+		}
+		collectDownTo(t, dev, 4) // a GPU keeps the managed memory that a slice points to
+		same(t, []int32{pinned[0], managed[0]}, 1, 2)
+	})
+}
+
 func TestPinnedSliceStaysUsable(t *testing.T) {
 	devtest.Each(t, func(t *testing.T, dev *cuda.Device) {
 		const n = 1 << 16
@@ -171,7 +220,7 @@ func TestHintsChangeNoResult(t *testing.T) {
 	})
 }
 
-func TestDriverKnowsEachHintAndFlag(t *testing.T) {
+func TestDriverKnowsEachHint(t *testing.T) {
 	dev := devtest.RealGPU(t)
 	s, b := dev.Stream(), made(cuda.MakeManaged[int32](dev, 1<<20))(t)
 	const host, nowhere = int32(driver.CU_DEVICE_CPU), int32(driver.CU_DEVICE_INVALID)
@@ -199,10 +248,4 @@ func TestDriverKnowsEachHintAndFlag(t *testing.T) {
 		same(t, []int32{ask(driver.CU_MEM_RANGE_ATTRIBUTE_LAST_PREFETCH_LOCATION)}, want)
 	}
 
-	for kind, want := range map[cuda.MemoryKind]bool{cuda.PinnedMemory: false, cuda.WriteCombinedMemory: true} {
-		var flags uint32
-		memory := made(makers[kind](dev, 1))(t).Host()
-		must(t, dev.WithContext(func() error { return driver.MemHostGetFlags(&flags, unsafe.Pointer(&memory[0])) }))
-		same(t, []bool{flags&driver.CU_MEMHOSTALLOC_WRITECOMBINED != 0}, want)
-	}
 }

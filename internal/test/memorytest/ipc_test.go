@@ -1,19 +1,27 @@
 package memorytest
 
 import (
+	"bufio"
 	"encoding/hex"
 	"errors"
+	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"strings"
 	"testing"
 
 	"github.com/gouda-gpu/gouda/cuda"
+	"github.com/gouda-gpu/gouda/driver"
 	"github.com/gouda-gpu/gouda/internal/test/devtest"
 	"github.com/gouda-gpu/gouda/internal/test/fakedriver"
+	"github.com/gouda-gpu/gouda/kernel"
 )
 
 const handlesVariable = "GOUDA_TEST_HANDLES"
+
+// Where some fields are in a handle.
+const processAt, lengthAt = 8, 32
 
 func encode(t *testing.T, h cuda.IPCHandle) []byte { return made(h.MarshalBinary())(t) }
 
@@ -37,7 +45,11 @@ func export(t *testing.T, dev *cuda.Device) (all cuda.Buffer[int32], e *cuda.Eve
 // useImported is the other side of export.
 func useImported(t *testing.T, dev *cuda.Device, handles [2][]byte) {
 	s, memory, event := dev.Stream(), decode(t, handles[0]), decode(t, handles[1])
-	refused(t, errorOf(cuda.ImportBuffer[int64](dev, memory)), cuda.ErrInvalid, "4 bytes")
+	refused(t, errorOf(cuda.ImportBuffer[int64](dev, memory)), cuda.ErrInvalid, "int32", "int64")
+	refused(t, errorOf(cuda.ImportBuffer[float32](dev, memory)), cuda.ErrInvalid, "int32", "float32")
+	refused(t, errorOf(cuda.ImportBuffer[[2]int16](dev, memory)), cuda.ErrInvalid, "int32", "[2]int16")
+	type renamed int32
+	must(t, made(cuda.ImportBuffer[renamed](dev, memory))(t).Free())
 	refused(t, errorOf(cuda.ImportBuffer[int32](dev, event)), cuda.ErrInvalid, "not of a buffer")
 	refused(t, errorOf(dev.ImportEvent(memory)), cuda.ErrInvalid, "not of an event")
 	b, e := made(cuda.ImportBuffer[int32](dev, memory))(t), made(dev.ImportEvent(event))(t)
@@ -69,14 +81,137 @@ func TestIPCOnTheScriptedDriver(t *testing.T) {
 	dev, other := open(t, "gpu"), open(t, "gpu")
 	all, _, handles := export(t, dev)
 	refused(t, errorOf(cuda.ImportBuffer[int32](other, decode(t, handles[0]))), cuda.ErrInvalid, "of this process")
-	const process, length = 8, 32 // where these are in a handle
-	handles[0][process]++
-	handles[1][process]++
+	handles[0][processAt]++
+	handles[1][processAt]++
 	useImported(t, other, handles)
 	holds(t, dev.Stream(), all, 0, 1, 11, 12, 2)
 
-	handles[0][length] = 4
+	handles[0][lengthAt+2] = 8
 	refused(t, errorOf(cuda.ImportBuffer[int32](other, decode(t, handles[0]))), cuda.ErrInvalid, "outside")
+}
+
+func TestImportsTellStructsApartByTheirNumbers(t *testing.T) {
+	type (
+		particle struct {
+			position                  [3]float64
+			mass, charge, radius, age float32
+			color                     kernel.Float16
+		}
+		sameNumbers struct {
+			P          [3]float64
+			M, C, R, A float32
+			K          kernel.Float16
+		}
+		otherEnd struct {
+			P          [3]float64
+			M, C, R, A float32
+			K          kernel.BFloat16
+		}
+	)
+	script(t, fakedriver.Config{GPUs: 1})
+	dev := open(t, "gpu")
+	data := encode(t, made(made(cuda.MakeShareable[particle](dev, 2))(t).Export())(t))
+	data[processAt]++
+	made(cuda.ImportBuffer[sameNumbers](dev, decode(t, data)))(t)
+	refused(t, errorOf(cuda.ImportBuffer[otherEnd](dev, decode(t, data))), cuda.ErrInvalid, "struct{[3]float64;")
+}
+
+// wrapped gives f the first n bytes of an allocation that gouda did not make.
+func wrapped(t *testing.T, dev *cuda.Device, allocated, n int, f func(cuda.Buffer[byte])) {
+	var address driver.DevicePtr
+	must(t, dev.WithContext(func() error { return driver.MemAlloc(&address, uint64(allocated)) }))
+	b := made(cuda.Wrap[byte](dev, address, n))(t)
+	f(b)
+	must(t, errors.Join(b.Free(), dev.WithContext(func() error { return driver.MemFree(address) })))
+}
+
+func TestAHandleOpensNoOtherMemory(t *testing.T) {
+	const block = 2 << 20
+	dev := devtest.GPU(t)
+	for _, n := range []int{1, block, block + 1} {
+		b := made(cuda.MakeShareable[byte](dev, n))(t)
+		var base driver.DevicePtr
+		var size uint64
+		must(t, b.Lend(dev.Stream(), func(address driver.DevicePtr) error { return driver.MemGetAddressRange(&base, &size, address) }))
+		if size%block != 0 || base%block != 0 && !devtest.Simulated(dev) {
+			t.Errorf("%d bytes lie in %d at %#x, which are not whole blocks", n, size, base)
+		}
+		all := made(cuda.Wrap[byte](dev, base, int(size)))(t)
+		holds(t, dev.Stream(), all, make([]byte, size)...)
+		must(t, errors.Join(all.Fill(dev.Stream(), 1), all.Free(), b.Free()))
+	}
+	for _, c := range [][2]int{{512, 512}, {block, 512}, {block + 512, block + 512}} {
+		wrapped(t, dev, c[0], c[1], func(b cuda.Buffer[byte]) { refused(t, errorOf(b.Export()), cuda.ErrInvalid, "other memory") })
+	}
+	wrapped(t, dev, block, block, func(b cuda.Buffer[byte]) { made(b.Slice(1, 2).Export())(t) })
+}
+
+// An exporter is another process that runs the calling test, and takes its turns by lines of text.
+type exporter struct {
+	*exec.Cmd
+	in  io.Writer
+	out *bufio.Scanner
+}
+
+const exporterVariable = "GOUDA_TEST_EXPORTER"
+
+// startExporter returns nil in the other process.
+func startExporter(t *testing.T) *exporter {
+	if os.Getenv(exporterVariable) != "" {
+		return nil
+	}
+	cmd := exec.Command(made(os.Executable())(t), "-test.run=^"+t.Name()+"$")
+	cmd.Env, cmd.Stderr = append(os.Environ(), exporterVariable+"=1"), os.Stderr
+	p := &exporter{cmd, made(cmd.StdinPipe())(t), bufio.NewScanner(made(cmd.StdoutPipe())(t))}
+	must(t, cmd.Start())
+	t.Cleanup(func() { _, _ = cmd.Process.Kill(), cmd.Wait() }) // it may have ended
+	return p
+}
+
+// next lets the exporter go on until it offers a handle.
+func (p *exporter) next(t *testing.T) cuda.IPCHandle {
+	made(fmt.Fprintln(p.in))(t)
+	p.out.Scan()
+	data, err := hex.DecodeString(p.out.Text())
+	if err != nil {
+		t.Fatal("the exporter says: ", p.out.Text())
+	}
+	return decode(t, data)
+}
+
+// offer is the other side of next: it waits for its turn, and then prints f's handle.
+func offer(t *testing.T, f func() (cuda.IPCHandle, error)) {
+	_, _ = fmt.Scanln() // the line is empty
+	fmt.Printf("%x\n", encode(t, made(f())(t)))
+}
+
+func TestAnImporterNeverSeesTheOwnersNextBuffer(t *testing.T) {
+	dev, owner := devtest.RealGPU(t), startExporter(t)
+	s := dev.Stream()
+	if owner == nil {
+		var b cuda.Buffer[int32]
+		for v := range int32(4) {
+			offer(t, func() (cuda.IPCHandle, error) {
+				must(t, errors.Join(b.Free(), s.Sync()))
+				b = made(cuda.MakeShareable[int32](dev, 2))(t)
+				must(t, errors.Join(b.Fill(s, v+1), s.Sync()))
+				return b.Export()
+			})
+		}
+		return
+	}
+	first := made(cuda.ImportBuffer[int32](dev, owner.next(t)))(t)
+	neverOpened := owner.next(t)
+	third := made(cuda.ImportBuffer[int32](dev, owner.next(t)))(t)
+	holds(t, s, first, 1, 1)
+	if late, err := cuda.ImportBuffer[int32](dev, neverOpened); err == nil {
+		holds(t, s, late, 2, 2)
+	}
+	must(t, owner.Process.Kill())
+	made(owner.Process.Wait())(t)
+	must(t, made(cuda.MakeShareable[int32](dev, 2))(t).Fill(s, 9))
+	holds(t, s, third, 3, 3)
+	must(t, errors.Join(first.Free(), third.Free()))
 }
 
 func TestWhatCannotBeSharedSaysSo(t *testing.T) {
@@ -95,7 +230,7 @@ func TestWhatCannotBeSharedSaysSo(t *testing.T) {
 			refused(t, err, errors.ErrUnsupported)
 		}
 	})
-	for _, data := range [][]byte{nil, []byte("gouda1:b"), make([]byte, 112)} {
+	for _, data := range [][]byte{nil, []byte("gouda2:b"), make([]byte, 112)} {
 		refused(t, new(cuda.IPCHandle).UnmarshalBinary(data), cuda.ErrInvalid)
 	}
 }

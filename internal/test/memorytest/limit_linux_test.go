@@ -1,0 +1,67 @@
+package memorytest
+
+import (
+	"errors"
+	"os"
+	"os/exec"
+	"runtime/debug"
+	"strconv"
+	"strings"
+	"testing"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/gouda-gpu/gouda/cuda"
+)
+
+const limitVariable = "GOUDA_TEST_LIMIT"
+
+// mappedBytes returns a figure of /proc/self/status.
+func mappedBytes(t *testing.T, name string) uint64 {
+	_, rest, _ := strings.Cut(string(made(os.ReadFile("/proc/self/status"))(t)), name+":")
+	return made(strconv.ParseUint(strings.Fields(rest)[0], 10, 64))(t) << 10
+}
+
+func TestTheCPUDeviceLivesWithinAUlimit(t *testing.T) {
+	resources := map[string]int{"VmSize": unix.RLIMIT_AS, "VmData": unix.RLIMIT_DATA}
+	name := os.Getenv(limitVariable)
+	if name == "" {
+		if info, _ := debug.ReadBuildInfo(); strings.Contains(info.String(), "-race=true") {
+			t.Skip("the race detector maps far more than any limit")
+		}
+		for name := range resources {
+			child := exec.Command(made(os.Executable())(t), "-test.run=^"+t.Name()+"$")
+			child.Env = append(os.Environ(), limitVariable+"="+name)
+			if out, err := child.CombinedOutput(); errors.Is(err, unix.ENOEXEC) {
+				t.Skip("an emulator runs this test")
+			} else if err != nil {
+				t.Errorf("with a limit on %s: %v\n%.2000s", name, err, out)
+			}
+		}
+		return
+	}
+	const room = 1 << 30
+	allowed := mappedBytes(t, name) + room
+	must(t, unix.Setrlimit(resources[name], &unix.Rlimit{Cur: allowed, Max: allowed}))
+	dev := open(t, "cpu")
+	s, largest := dev.Stream(), min(dev.Info().Memory*3/4, room/2)
+	for size := largest / 4; size <= largest; size += largest / 8 {
+		b := made(cuda.Make[byte](s, size))(t)
+		must(t, errors.Join(b.Slice(size-1, size).Fill(s, 1), b.Free(), s.Sync()))
+		made(cuda.Make[byte](s, size))(t) // and forget it
+	}
+	// What must be on the Go heap works or fails, until the process is full.
+	var kept []cuda.Buffer[byte]
+	for _, size := range []int{150 << 20, 200 << 20, 10 << 20, 100 << 10} {
+		for {
+			b, err := cuda.MakePinned[byte](dev, size)
+			if kept = append(kept, b); err == nil {
+				_, err = cuda.Download(s, b.Slice(0, size/16))
+			}
+			if err != nil {
+				refused(t, err, cuda.ErrOutOfMemory)
+				break
+			}
+		}
+	}
+}
