@@ -7,6 +7,7 @@ import (
 	"github.com/gouda-gpu/gouda/bench/internal/idioms"
 	"github.com/gouda-gpu/gouda/bench/internal/kernels"
 	"github.com/gouda-gpu/gouda/bench/internal/libraries"
+	"github.com/gouda-gpu/gouda/bench/internal/locals"
 	"github.com/gouda-gpu/gouda/bench/internal/ranks"
 	"github.com/gouda-gpu/gouda/bench/internal/textures"
 	"github.com/gouda-gpu/gouda/bench/internal/workloads"
@@ -16,6 +17,7 @@ import (
 var suites = []harness.Suite{
 	kernels.Suite,
 	workloads.Suite,
+	locals.Suite,
 	idioms.Suite,
 	host.Suite,
 	arrays.Suite,

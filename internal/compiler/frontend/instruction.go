@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"go/token"
 	"go/types"
+	"slices"
 
 	"golang.org/x/tools/go/ssa"
 )
@@ -41,6 +42,9 @@ func (b *body) expression(v ssa.Value) value {
 	case *ssa.Alloc:
 		if made, ok := b.values[v]; ok { // by takeCarried or adoptParams
 			return made
+		}
+		if b.initialiser(v) != nil {
+			return value{b.alloca(v.Comment, elemOf(v.Type()))}
 		}
 		return value{b.variable(v.Comment, elemOf(v.Type()))}
 	case *ssa.BinOp:
@@ -94,7 +98,28 @@ func (b *body) assign(store *ssa.Store) {
 		b.clear(p, t)
 		return
 	}
+	if variable, ok := store.Addr.(*ssa.Alloc); ok && b.initialiser(variable) == store && p != b.scalar(store.Val) {
+		b.copy(p, b.scalar(store.Val), t) // nothing can point into it yet
+		return
+	}
 	b.store(p, t, b.value(store.Val))
+}
+
+// initialiser returns the store that fills a big variable before anything else uses it, or nil.
+func (b *body) initialiser(variable *ssa.Alloc) *ssa.Store {
+	if !b.layoutOf(elemOf(variable.Type())).big {
+		return nil
+	}
+	uses := users(variable)
+	for _, instr := range b.known.instrs[variable.Block().Index] {
+		if slices.Contains(uses, instr) {
+			if store, ok := instr.(*ssa.Store); ok && store.Addr == variable {
+				return store
+			}
+			break
+		}
+	}
+	return nil
 }
 
 func (b *body) dereference(load *ssa.UnOp) value {

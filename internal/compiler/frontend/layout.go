@@ -17,6 +17,13 @@ type layout struct {
 	big         bool     // more than maxScalars
 	scalars     []scalar // unless big
 	offsets     []int64  // of a struct's fields
+	data        int64    // the bytes that hold scalars
+	arrays      []array  // the outermost
+}
+
+type array struct {
+	ir.Array
+	big bool
 }
 
 type scalar struct {
@@ -72,6 +79,7 @@ func packed(scalars ...ir.Type) *layout {
 		lay.size += t.Size()
 		lay.align = t.Size()
 	}
+	lay.data = lay.size
 	return lay
 }
 
@@ -82,9 +90,12 @@ func arrayLayout(elem *layout, n int64) *layout {
 	if elem.size > 0 && n > maxTypeBytes/elem.size {
 		panic(problem{"the array type is larger than any memory", "use a smaller array"})
 	}
-	lay := &layout{size: elem.size * n, align: elem.align}
+	lay := &layout{size: elem.size * n, align: elem.align, data: elem.data * n}
 	for i := int64(0); i < n && elem.size > 0 && !lay.big; i++ {
 		lay.include(elem, i*elem.size)
+	}
+	if lay.size > 0 {
+		lay.arrays = []array{{ir.Array{Size: lay.size, ElemSize: elem.size, Padding: lay.size - lay.data}, lay.big}}
 	}
 	return lay
 }
@@ -97,7 +108,11 @@ func (l *lowerer) structLayout(t *types.Struct) *layout {
 		lay.size = roundUp(lay.size, part.align)
 		lay.offsets = append(lay.offsets, lay.size)
 		lay.include(part, lay.size)
-		lay.size += part.size
+		for _, a := range part.arrays {
+			a.Offset += lay.size
+			lay.arrays = append(lay.arrays, a)
+		}
+		lay.size, lay.data = lay.size+part.size, lay.data+part.data
 		lay.align = max(lay.align, part.align)
 		endsEmpty = part.size == 0
 	}

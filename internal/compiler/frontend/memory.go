@@ -14,6 +14,9 @@ func (l *lowerer) alloca(name string, t types.Type) *ir.Value {
 	}
 	v := l.emit(ir.OpAlloca, ir.Ptr)
 	v.Object = &ir.Object{Name: name, Space: ir.Local, Size: lay.size, Align: lay.align}
+	for _, a := range lay.arrays {
+		v.Object.Arrays = append(v.Object.Arrays, a.Array)
+	}
 	l.births[v.Object] = l.at
 	return v
 }
@@ -92,6 +95,7 @@ func (l *lowerer) store(p *ir.Value, t types.Type, v value) {
 	// Arrays made from slices can overlap in part.
 	if array, ok := t.Underlying().(*types.Array); ok {
 		l.move(p, v[0], l.int(array.Len()), array.Elem())
+		l.declareCopied(p, v[0], t)
 		return
 	}
 	l.copy(p, v[0], t)
@@ -124,6 +128,16 @@ func (l *lowerer) copy(dst, src *ir.Value, t types.Type) {
 	l.pieces(t, whole, func(part types.Type, at func(*ir.Value) *ir.Value) {
 		l.store(at(dst), part, l.view(at(src), part))
 	})
+	l.declareCopied(dst, src, t)
+}
+
+// declareCopied tells the optimiser what the loops that copied t's big arrays have done.
+func (l *lowerer) declareCopied(dst, src *ir.Value, t types.Type) {
+	for _, a := range l.layoutOf(t).arrays {
+		if a.big {
+			l.emitInt(ir.OpCopied, ir.Void, a.Size, l.offset(src, a.Offset), l.offset(dst, a.Offset))
+		}
+	}
 }
 
 func (l *lowerer) clear(p *ir.Value, t types.Type) {

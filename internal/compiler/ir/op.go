@@ -97,6 +97,7 @@ const (
 	OpLoadVector  // (Ptr): a Tuple of Len adjacent values of Type(Int), aligned as a whole
 	OpStoreVector // (Ptr, values...)
 	OpLoadParam   // (I64): the scalar at that offset in the argument block
+	OpCopied      // (Ptr, Ptr): says that the Int bytes at the first have just been copied to the second
 	OpExtract     // (Tuple): result number Int
 
 	// Atomics work on 4 or 8 bytes in any space, and return the old value. Int is an Order.

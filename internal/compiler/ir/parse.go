@@ -77,6 +77,8 @@ func (p *parser) statement(w *words) {
 		p.inBlock(first, w)
 	case first == "object":
 		p.declareObject(w)
+	case first == "array" && p.object != nil:
+		p.object.Arrays = append(p.object.Arrays, Array{number(w.next()), w.number("size"), w.number("elem"), w.number("padding")})
 	case first == "pointer" && p.object != nil:
 		p.declarePointer(w)
 	case first == "kernel" && p.body == nil:

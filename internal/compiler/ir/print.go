@@ -96,6 +96,9 @@ func (p *printer) declareObjects() string {
 			fmt.Fprintf(&s, " init=%x", o.Init)
 		}
 		s.WriteByte('\n')
+		for _, a := range o.Arrays {
+			fmt.Fprintf(&s, "\tarray %d size=%d elem=%d padding=%d\n", a.Offset, a.Size, a.ElemSize, a.Padding)
+		}
 		for _, r := range o.Relocs {
 			fmt.Fprintf(&s, "\tpointer %d %s %d\n", r.Offset, p.object(r.Target), r.Addend)
 		}
@@ -206,7 +209,7 @@ func constantText(v *Value) string {
 // intKey says what an operation keeps in Value.Int.
 func intKey(op Op) string {
 	switch {
-	case op == OpOffset:
+	case op == OpOffset || op == OpCopied:
 		return "bytes"
 	case op == OpElem:
 		return "stride"

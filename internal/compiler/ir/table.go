@@ -128,6 +128,7 @@ var operations = [opCount]struct {
 	OpStore:        {"store", Access, writes},
 	OpStoreVector:  {"storevector", Access, writes},
 	OpLoadParam:    {"loadparam", Other, reads},
+	OpCopied:       {"copied", Other, writes},
 	OpAtomicLoad:   {"atomicload", Atomic, reads | writes},
 	OpAtomicStore:  {"atomicstore", Atomic, reads | writes},
 	OpAtomicAdd:    {"atomicadd", Atomic, reads | writes},

@@ -54,6 +54,13 @@ type Object struct {
 	Zeroed      bool    // shared memory that starts at zero; any other starts undefined
 	Init        []byte  // a Constant's contents, Size bytes
 	Relocs      []Reloc // pointers within Init
+	Arrays      []Array // the outermost ones within a Local
+}
+
+// Array is an array within an object. No slice or index of it leads outside it.
+type Array struct {
+	Offset, Size, ElemSize int64
+	Padding                int64 // the bytes of Size that hold no scalar
 }
 
 // Reloc says that the 8 bytes at Offset hold Target's address plus Addend.

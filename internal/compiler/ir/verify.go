@@ -145,6 +145,8 @@ func wellTyped(v *Value) bool {
 		return t.Size() > 0 && takes(Ptr)
 	case OpLoadParam:
 		return t.Size() > 0 && takes(I64)
+	case OpCopied:
+		return t == Void && takes(Ptr, Ptr)
 	case OpLoadVector:
 		return t == Tuple && takes(Ptr)
 	case OpStore, OpAtomicStore:

@@ -29,7 +29,7 @@ func markReadOnly(k *Variant) {
 		k.assumeSeparate(used, written)
 	}
 	for v := range k.Values {
-		if v.Op != ir.OpLoad {
+		if v.Op != ir.OpLoad && v.Op != ir.OpCopied {
 			continue
 		}
 		o := origins.Of(v.Args[0])

@@ -38,6 +38,8 @@ func (b *builder) simplify(v *ir.Value) *ir.Value {
 		return b.simplifySelect(x, v.Args[1], v.Args[2])
 	case op == ir.OpLoad:
 		return b.loadConstant(v)
+	case op == ir.OpLoadParam && x.IsConst() && 0 <= x.Int && x.Int <= b.ArgBytes-v.Type.Size():
+		return b.Param(v.Type, x.Int)
 	case op == ir.OpOffset && v.Int == 0, op == ir.OpElem && v.Int == 0:
 		return x
 	case op == ir.OpOffset && x.Op == ir.OpOffset:
@@ -239,6 +241,8 @@ func (b *builder) simplifySelect(cond, then, otherwise *ir.Value) *ir.Value {
 		return otherwise
 	case isNot(cond):
 		return b.choose(cond.Args[0], otherwise, then)
+	case otherwise.Op == ir.OpSelect && whereNot(cond, otherwise.Args[0]) != nil:
+		return b.choose(cond, then, b.choose(whereNot(cond, otherwise.Args[0]), otherwise.Args[1], otherwise.Args[2]))
 	case then.Type == ir.Bool && otherwise.Is(0):
 		return b.binary(ir.OpAnd, cond, then)
 	case then.Type == ir.Bool && then.Is(1):
@@ -255,6 +259,23 @@ func (b *builder) simplifySelect(cond, then, otherwise *ir.Value) *ir.Value {
 		return b.binary(ir.OpSMax, then, otherwise)
 	}
 	return nil
+}
+
+// whereNot returns r if cond is r && c and other is r && !c: where cond fails, other is just r.
+func whereNot(cond, other *ir.Value) *ir.Value {
+	if cond.Op != ir.OpAnd || other.Op != ir.OpAnd {
+		return nil
+	}
+	for i, r := range cond.Args {
+		if j := slices.Index(other.Args, r); j >= 0 && (negates(cond.Args[1-i], other.Args[1-j]) || negates(other.Args[1-j], cond.Args[1-i])) {
+			return r
+		}
+	}
+	return nil
+}
+
+func negates(x, y *ir.Value) bool {
+	return isNot(x) && x.Args[0] == y || x.Op.IsCompare() && negations[x.Op] == y.Op && x.Args[0] == y.Args[1] && x.Args[1] == y.Args[0]
 }
 
 func (b *builder) simplifyFloat(v *ir.Value) *ir.Value {

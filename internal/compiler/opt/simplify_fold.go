@@ -13,7 +13,7 @@ type expression struct {
 
 func expressionOf(v *ir.Value) (expression, bool) {
 	e := expression{op: v.Op, typ: v.Type, int: v.Int, len: v.Len}
-	if len(v.Args) > len(e.args) || v.Type == ir.Tuple || !v.Floats() && (v.Op != ir.OpLoad || !v.ReadOnly) {
+	if len(v.Args) > len(e.args) || v.Type == ir.Tuple || !v.Floats() && (v.Effect() != ir.Reads || !v.ReadOnly) {
 		return e, false
 	}
 	copy(e.args[:], v.Args)

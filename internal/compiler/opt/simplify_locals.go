@@ -21,6 +21,7 @@ type access struct {
 type localUses struct {
 	fixed   []access // plain loads and stores at known offsets
 	pinned  []span   // parts that must stay in memory
+	copies  []access // OpCopied
 	escapes bool
 }
 
@@ -34,6 +35,10 @@ func accessType(v *ir.Value) ir.Type {
 func (u *localUses) visit(users [][]*ir.Value, p *ir.Value, offset int64, known bool) {
 	for _, v := range users[p.ID] {
 		switch {
+		case v.Op == ir.OpCopied:
+			if known {
+				u.copies = append(u.copies, access{span{offset, offset + v.Int}, v})
+			}
 		case slices.Contains(v.Args[1:], p):
 			u.escapes = true
 		case v.Op == ir.OpOffset:
@@ -96,6 +101,11 @@ func promoteLocals(f *ir.Func) bool {
 			x := newVariable(accessType(slot[0].value))
 			for _, a := range slot {
 				registers[a.value] = x
+			}
+			for _, c := range u.copies {
+				if c.overlaps(slot[0].span) {
+					c.value.Remove() // it speaks of memory
+				}
 			}
 		}
 	}
