@@ -73,3 +73,30 @@ func launchAddSlice(s *cuda.Stream, g cuda.Grid, c, a, b cuda.Buffer[float32], w
 		return func(t kernel.Thread) { addSlice(t, p.c, p.a, p.b, p.width, p.height, p.depth) }
 	})
 }
+
+// launchAddAnyAxes queues the kernel addAnyAxes on the stream.
+func launchAddAnyAxes(s *cuda.Stream, g cuda.Grid, c, a, b array.ViewArg[float32]) error {
+	if array.MaxAxes != 8 {
+		return goudaLaunch.Stale("addAnyAxes", "array.MaxAxes")
+	}
+	type args struct{ c, a, b array.ViewArg[float32] }
+	type params struct{ c, a, b array.View[float32] }
+	return goudaLaunch.Run(&goudaKernel_addAnyAxes, s, g, &args{c, a, b}, func(p *params) func(kernel.Thread) {
+		return func(t kernel.Thread) { addAnyAxes(t, p.c, p.a, p.b) }
+	})
+}
+
+// launchAddStrided queues the kernel addStrided on the stream.
+func launchAddStrided(s *cuda.Stream, g cuda.Grid, c, a, b cuda.Buffer[float32], width, height, plane, row int) error {
+	type args struct {
+		c, a, b                   cuda.Buffer[float32]
+		width, height, plane, row int
+	}
+	type params struct {
+		c, a, b                   []float32
+		width, height, plane, row int
+	}
+	return goudaLaunch.Run(&goudaKernel_addStrided, s, g, &args{c, a, b, width, height, plane, row}, func(p *params) func(kernel.Thread) {
+		return func(t kernel.Thread) { addStrided(t, p.c, p.a, p.b, p.width, p.height, p.plane, p.row) }
+	})
+}

@@ -20,6 +20,7 @@ var Suite = h.Suite{
 	Cases: []h.Case{
 		{Name: "view-stencil", Size: "8192² float32, `View.At`", Peer: "Go with slices", Target: 1.05, Setup: setupBlur(8192)},
 		{Name: "view-add", Size: "256×512² float32, `View.At`", Peer: "Go with slices", Target: 1.05, Setup: setupAdd(256)},
+		{Name: "view-any-axes", Size: "256×512² float32, `View.At(index...)`", Peer: "Go with slices and three axes", Setup: setupAddAnyAxes},
 		{Name: "group-by", Size: "50 million rows, 6 groups, `AtomicAdd`", Peer: "CUDA C++ with sums for each thread", Setup: setupGroupBy},
 	},
 }

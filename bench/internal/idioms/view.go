@@ -71,3 +71,39 @@ func setupAdd(planes int) func(*h.Env) h.Pair {
 		}
 	}
 }
+
+// addAnyAxes adds arrays of any one shape, as a library's author would write it.
+//
+//gouda:kernel
+func addAnyAxes(t kernel.Thread, c, a, b array.View[float32]) {
+	for i := range t.Range(c.Len()) {
+		var at [array.MaxAxes]int
+		index := at[:c.Axes()]
+		for axis := len(index) - 1; axis >= 0; axis-- {
+			index[axis], i = i%c.Dim(axis), i/c.Dim(axis)
+		}
+		*c.At(index...) = *a.At(index...) + *b.At(index...)
+	}
+}
+
+//gouda:kernel
+func addStrided(t kernel.Thread, c, a, b []float32, width, height, plane, row int) {
+	for i := range t.Range(len(c)) {
+		at := i/width/height*plane + i/width%height*row + i%width
+		c[at] = a[at] + b[at]
+	}
+}
+
+func setupAddAnyAxes(e *h.Env) h.Pair {
+	depth, side := e.Size(256, 3), e.Size(512, 12)
+	n := depth * side * side
+	c, a, b := h.Make[float32](e, n), h.Random[float32](e, n, 0, 1), h.Random[float32](e, n, 0, 1)
+	cube := func(b cuda.Buffer[float32]) array.Array[float32] { return h.Shaped(e, b, depth, side, side) }
+	vc, va, vb := cube(c), cube(a), cube(b)
+	return h.Pair{
+		Go:    func() error { return launchAddAnyAxes(e.Stream, cuda.Over(n), vc, va, vb) },
+		Peer:  func() error { return launchAddStrided(e.Stream, cuda.Over(n), c, a, b, side, side, side*side, side) },
+		Check: h.Agree(e, 0, c),
+		Bytes: 12 * n,
+	}
+}
