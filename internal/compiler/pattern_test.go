@@ -2,6 +2,7 @@ package compiler_test
 
 import (
 	"os"
+	"path/filepath"
 	"regexp"
 	"strconv"
 	"strings"
@@ -19,7 +20,7 @@ var patterns struct {
 	kernels map[string]*kerneltest.Kernel
 }
 
-// patternKernels compiles testdata/patterns.go, once.
+// patternKernels compiles the files of testdata, once.
 func patternKernels(t *testing.T) (source string, kernels map[string]*kerneltest.Kernel) {
 	t.Helper()
 	testenv.Go(t)
@@ -28,11 +29,16 @@ func patternKernels(t *testing.T) (source string, kernels map[string]*kerneltest
 	if patterns.kernels != nil {
 		return patterns.source, patterns.kernels
 	}
-	text, err := os.ReadFile("testdata/patterns.go")
-	if err != nil {
-		t.Fatal(err)
+	files := map[string]string{}
+	names, _ := filepath.Glob("testdata/*.go") // the pattern is well formed
+	for _, name := range names {
+		text, err := os.ReadFile(name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		files[filepath.Base(name)], source = string(text), source+string(text)
 	}
-	pkg, err := kerneltest.LoadFiles(t, map[string]string{"patterns.go": string(text)})
+	pkg, err := kerneltest.LoadFiles(t, files)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -44,7 +50,7 @@ func patternKernels(t *testing.T) (source string, kernels map[string]*kerneltest
 		}
 		kernels[compiled.Optimised.Name] = compiled
 	}
-	patterns.source, patterns.kernels = string(text), kernels
+	patterns.source, patterns.kernels = source, kernels
 	return patterns.source, kernels
 }
 
