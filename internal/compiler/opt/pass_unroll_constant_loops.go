@@ -42,7 +42,7 @@ func unrollConstantLoops(k *Variant) {
 func unrollingBudget(l loop) int {
 	switch {
 	case l.has(func(v *ir.Value) bool {
-		return v.Op == ir.OpElem && v.Root().Op == ir.OpAlloca && !l.invariant(v.Args[1])
+		return v.Op == ir.OpElem && v.Root().Op == ir.OpAlloca && !l.invariant(v.Args[1]) || v.Op == ir.OpLoadParam && !l.invariant(v.Args[0])
 	}):
 		return maxUnrolledSizeWithLocals
 	case len(l.Children) > 0:

@@ -69,8 +69,8 @@ type pass struct {
 
 var passes = []pass{
 	{"drop-checks", Plain, anywhere, dropChecks},
-	{"unroll-constant-loops", General, anywhere, unrollConstantLoops},
 	{"read-arguments-in-place", General, gpu, readArgumentsInPlace},
+	{"unroll-constant-loops", General, anywhere, unrollConstantLoops},
 	{"unroll-array-loops", General, gpu, unrollArrayLoops},
 	{"branches-to-selects", General, anywhere, branchesToSelects},
 	{"mark-read-only", General, gpu, markReadOnly},
