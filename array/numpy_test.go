@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -45,6 +46,41 @@ func TestNPYRoundTrip(t *testing.T) {
 			}
 		}
 	})
+}
+
+// allocated returns how many bytes f takes from Go's heap.
+func allocated(f func()) int {
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	f()
+	runtime.ReadMemStats(&after)
+	return int(after.TotalAlloc - before.TotalAlloc)
+}
+
+func TestLargeNPYFilesTakeABoundedBuffer(t *testing.T) {
+	const rows, cols, slack = 3, 1_400_003, 5 << 20
+	s, values := cpuStream(t), make([]int32, rows*cols)
+	for i := range values {
+		values[i] = int32(i)
+	}
+	whole := must(array.Upload(s, values, rows, cols))
+	for _, a := range []array.Array[int32]{whole, whole.T(), whole.Slice(1, 1, cols), whole.T().Step(1, 2)} {
+		file := bytes.NewBuffer(make([]byte, 0, 4*a.Len()+128))
+		if n := allocated(func() { must(0, npy.Write(s, file, a)) }); n > slack+4*a.Len() || a.Buffer().Len() == a.Len() && n > slack {
+			t.Errorf("writing %v took %d bytes", a, n)
+		}
+		var back array.Array[int32]
+		if n := allocated(func() { back = must(npy.Read[int32](s, file)) }); n > 4*a.Len()+slack {
+			t.Errorf("reading %v took %d bytes", a, n)
+		}
+		if !slices.Equal(must(array.Download(s, back)), must(array.Download(s, a))) {
+			t.Errorf("%v came back with other values", a)
+		}
+	}
+	before := s.Device().Usage()
+	if _, err := npy.Read[int32](s, bytes.NewReader(npyFile("<i4", "False", "(1000000,)", make([]byte, 3<<20)...))); !errors.Is(err, io.ErrUnexpectedEOF) || s.Device().Usage() != before {
+		t.Errorf("a file that is cut off gave %v, and left %+v in use", err, s.Device().Usage())
+	}
 }
 
 func TestReadNPYTakesFortranOrderAndBigEndian(t *testing.T) {
@@ -101,14 +137,15 @@ func TestReadNPYTakesOtherWritersHeaders(t *testing.T) {
 func TestReadNPYRefusesBadFiles(t *testing.T) {
 	s, good := cpuStream(t), npyFile("<f4", "False", "(2,)", make([]byte, 8)...)
 	for want, file := range map[string][]byte{
-		"'<f8', but float32 is '<f4'":  npyFile("<f8", "False", "(1,)", make([]byte, 8)...),
-		"after 0 of the 4398046511104": npyFile("<f4", "False", "(1099511627776,)"),
-		"more bytes":                   npyFile("<f4", "False", "(1099511627776, 1099511627776)"),
-		"negative":                     npyFile("<f4", "False", "(-1,)"),
-		"8 axes":                       npyFile("<f4", "False", "(1, 1, 1, 1, 1, 1, 1, 1, 1)"),
-		"not a dictionary":             bytes.ReplaceAll(good, []byte("}"), []byte(" ")),
-		"its length":                   []byte("\x93NUMPY\x02\x00\xff\xff\xff\xff"),
-		"not a .npy file":              []byte("PK\x03\x04 an archive"),
+		"'<f8', but float32 is '<f4'": npyFile("<f8", "False", "(1,)", make([]byte, 8)...),
+		"after 3 of its 4000 bytes":   npyFile("<f4", "False", "(1000,)", 1, 2, 3),
+		"more than the device has":    npyFile("<f4", "False", "(1125899906842624,)"),
+		"more elements":               npyFile("<f4", "False", "(1099511627776, 1099511627776)"),
+		"negative":                    npyFile("<f4", "False", "(-1,)"),
+		"8 axes":                      npyFile("<f4", "False", "(1, 1, 1, 1, 1, 1, 1, 1, 1)"),
+		"not a dictionary":            bytes.ReplaceAll(good, []byte("}"), []byte(" ")),
+		"its length":                  []byte("\x93NUMPY\x02\x00\xff\xff\xff\xff"),
+		"not a .npy file":             []byte("PK\x03\x04 an archive"),
 	} {
 		if _, err := npy.Read[float32](s, bytes.NewReader(file)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want an error with %q", err, want)

@@ -2,10 +2,10 @@
 package npy
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"reflect"
 	"slices"
 	"strings"
@@ -16,60 +16,81 @@ import (
 	"github.com/gouda-gpu/gouda/kernel"
 )
 
+// bufferBytes bounds the host memory that Read and Write take.
+const bufferBytes = 1 << 20
+
 // Read reads one array from r, and nothing past it. The file's element type
 // must be T, in either byte order. A file in Fortran order gives a column-major array.
+// A shape that the device cannot hold is [cuda.ErrOutOfMemory], before any element is read.
 func Read[T array.Element](s *cuda.Stream, r io.Reader) (array.Array[T], error) {
 	const op = "npy.Read"
 	want, err := typeName[T](op)
-	if err != nil {
+	if err = cmp.Or(err, (*device.Stream)(s).Immediate(op)); err != nil {
 		return array.Array[T]{}, err
 	}
 	h, err := readHeader(op+": header", r)
 	if err != nil {
 		return array.Array[T]{}, err
 	}
-	found, shape := h.descr, h.shape
-	if strings.TrimLeft(found, "<>|=") != want[1:] {
-		return array.Array[T]{}, device.Errorf(device.ErrInvalid, op, "the file's elements are '%s', but %v is '%s'", found, reflect.TypeFor[T](), want)
+	if strings.TrimLeft(h.descr, "<>|=") != want[1:] {
+		return array.Array[T]{}, device.Errorf(device.ErrInvalid, op, "the file's elements are '%s', but %v is '%s'", h.descr, reflect.TypeFor[T](), want)
 	}
-	elementSize := int(reflect.TypeFor[T]().Size())
-	size := elementSize
-	for _, n := range shape {
-		if len(shape) > array.MaxAxes || n < 0 || n > 0 && size > math.MaxInt/n {
-			return array.Array[T]{}, device.Errorf(device.ErrInvalid, op,
-				"shape %v has over %d axes, a negative length, or more bytes than an int can count", shape, array.MaxAxes)
-		}
-		size *= n
+	stored := slices.Clone(h.shape)
+	if h.fortran {
+		slices.Reverse(stored)
 	}
-	// Memory grows with what is read, whatever the header claims.
-	data, err := io.ReadAll(io.LimitReader(r, int64(size)))
-	if err == nil && len(data) < size {
-		err = io.ErrUnexpectedEOF
+	a, err := array.Make[T](s, stored...)
+	if err == nil {
+		err = readElements(s, a.Buffer(), r, h.descr)
 	}
 	if err != nil {
-		return array.Array[T]{}, fmt.Errorf("%s: after %d of the %d bytes of shape %v: %w", op, len(data), size, shape, err)
+		_ = a.Free() // err says more
+		return array.Array[T]{}, fmt.Errorf("%s: shape %v: %w", op, h.shape, err)
 	}
-	switch partSize := elementSize; {
-	case want[1] == 'b':
+	if h.fortran {
+		return a.T(), nil
+	}
+	return a, nil
+}
+
+func readElements[T array.Element](s *cuda.Stream, dst cuda.Buffer[T], r io.Reader, descr string) error {
+	buffer, size := newBuffer[T](dst.Len()), int(reflect.TypeFor[T]().Size())
+	for at := 0; at < dst.Len(); at += len(buffer) {
+		buffer = buffer[:min(len(buffer), dst.Len()-at)]
+		data := device.Bytes(buffer)
+		if n, err := io.ReadFull(r, data); err != nil {
+			if errors.Is(err, io.EOF) {
+				err = io.ErrUnexpectedEOF
+			}
+			return fmt.Errorf("after %d of its %d bytes: %w", at*size+n, dst.Len()*size, err)
+		}
+		normalize(data, descr, size)
+		if err := dst.Slice(at, at+len(buffer)).CopyFrom(s, buffer); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// normalize turns a file's elements into Go's: little-endian, and 0 or 1 for a bool.
+func normalize(data []byte, descr string, size int) {
+	switch {
+	case strings.Contains(descr, "b"):
 		for i, b := range data {
 			data[i] = min(b, 1)
 		}
-	case found[0] == '>':
-		if want[1] == 'c' {
-			partSize /= 2
+	case descr[0] == '>':
+		if strings.Contains(descr, "c") {
+			size /= 2
 		}
-		for part := range slices.Chunk(data, partSize) {
+		for part := range slices.Chunk(data, size) {
 			slices.Reverse(part)
 		}
 	}
-	values := make([]T, size/elementSize)
-	copy(device.Bytes(values), data)
-	if !h.fortran {
-		return array.Upload(s, values, shape...)
-	}
-	slices.Reverse(shape)
-	a, err := array.Upload(s, values, shape...)
-	return a.T(), err
+}
+
+func newBuffer[T any](elements int) []T {
+	return make([]T, min(elements, bufferBytes/int(reflect.TypeFor[T]().Size())))
 }
 
 // Write waits, and writes src to w. As with numpy.save, a column-major
@@ -80,19 +101,45 @@ func Write[T array.Element](s *cuda.Stream, w io.Writer, src array.Array[T]) err
 	if err != nil {
 		return err
 	}
+	// Nothing is written for an array that cannot be downloaded.
+	stream := (*device.Stream)(s)
+	if err := stream.Check(op, device.Buffer[T](src.Buffer()).Resource()); err != nil {
+		return err
+	}
+	if err := stream.Wait(op); err != nil {
+		return err
+	}
 	h := header{descr: descr, shape: src.Shape()}
 	if !src.IsContiguous() && src.T().IsContiguous() {
 		src, h.fortran = src.T(), true
 	}
-	values, err := array.Download(s, src)
-	if err != nil {
-		return err
-	}
 	if _, err = w.Write(h.encode()); err == nil {
-		_, err = w.Write(device.Bytes(values))
+		err = writeElements(s, w, src, newBuffer[T](src.Len()))
 	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", op, err)
+	}
+	return nil
+}
+
+// writeElements cuts src along its first axes until the pieces fit the buffer.
+func writeElements[T any](s *cuda.Stream, w io.Writer, src array.Array[T], buffer []T) error {
+	if src.Len() <= len(buffer) {
+		err := src.CopyTo(s, buffer[:src.Len()])
+		if err == nil {
+			_, err = w.Write(device.Bytes(buffer[:src.Len()]))
+		}
+		return err
+	}
+	n := src.Dim(0)
+	if n == 1 {
+		return writeElements(s, w, src.Index(0, 0), buffer)
+	}
+	step := max(len(buffer)/(src.Len()/n), 1)
+	for i := 0; i < n; i += step {
+		if err := writeElements(s, w, src.Slice(0, i, min(i+step, n)), buffer); err != nil {
+			return err
+		}
 	}
 	return nil
 }
