@@ -9,9 +9,9 @@ import (
 )
 
 // Convert sets each element of dst to that of src, converted as Go converts: integers wrap,
-// floats round to nearest, and a float becomes an integer by dropping its fraction, with an
-// unspecified result if it does not fit. The shapes are the same, and the arrays do not overlap.
-// Converting complex numbers to real ones is an error.
+// floats round to nearest, and a float becomes an integer by dropping its fraction. A float that
+// does not fit gives the nearest integer that does, and NaN gives 0. The shapes are the same, and
+// the arrays do not overlap. Converting complex numbers to real ones is an error.
 func Convert[D, S Number](s *cuda.Stream, dst Array[D], src Array[S]) error {
 	const op = "array.Convert"
 	if formatOf[S]().parts > formatOf[D]().parts {
@@ -112,7 +112,31 @@ func recode(bits uint64, from, to format) uint64 {
 		spare := uint(64-8*from.size) % 64
 		return encode(int64(bits<<spare)>>spare, to)
 	}
-	return encode(floatValue(bits, from), to)
+	if to.isInteger() {
+		return saturate(floatValue(bits, from), to)
+	}
+	return encodeFloat(floatValue(bits, from), to)
+}
+
+// saturate converts only what fits, since for the rest Go leaves the result to the processor.
+func saturate(x float64, to format) uint64 {
+	valueBits := uint64(8 * to.size)
+	if to.class == signed {
+		valueBits--
+	}
+	most := uint64(math.MaxUint64) >> ((64 - valueBits) % 64)
+	limit := math.Float64frombits((1023 + valueBits) << 52) // most + 1
+	switch {
+	case x >= limit:
+		return most
+	case x >= 0:
+		return uint64(x)
+	case to.class == unsigned || math.IsNaN(x):
+		return 0
+	case x <= -limit:
+		return ^most
+	}
+	return uint64(int64(x))
 }
 
 func floatValue(bits uint64, f format) float64 {
@@ -125,15 +149,18 @@ func floatValue(bits uint64, f format) float64 {
 	return math.Float64frombits(bits)
 }
 
-func encode[T uint64 | int64 | float64](x T, to format) uint64 {
-	switch {
-	case to.isInteger() && x < 0:
-		return uint64(int64(x))
-	case to.isInteger():
+func encode[T uint64 | int64](x T, to format) uint64 {
+	if to.isInteger() {
 		return uint64(x)
-	case to.size == 2:
+	}
+	return encodeFloat(x, to)
+}
+
+func encodeFloat[T uint64 | int64 | float64](x T, to format) uint64 {
+	switch to.size {
+	case 2:
 		return uint64(narrow(roundToOdd(x), to.class == brain))
-	case to.size == 4:
+	case 4:
 		return uint64(math.Float32bits(float32(x)))
 	}
 	return math.Float64bits(float64(x))

@@ -3,6 +3,7 @@ package array_test
 import (
 	"errors"
 	"math"
+	"math/big"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -128,6 +129,45 @@ func TestConversionsRoundOnce(t *testing.T) {
 		convertOne(t, s, 1e300, kernel.NewFloat16(float32(math.Inf(1))))
 		convertOne(t, s, math.NaN(), kernel.NewFloat16(float32(math.NaN())))
 	})
+}
+
+func TestFloatsThatDoNotFitGiveTheNearestInteger(t *testing.T) {
+	devtest.Each(t, func(t *testing.T, dev *cuda.Device) {
+		s := dev.Stream()
+		checkSaturation[int8](t, s, math.MinInt8, math.MaxInt8)
+		checkSaturation[int16](t, s, math.MinInt16, math.MaxInt16)
+		checkSaturation[int32](t, s, math.MinInt32, math.MaxInt32)
+		checkSaturation[int](t, s, math.MinInt, math.MaxInt)
+		checkSaturation[uint8](t, s, 0, math.MaxUint8)
+		checkSaturation[uint16](t, s, 0, math.MaxUint16)
+		checkSaturation[uint32](t, s, 0, math.MaxUint32)
+		checkSaturation[uint64](t, s, 0, math.MaxUint64)
+		convertOne(t, s, float32(3e9), int32(math.MaxInt32))
+		convertOne(t, s, kernel.NewFloat16(-300), int8(math.MinInt8))
+		convertOne(t, s, kernel.NewBFloat16(float32(math.Inf(1))), uint16(math.MaxUint16))
+	})
+}
+
+func checkSaturation[D int8 | int16 | int32 | int | uint8 | uint16 | uint32 | uint64](t *testing.T, s *cuda.Stream, least, most D) {
+	t.Helper()
+	values, want := []float64{math.NaN()}, []D{0}
+	for _, e := range []int{-1, 0, 7, 8, 15, 16, 31, 32, 63, 64, 1000, 1024} {
+		edge := math.Ldexp(1, e)
+		for _, v := range []float64{edge, edge + 1, math.Nextafter(edge, 0), -edge, -edge - 1, math.Nextafter(-edge, 0)} {
+			whole, nearest := big.NewFloat(math.Trunc(v)), least
+			if whole.Cmp(new(big.Float).SetUint64(uint64(most))) >= 0 {
+				nearest = most
+			} else if v > float64(least) {
+				nearest = D(v)
+			}
+			values, want = append(values, v), append(want, nearest)
+		}
+	}
+	dst := must(array.Make[D](s, len(values)))
+	err := array.Convert(s, dst, must(array.Upload(s, values, len(values))))
+	if got := must(array.Download(s, dst)); err != nil || !slices.Equal(got, want) {
+		t.Errorf("%T: %v\ngot  %v\nwant %v", least, err, got, want)
+	}
 }
 
 func TestRefusals(t *testing.T) {

@@ -109,7 +109,7 @@ func nonFinite(x float64, plus string) (string, bool) {
 }
 
 // round returns the nearest number of the format.
-func (f format) round(x float64) float64 { return floatValue(encode(x, f), f) }
+func (f format) round(x float64) float64 { return floatValue(encodeFloat(x, f), f) }
 
 // shortest returns the decimal with the fewest digits that rounds to x in the format.
 func (f format) shortest(x float64) float64 {

@@ -131,7 +131,7 @@ func newRanking(f format, direction uint64) ranking {
 		r.flip ^= sign
 	}
 	if !f.isInteger() {
-		r.negative, r.infinity = sign-1, encode(math.Inf(1), f)
+		r.negative, r.infinity = sign-1, encodeFloat(math.Inf(1), f)
 	}
 	return r
 }

@@ -105,39 +105,56 @@ func launchScanTiles(s *cuda.Stream, g cuda.Grid, dst, src cuda.Buffer[uint32], 
 	})
 }
 
+// launchScanTotals queues the kernel scanTotals on the stream.
+func launchScanTotals[A addend](s *cuda.Stream, g cuda.Grid, carries cuda.Buffer[A], lines, perLine, level, n int) error {
+	type args struct {
+		carries                  cuda.Buffer[A]
+		lines, perLine, level, n int
+	}
+	type params struct {
+		carries                  []A
+		lines, perLine, level, n int
+	}
+	return goudaLaunch.Run(&goudaKernel_scanTotals, s, g, &args{carries, lines, perLine, level, n}, func(p *params) func(kernel.Thread) {
+		return func(t kernel.Thread) { scanTotals[A](t, p.carries, p.lines, p.perLine, p.level, p.n) }
+	}, [0]A{})
+}
+
 // launchScanChunks queues the kernel scanChunks on the stream.
-func launchScanChunks[A addend](s *cuda.Stream, g cuda.Grid, dst, src, carries cuda.Buffer[A], p sweep, exclusive bool) error {
+func launchScanChunks[A addend](s *cuda.Stream, g cuda.Grid, dst, src, carries cuda.Buffer[A], p sweep, pass scanPass) error {
 	type args struct {
 		dst, src, carries cuda.Buffer[A]
 		p                 sweep
-		exclusive         bool
+		pass              scanPass
 	}
 	type params struct {
 		dst, src, carries []A
 		p                 sweep
-		exclusive         bool
+		pass              scanPass
 	}
-	return goudaLaunch.Run(&goudaKernel_scanChunks, s, g, &args{dst, src, carries, p, exclusive}, func(p_ *params) func(kernel.Thread) {
-		return func(t kernel.Thread) { scanChunks[A](t, p_.dst, p_.src, p_.carries, p_.p, p_.exclusive) }
+	return goudaLaunch.Run(&goudaKernel_scanChunks, s, g, &args{dst, src, carries, p, pass}, func(p_ *params) func(kernel.Thread) {
+		return func(t kernel.Thread) { scanChunks[A](t, p_.dst, p_.src, p_.carries, p_.p, p_.pass) }
 	}, [0]A{})
 }
 
 // launchScanHalfChunks queues the kernel scanHalfChunks on the stream.
-func launchScanHalfChunks(s *cuda.Stream, g cuda.Grid, dst, src cuda.Buffer[uint16], carries cuda.Buffer[float32], p sweep, exclusive, isBrain bool) error {
+func launchScanHalfChunks(s *cuda.Stream, g cuda.Grid, dst, src cuda.Buffer[uint16], carries cuda.Buffer[float32], p sweep, pass scanPass, isBrain bool) error {
 	type args struct {
-		dst, src           cuda.Buffer[uint16]
-		carries            cuda.Buffer[float32]
-		p                  sweep
-		exclusive, isBrain bool
+		dst, src cuda.Buffer[uint16]
+		carries  cuda.Buffer[float32]
+		p        sweep
+		pass     scanPass
+		isBrain  bool
 	}
 	type params struct {
-		dst, src           []uint16
-		carries            []float32
-		p                  sweep
-		exclusive, isBrain bool
+		dst, src []uint16
+		carries  []float32
+		p        sweep
+		pass     scanPass
+		isBrain  bool
 	}
-	return goudaLaunch.Run(&goudaKernel_scanHalfChunks, s, g, &args{dst, src, carries, p, exclusive, isBrain}, func(p_ *params) func(kernel.Thread) {
-		return func(t kernel.Thread) { scanHalfChunks(t, p_.dst, p_.src, p_.carries, p_.p, p_.exclusive, p_.isBrain) }
+	return goudaLaunch.Run(&goudaKernel_scanHalfChunks, s, g, &args{dst, src, carries, p, pass, isBrain}, func(p_ *params) func(kernel.Thread) {
+		return func(t kernel.Thread) { scanHalfChunks(t, p_.dst, p_.src, p_.carries, p_.p, p_.pass, p_.isBrain) }
 	})
 }
 

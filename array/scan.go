@@ -10,6 +10,7 @@ import (
 // Scan sets each element of dst to the sum of src's along the axis, up to and including
 // the one in the same place. The shapes are the same, and the arrays do not overlap.
 // Integers wrap, half floats are added in float32, and every run gives the same bits.
+// As in a plain loop, the sum stays the same at a 0, and falls only at a negative number.
 func Scan[T Number](s *cuda.Stream, dst, src Array[T], axis int) error {
 	return scan("array.Scan", s, dst, src, axis, false)
 }
@@ -58,75 +59,107 @@ func scan[T Number](op string, s *cuda.Stream, dst, src Array[T], along int, exc
 	})
 }
 
-func scanAs[A addend](w *workspace, to, from cuda.Buffer[byte], p sweep, exclusive bool) error {
-	dst, src := castBuffer[A](to), castBuffer[A](from)
-	carries, err := findCarries(w, p, func(p sweep, sums cuda.Buffer[A]) error {
-		return launchSumChunks(w.stream, p.grid(), sums, src, p)
-	})
-	if err != nil {
-		return err
+// Rounding would let a sum fall where two ways of adding up the same elements meet, so there is
+// only one way. A line is cut into nested parts: runs, groups of lanes, steps, chunks, and groups of
+// chunks to any depth. A result starts as the sum within its run, and takes in, from the inside out,
+// the sum of the parts before its own. Each of those is made in order, so a part's first result
+// builds on the very number that the part before it ended with.
+const (
+	scanRun   = 8  // neighbouring elements that a thread scans by itself
+	scanGroup = 16 // lanes, chunks or groups in a group
+)
+
+// A scanPass is what one launch over the input does.
+type scanPass struct {
+	totalsOnly bool // it stores each chunk's total among the carries, and no results
+	exclusive  bool
+	carries    int // of one line: one for each chunk, then for each group of those, and so on
+}
+
+// groupsAbove returns how many groups hold n parts, or 0 if they need no further level.
+func groupsAbove(n int) int {
+	if n <= scanGroup {
+		return 0
 	}
-	return launchScanChunks(w.stream, p.grid(), dst, src, carries, p, exclusive)
+	return ceilDiv(n, scanGroup)
+}
+
+func scanAs[A addend](w *workspace, to, from cuda.Buffer[byte], p sweep, exclusive bool) error {
+	return scanLines(w, p, exclusive, func(carries cuda.Buffer[A], pass scanPass) error {
+		return launchScanChunks(w.stream, p.grid(), castBuffer[A](to), castBuffer[A](from), carries, p, pass)
+	})
 }
 
 func scanHalves(w *workspace, dst, src cuda.Buffer[uint16], p sweep, exclusive, isBrain bool) error {
-	carries, err := findCarries(w, p, func(p sweep, sums cuda.Buffer[float32]) error {
-		return launchSumHalfChunks(w.stream, p.grid(), sums, src, src, p, isBrain, false)
+	return scanLines(w, p, exclusive, func(carries cuda.Buffer[float32], pass scanPass) error {
+		return launchScanHalfChunks(w.stream, p.grid(), dst, src, carries, p, pass, isBrain)
 	})
+}
+
+func scanLines[A addend](w *workspace, p sweep, exclusive bool, launch func(carries cuda.Buffer[A], pass scanPass) error) error {
+	if p.chunks == 1 {
+		return launch(cuda.Buffer[A]{}, scanPass{exclusive: exclusive})
+	}
+	perLine := 0
+	for n := p.chunks; n > 0; n = groupsAbove(n) {
+		perLine += n
+	}
+	carries, err := temporary[A](w, p.kept.n*perLine)
+	if err == nil {
+		err = launch(carries.data, scanPass{totalsOnly: true, carries: perLine})
+	}
+	for level, n := 0, p.chunks; n > 0 && err == nil; level, n = level+n, groupsAbove(n) {
+		err = launchScanTotals(w.stream, rowGrid(ceilDiv(n, scanGroup), p.kept.n), carries.data, p.kept.n, perLine, level, n)
+	}
 	if err != nil {
 		return err
 	}
-	return launchScanHalfChunks(w.stream, p.grid(), dst, src, carries, p, exclusive, isBrain)
+	return launch(carries.data, scanPass{exclusive: exclusive, carries: perLine})
 }
 
-// findCarries returns, for each chunk of each line, the sum of the chunks before it.
-// There are none if a line is one chunk.
-func findCarries[A addend](w *workspace, p sweep, sumChunks func(sweep, cuda.Buffer[A]) error) (carries cuda.Buffer[A], err error) {
-	if p.chunks == 1 {
-		return carries, nil
+// scanTotals works on the n totals of each line that start at level. It replaces each by the sum
+// of those before it in its group, and stores the groups' totals as the next level.
+//
+//gouda:kernel
+func scanTotals[A addend](t kernel.Thread, carries []A, lines, perLine, level, n int) {
+	for group, line := range t.Range2D(ceilDiv(n, scanGroup), lines) {
+		start := line*perLine + level
+		totals := carries[start+group*scanGroup : start+min((group+1)*scanGroup, n)]
+		var sum A
+		for i, total := range totals {
+			totals[i] = sum
+			sum += total
+		}
+		if groupsAbove(n) > 0 {
+			carries[start+n+group] = sum
+		}
 	}
-	sums, err := temporary[A](w, p.kept.n*p.chunks)
-	if err == nil {
-		err = sumChunks(p.toPartials(), sums.data)
-	}
-	if err != nil {
-		return carries, err
-	}
-	// A thread writes only what it has read, so this scan can be in place.
-	lines := axis{p.kept.n, offsets{dst: p.chunks, x: p.chunks}}
-	bytes := castBuffer[byte](sums.data)
-	return sums.data, scanAs[A](w, bytes, bytes, newSweep(w.stream, axis{p.chunks, offsets{dst: 1, x: 1}}, []axis{lines}), true)
 }
+
+// laneSums holds the totals of a block's runs, and of its groups of lanes.
+type laneSums[A addend] struct{ runs, groups [blockThreads]A }
 
 //gouda:kernel
-func scanChunks[A addend](t kernel.Thread, dst, src, carries []A, p sweep, exclusive bool) {
-	slots := kernel.Shared[[blockThreads]A](t)
-	scanRuns(t, &p, slots, carries, exclusive,
+func scanChunks[A addend](t kernel.Thread, dst, src, carries []A, p sweep, pass scanPass) {
+	scanRuns(t, &p, kernel.Shared[laneSums[A]](t), carries, pass,
 		func(at int) A { return src[at] },
 		func(at int, v A) { dst[at] = v })
 }
 
 //gouda:kernel
-func scanHalfChunks(t kernel.Thread, dst, src []uint16, carries []float32, p sweep, exclusive, isBrain bool) {
-	slots := kernel.Shared[[blockThreads]float32](t)
-	scanRuns(t, &p, slots, carries, exclusive,
+func scanHalfChunks(t kernel.Thread, dst, src []uint16, carries []float32, p sweep, pass scanPass, isBrain bool) {
+	scanRuns(t, &p, kernel.Shared[laneSums[float32]](t), carries, pass,
 		func(at int) float32 { return widen(src[at], isBrain) },
 		func(at int, v float32) { dst[at] = narrow(v, isBrain) })
 }
 
-// scanRun is the number of neighbouring elements that a thread scans by itself.
-const scanRun = 8
-
 // scanRuns goes along each chunk in steps, in which each lane takes the next run.
-func scanRuns[A addend](t kernel.Thread, p *sweep, slots *[blockThreads]A, carries []A, exclusive bool,
+func scanRuns[A addend](t kernel.Thread, p *sweep, sums *laneSums[A], carries []A, pass scanPass,
 	load func(at int) A, store func(at int, v A),
 ) {
 	p.eachSeat(t, func(s seat) {
-		var carry A
+		var earlierSteps A
 		mine := s.line < p.kept.n
-		if mine && p.chunks > 1 {
-			carry = carries[s.line*p.chunks+s.chunk]
-		}
 		for first := s.first; first < s.end; first += int(s.lanes) * scanRun {
 			k := first + int(s.lane)*scanRun
 			at, n := s.start.plus(k, p.along.offsets), min(s.end-k, scanRun)
@@ -145,43 +178,67 @@ func scanRuns[A addend](t kernel.Thread, p *sweep, slots *[blockThreads]A, carri
 					}
 				}
 			}
-			for i := range scanRun - 1 {
-				run[i+1] += run[i]
-			}
-			before, total := scanLanes(t, s, slots, run[scanRun-1])
-			var previous A
+			var sum A
 			for i := range run {
-				result := run[i]
-				if exclusive {
-					result, previous = previous, result
-				}
-				if i < n {
-					store(at.dst+i*p.along.dst, carry+(before+result))
+				before := sum
+				sum += run[i]
+				if run[i] = sum; pass.exclusive {
+					run[i] = before
 				}
 			}
-			carry += total
+			earlierLanes, earlierGroups, total := scanLanes(t, s, sums, sum)
+			if n > 0 && !pass.totalsOnly {
+				for i := range run {
+					run[i] = earlierSteps + (earlierGroups + (earlierLanes + run[i]))
+				}
+				addCarries(&run, carries[s.line*pass.carries:][:pass.carries], s.chunk, p.chunks)
+				for i := range run {
+					if i < n {
+						store(at.dst+i*p.along.dst, run[i])
+					}
+				}
+			}
+			earlierSteps += total
+		}
+		if pass.totalsOnly && mine && s.lane == 0 {
+			carries[s.line*pass.carries+s.chunk] = earlierSteps
 		}
 	})
 }
 
-// scanLanes returns the sum of the v of the lanes before the thread's on its line, and of them all.
-func scanLanes[A addend](t kernel.Thread, s seat, slots *[blockThreads]A, v A) (before, total A) {
+// addCarries takes in what comes before part, which is one of n, at each level of a line's carries.
+func addCarries[A addend](run *[scanRun]A, carries []A, part, n int) {
+	for len(carries) > 0 {
+		carry := carries[part]
+		for i := range run {
+			run[i] += carry
+		}
+		carries, part, n = carries[n:], part/scanGroup, groupsAbove(n)
+	}
+}
+
+// scanLanes sums the v of the lanes before the thread's in its group, of the groups before that
+// one, and of all the lanes on its line.
+func scanLanes[A addend](t kernel.Thread, s seat, sums *laneSums[A], v A) (earlierLanes, earlierGroups, total A) {
 	if s.lanes == 1 {
-		return 0, v
+		return 0, 0, v
 	}
-	for reach := uint32(1); ; reach *= 2 {
-		t.SyncBlock()
-		slots[s.ahead(0)] = v
-		t.SyncBlock()
-		if reach == s.lanes {
-			break
+	size := min(s.lanes, scanGroup)
+	leader := s.lane &^ (size - 1)
+	sums.runs[s.ahead(0)] = v
+	t.SyncBlock()
+	for lane := leader; lane < s.lane; lane++ {
+		earlierLanes += sums.runs[s.ahead(lane-s.lane)]
+	}
+	if s.lane == leader+size-1 {
+		sums.groups[s.ahead(leader-s.lane)] = earlierLanes + v
+	}
+	t.SyncBlock()
+	for lane := uint32(0); lane < s.lanes; lane += size {
+		if lane == leader {
+			earlierGroups = total
 		}
-		if s.lane >= reach {
-			v += slots[s.ahead(-reach)]
-		}
+		total += sums.groups[s.ahead(lane-s.lane)]
 	}
-	if s.lane > 0 {
-		before = slots[uint8(s.id-s.laneStep)]
-	}
-	return before, slots[s.ahead(s.lanes-1-s.lane)]
+	return earlierLanes, earlierGroups, total
 }
