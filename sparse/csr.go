@@ -1,7 +1,6 @@
 package sparse
 
 import (
-	"cmp"
 	"fmt"
 	"iter"
 	"math"
@@ -36,46 +35,6 @@ type CSR[T Number] struct {
 type Triplet[T Number] struct {
 	Row, Col int
 	Val      T
-}
-
-// FromTriplets builds a matrix from entries in any order. Entries at the same
-// position are summed, in the order given. Zeros stay as stored entries.
-func FromTriplets[T Number](rows, cols int, entries []Triplet[T]) (CSR[T], error) {
-	if err := checkSize(rows, cols, len(entries)); err != nil {
-		return CSR[T]{}, invalid("%w", err)
-	}
-	end := make([]int32, rows+1)
-	for k, e := range entries {
-		if e.Row < 0 || e.Row >= rows || e.Col < 0 || e.Col >= cols {
-			return CSR[T]{}, invalid("triplet %d is at (%d, %d), outside the %d×%d matrix", k, e.Row, e.Col, rows, cols)
-		}
-		end[e.Row+1]++
-	}
-	accumulate(end)
-	// Placing a row's entries moves its offset from the row's start to its end.
-	byRow := make([]int32, len(entries))
-	for k, e := range entries {
-		byRow[end[e.Row]] = int32(k)
-		end[e.Row]++
-	}
-
-	a := CSR[T]{rows, cols, make([]int32, rows+1), make([]int32, 0, len(entries)), make([]T, 0, len(entries))}
-	byColumn := func(k, l int32) int { return cmp.Or(entries[k].Col-entries[l].Col, int(k-l)) }
-	var start int32
-	for i := range rows {
-		row := byRow[start:end[i]]
-		slices.SortFunc(row, byColumn)
-		previous := -1
-		for _, k := range row {
-			if e := entries[k]; e.Col == previous {
-				a.Val[len(a.Val)-1] += e.Val
-			} else {
-				a.Col, a.Val, previous = append(a.Col, int32(e.Col)), append(a.Val, e.Val), e.Col
-			}
-		}
-		a.RowStart[i+1], start = int32(len(a.Col)), end[i]
-	}
-	return a, nil
 }
 
 // Validate reports the first way in which a breaks the rules of [CSR].
@@ -118,13 +77,39 @@ func (a CSR[T]) Row(i int) (cols []int32, vals []T) {
 	return a.Col[lo:hi:hi], a.Val[lo:hi:hi]
 }
 
-// RowDot returns element i of the product of a and x. A kernel may call it.
-func (a CSR[T]) RowDot(i int, x []T) T {
-	var sum T
-	for k, end := int(a.RowStart[i]), int(a.RowStart[i+1]); k < end; k++ {
-		sum += a.Val[k] * x[a.Col[k]]
+// RowDot returns element i of the product of a and x. Its rounding error does not grow with the
+// row's length. A kernel may call it.
+func (a CSR[T]) RowDot(i int, x []T) T { return a.rowDot(i, x, 0, 1) }
+
+// rowDot is RowDot for the vector whose element j is x[first+j·step].
+func (a CSR[T]) rowDot(i int, x []T, first, step int) T {
+	k, end := int(a.RowStart[i]), int(a.RowStart[i+1])
+	var total compensated[T]
+	for {
+		var sum T
+		for stop := min(k+plainTerms, end); k < stop; k++ {
+			sum += a.Val[k] * x[first+int(a.Col[k])*step]
+		}
+		if k >= end {
+			return total.sum + sum
+		}
+		total.add(sum)
 	}
-	return sum
+}
+
+// plainTerms is how many single-precision terms of one sign can be added in turn, to within 10⁻⁵.
+const plainTerms = 256
+
+// A compensated is a sum that carries its rounding error into the next addition, by Kahan's method.
+type compensated[T Number] struct{ sum, excess T }
+
+func (c *compensated[T]) add(v T) {
+	v -= c.excess
+	next := c.sum + v
+	c.sum, c.excess = next, (next-c.sum)-v
+	if c.excess-c.excess != 0 { // an infinite sum must not become NaN
+		c.excess = 0
+	}
 }
 
 // At returns the element in row i and column j, which is 0 if none is stored.
@@ -156,24 +141,11 @@ func (a CSR[T]) All() iter.Seq[Triplet[T]] {
 
 // Transpose returns the transpose of a, in new memory. It does not conjugate.
 func (a CSR[T]) Transpose() CSR[T] {
-	t := CSR[T]{a.Cols, a.Rows, make([]int32, a.Cols+1), make([]int32, len(a.Col)), make([]T, len(a.Val))}
-	for _, j := range a.Col {
-		t.RowStart[int(j)+1]++
-	}
-	accumulate(t.RowStart)
-	next := slices.Clone(t.RowStart)
-	for e := range a.All() {
-		t.Col[next[e.Col]], t.Val[next[e.Col]] = int32(e.Row), e.Val
-		next[e.Col]++
-	}
-	return t
-}
-
-// accumulate turns counts into running totals.
-func accumulate(counts []int32) {
-	for i := 1; i < len(counts); i++ {
-		counts[i] += counts[i-1]
-	}
+	return assemble(a.Cols, a.Rows, func(visit func(entry[T])) {
+		for e := range a.All() {
+			visit(entry[T]{int32(e.Col), int32(e.Row), e.Val})
+		}
+	})
 }
 
 func checkSize(rows, cols, entries int) error {

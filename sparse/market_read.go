@@ -57,7 +57,7 @@ func readMatrix[T Number](in *lineReader) (CSR[T], error) {
 		words, err := in.nextFields()
 		switch {
 		case errors.Is(err, io.EOF) && n == h.entries:
-			return FromTriplets(h.rows, h.cols, b.triplets)
+			return b.matrix()
 		case errors.Is(err, io.EOF):
 			err = fmt.Errorf("the file is cut off: it ends after %d of its %d entries", n, h.entries)
 		case err == nil && n == h.entries:
@@ -71,16 +71,17 @@ func readMatrix[T Number](in *lineReader) (CSR[T], error) {
 	}
 }
 
-// builder turns a file's entries into triplets.
+// builder gathers a file's entries.
 type builder[T Number] struct {
 	header
 	bits     int
 	words    []string
-	row, col int // the array format's next position
-	triplets []Triplet[T]
+	row, col int          // the array format's next position
+	blocks   [][]entry[T] // as given; one slice would leave a copy behind each time that it grew
+	count    int          // of entries, with their mirror images
 
-	lower, upper bool            // which triangles have been seen
-	given        map[[2]int]bool // the positions given; kept only once both triangles have been seen
+	lower, upper bool              // which triangles have been seen
+	given        map[[2]int32]bool // the positions given; kept only once both triangles have been seen
 }
 
 func (b *builder[T]) add(words []string) error {
@@ -102,18 +103,47 @@ func (b *builder[T]) add(words []string) error {
 	case b.dense && v == 0:
 		return nil
 	}
-	b.triplets = append(b.triplets, Triplet[T]{i, j, scalars.Narrow[T](v)})
-	if i == j || b.symmetry == general {
-		return nil
+	e := entry[T]{int32(i), int32(j), scalars.Narrow[T](v)}
+	if b.isMirrored(e) {
+		if err := b.checkTriangle(e.row, e.col); err != nil {
+			return err
+		}
+		b.count++
 	}
+	const mostPerBlock = 1 << 16
+	if n := len(b.blocks); n == 0 || len(b.blocks[n-1]) == cap(b.blocks[n-1]) {
+		b.blocks = append(b.blocks, make([]entry[T], 0, min(b.count+16, mostPerBlock)))
+	}
+	last := &b.blocks[len(b.blocks)-1]
+	*last, b.count = append(*last, e), b.count+1
+	return nil
+}
+
+func (b *builder[T]) isMirrored(e entry[T]) bool { return e.row != e.col && b.symmetry != general }
+
+func (b *builder[T]) mirror(e entry[T]) entry[T] {
 	switch b.symmetry {
 	case skew:
-		v = -v
+		e.val = -e.val
 	case hermitian:
-		v = cmplx.Conj(v)
+		e.val = scalars.Narrow[T](cmplx.Conj(scalars.Widen(e.val)))
 	}
-	b.triplets = append(b.triplets, Triplet[T]{j, i, scalars.Narrow[T](v)})
-	return b.checkTriangle(i, j)
+	return entry[T]{e.col, e.row, e.val}
+}
+
+func (b *builder[T]) matrix() (CSR[T], error) {
+	if err := checkSize(b.rows, b.cols, b.count); err != nil {
+		return CSR[T]{}, invalid("%w", err)
+	}
+	return assemble(b.rows, b.cols, func(visit func(entry[T])) {
+		for _, block := range b.blocks {
+			for _, e := range block {
+				if visit(e); b.isMirrored(e) {
+					visit(b.mirror(e))
+				}
+			}
+		}
+	}), nil
 }
 
 func (b *builder[T]) position(words []string) (i, j int, rest []string, err error) {
@@ -154,23 +184,23 @@ func (b *builder[T]) value(words []string) (complex128, error) {
 
 // checkTriangle refuses an entry whose mirror image the file also gives: its
 // writer may mean one value or the sum of two.
-func (b *builder[T]) checkTriangle(i, j int) error {
+func (b *builder[T]) checkTriangle(i, j int32) error {
 	b.lower, b.upper = b.lower || i > j, b.upper || i < j
 	if !b.lower || !b.upper {
 		return nil
 	}
 	if b.given == nil {
-		b.given = map[[2]int]bool{}
-		for _, t := range b.triplets[:len(b.triplets)-2] {
-			if t.Row != t.Col && (t.Row > t.Col) != (i > j) {
-				b.given[[2]int{t.Row, t.Col}] = true
+		b.given = map[[2]int32]bool{}
+		for _, block := range b.blocks {
+			for _, e := range block {
+				b.given[[2]int32{e.row, e.col}] = true
 			}
 		}
 	}
-	if b.given[[2]int{j, i}] {
+	if b.given[[2]int32{j, i}] {
 		return fmt.Errorf("both (%d, %d) and (%d, %d) are given, but a %s file stores only one: if it holds the whole matrix, its banner should say general",
 			j+1, i+1, i+1, j+1, b.symmetry)
 	}
-	b.given[[2]int{i, j}] = true
+	b.given[[2]int32{i, j}] = true
 	return nil
 }

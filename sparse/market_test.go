@@ -217,6 +217,34 @@ func TestWrittenFilesReadBackExactly(t *testing.T) {
 	roundTrip(t, diagonal[float64]())
 }
 
+func TestInfinityIsWrittenAsSciPyReadsIt(t *testing.T) {
+	var file strings.Builder
+	if err := sparse.WriteMatrixMarket(&file, diagonal(complex(math.Inf(1), math.Inf(1)), complex(math.Inf(-1), math.NaN()))); err != nil ||
+		!strings.HasSuffix(file.String(), "\n1 1 Inf Inf\n2 2 -Inf NaN\n") {
+		t.Errorf("wrote %q, %v", file.String(), err)
+	}
+	for _, text := range []string{"Inf", "+Inf"} {
+		if a, err := sparse.ReadMatrixMarket[float32](strings.NewReader(realBanner + "1 1 1\n1 1 " + text)); err != nil || a.Val[0] <= math.MaxFloat32 {
+			t.Errorf("%s gave %v, %v", text, a.Val, err)
+		}
+	}
+}
+
+func TestLargeFilesTakeMemoryInProportion(t *testing.T) {
+	const n, matrixBytes = 300_000, 16 * 300_000
+	a, file := diagonal(make([]float64, n)...), bytes.NewBuffer(make([]byte, 0, 20*n))
+	var start, written, read runtime.MemStats
+	runtime.ReadMemStats(&start)
+	must(0, sparse.WriteMatrixMarket(file, a))
+	runtime.ReadMemStats(&written)
+	back := must(sparse.ReadMatrixMarket[float64](file))
+	runtime.ReadMemStats(&read)
+	// That counts garbage too, such as each line's text.
+	if w, r := written.TotalAlloc-start.TotalAlloc, read.TotalAlloc-written.TotalAlloc; w > matrixBytes/8 || r > 4*matrixBytes || !reflect.DeepEqual(a, back) {
+		t.Errorf("for a matrix of %d bytes, writing took %d and reading %d", matrixBytes, w, r)
+	}
+}
+
 func TestWriteReportsItsWritersError(t *testing.T) {
 	r, w := io.Pipe()
 	_ = r.Close()

@@ -9,7 +9,9 @@ import (
 	"io"
 	"strconv"
 	"strings"
-	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // maxLine bounds the memory that a file with no line ends can take.
@@ -24,7 +26,7 @@ type lineReader struct {
 
 func newLineReader(r io.Reader) (*lineReader, error) {
 	in := bufio.NewReader(r)
-	if skipPrefix(in, "\x1f\x8b", 0) {
+	if head, _ := in.Peek(2); string(head) == "\x1f\x8b" { // a read error shows again at the next read
 		unzipped, err := gzip.NewReader(in)
 		if err != nil {
 			return nil, explainRead(err)
@@ -35,29 +37,10 @@ func newLineReader(r io.Reader) (*lineReader, error) {
 	if head, _ := in.Peek(tarMagicAt + 6); bytes.HasSuffix(head, []byte("\x00ustar\x00")) || bytes.HasSuffix(head, []byte("\x00ustar ")) {
 		return nil, errors.New("this is a tar archive: unpack it and use the .mtx file inside")
 	}
-	var text io.Reader = in
-	switch {
-	case skipPrefix(in, "\xef\xbb\xbf", 3):
-	case skipPrefix(in, "\xff\xfe", 2):
-		text = utf16Reader{in, 0}
-	case skipPrefix(in, "\xfe\xff", 2):
-		text = utf16Reader{in, 1}
-	}
-	l := &lineReader{scanner: bufio.NewScanner(text)}
+	l := &lineReader{scanner: bufio.NewScanner(transform.NewReader(in, unicode.BOMOverride(transform.Nop)))}
 	l.scanner.Buffer(make([]byte, 64<<10), maxLine)
 	l.scanner.Split(l.split)
 	return l, nil
-}
-
-// skipPrefix reports whether in starts with prefix, and if so drops n bytes.
-// A read error shows again at the next read.
-func skipPrefix(in *bufio.Reader, prefix string, n int) bool {
-	head, _ := in.Peek(len(prefix))
-	if string(head) != prefix {
-		return false
-	}
-	_, _ = in.Discard(n) // they are buffered
-	return true
 }
 
 // split ends lines at LF, CRLF or a lone CR.
@@ -113,26 +96,6 @@ func explainRead(err error) error {
 		return fmt.Errorf("the file is cut off: %w", err)
 	}
 	return err
-}
-
-// utf16Reader narrows UTF-16, which Windows shells write, to ASCII. Other
-// characters belong only in comments, and become question marks.
-type utf16Reader struct {
-	in  *bufio.Reader
-	low int // where in a pair the low byte is
-}
-
-func (r utf16Reader) Read(p []byte) (int, error) {
-	var pair [2]byte
-	for n := range p {
-		if _, err := io.ReadFull(r.in, pair[:]); err != nil {
-			return n, err
-		}
-		if p[n] = pair[r.low]; pair[1-r.low] != 0 || p[n] >= utf8.RuneSelf {
-			p[n] = '?'
-		}
-	}
-	return len(p), nil
 }
 
 // parseReal reads a number as C or Fortran prints it.

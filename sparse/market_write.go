@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"fmt"
 	"io"
+	"math"
 	"strconv"
 
 	"github.com/gouda-gpu/gouda/internal/bindings/scalars"
@@ -26,13 +27,20 @@ func WriteMatrixMarket[T Number](w io.Writer, a CSR[T]) error {
 		v := scalars.Widen(e.Val)
 		line := strconv.AppendInt(out.AvailableBuffer(), int64(e.Row)+1, 10)
 		line = strconv.AppendInt(append(line, ' '), int64(e.Col)+1, 10)
-		line = strconv.AppendFloat(append(line, ' '), real(v), 'g', -1, bits)
+		line = appendReal(append(line, ' '), real(v), bits)
 		if isComplex {
-			line = strconv.AppendFloat(append(line, ' '), imag(v), 'g', -1, bits)
+			line = appendReal(append(line, ' '), imag(v), bits)
 		}
 		if _, err := out.Write(append(line, '\n')); err != nil {
 			return err
 		}
 	}
 	return out.Flush()
+}
+
+func appendReal(line []byte, v float64, bits int) []byte {
+	if math.IsInf(v, 1) {
+		return append(line, "Inf"...) // SciPy refuses Go's "+Inf"
+	}
+	return strconv.AppendFloat(line, v, 'g', -1, bits)
 }

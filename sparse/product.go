@@ -85,12 +85,7 @@ func (m strided[T]) at(i, j int) *T { return &m.data[i*m.row+j*m.col] }
 //gouda:kernel
 func mulDense[T Number](t kernel.Thread, n int, dst strided[T], alpha T, a CSR[T], b strided[T], beta T) {
 	for j, i := range t.Range2D(n, a.Rows) {
-		var sum T
-		cols, vals := a.Row(i)
-		for k, col := range cols {
-			sum += vals[k] * *b.at(int(col), j)
-		}
-		update(dst.at(i, j), alpha*sum, beta)
+		update(dst.at(i, j), alpha*a.rowDot(i, b.data, j*b.col, b.row), beta)
 	}
 }
 
