@@ -2,6 +2,9 @@ package manual
 
 import (
 	"flag"
+	"io/fs"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -126,39 +129,59 @@ func main() {
 }
 `
 
+// recipe returns the README's commands that start with the given words, for this checkout.
+func recipe(t *testing.T, start string) string {
+	t.Helper()
+	blocks := readPage(t, "README.md").blocks
+	i := slices.IndexFunc(blocks, func(b block) bool { return strings.HasPrefix(b.text, start) })
+	if i < 0 {
+		t.Fatalf("the README has no commands that start with %q", start)
+	}
+	return strings.ReplaceAll(blocks[i].text, "/path/to/gouda", testenv.Root(t))
+}
+
+// refusingProxy serves what the module cache has downloaded. Like many a company's proxy, it
+// answers for any other module with a refusal, which the go command takes as final.
+func refusingProxy(t *testing.T) string {
+	t.Helper()
+	files := os.DirFS(filepath.Join(strings.TrimSpace(run(t, ".", "go", "env", "GOMODCACHE")), "cache", "download"))
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		data, err := fs.ReadFile(files, strings.TrimPrefix(r.URL.Path, "/"))
+		if err != nil || strings.Contains(r.URL.Path, "gouda") {
+			http.Error(w, "unknown module", http.StatusForbidden)
+			return
+		}
+		_, _ = w.Write(data) // the go command reports what it did not get
+	}))
+	t.Cleanup(server.Close)
+	return server.URL
+}
+
 func TestNewUser(t *testing.T) {
 	if !*newUser {
 		t.Skip("pass -newuser")
 	}
 	cache := t.TempDir()
 	u := arrive(t, cache)
-	tutorial, readme := readPage(t, "docs/tutorial.md"), readPage(t, "README.md")
-	setup := slices.IndexFunc(readme.blocks, func(b block) bool { return strings.HasPrefix(b.text, "git config") })
-	if setup < 0 {
-		t.Fatal("the README does not say how to use a clone")
-	}
-	u.enter(strings.ReplaceAll(readme.blocks[setup].text, "/path/to/gouda", testenv.Root(t)))
+	tutorial := readPage(t, "docs/tutorial.md")
+	u.enter(recipe(t, "git config"))
 	u.follow(tutorial)
 
 	t.Run("from a proxy", func(t *testing.T) {
 		arrive(t, t.TempDir(), proxyOf(cache)).follow(tutorial)
 	})
 
-	t.Run("from a folder", func(t *testing.T) {
-		u := arrive(t, t.TempDir())
+	t.Run("from a folder, behind a proxy that refuses unknown modules", func(t *testing.T) {
+		u := arrive(t, t.TempDir(), refusingProxy(t))
 		write(t, filepath.Join(u.dir, "twice.go"), library)
-		u.enter("go mod init example.com/twice\n" + "go mod edit -replace " + module + "=" + testenv.Root(t) + "\n" +
-			"go get -tool " + module + "/cmd/gouda\n" + "go generate ./...\n" + "go build ./...")
+		u.enter("go mod init example.com/twice\n" + recipe(t, "go mod edit") + "go build ./...")
 	})
 
 	t.Run("a library needs no generate", func(t *testing.T) {
 		u.t = t
 		u.enter("cd ..\nmkdir twice client\ncd twice")
 		write(t, filepath.Join(u.dir, "twice.go"), library)
-		u.enter(`go mod init github.com/gouda-gpu/twice
-			go get -tool github.com/gouda-gpu/gouda/cmd/gouda
-			go generate
-			git init -q
+		u.enter("go mod init github.com/gouda-gpu/twice\n" + recipe(t, "go get -tool") + `git init -q
 			git add .
 			git -c user.name=user -c user.email=user@example.com commit -qm Twice
 			git config --global url."file://$PWD".insteadOf https://github.com/gouda-gpu/twice
