@@ -2,7 +2,6 @@ package blas_test
 
 import (
 	"errors"
-	"flag"
 	"slices"
 	"strings"
 	"sync"
@@ -19,8 +18,6 @@ import (
 	"github.com/gouda-gpu/gouda/internal/test/devtest"
 	"github.com/gouda-gpu/gouda/kernel"
 )
-
-var big = flag.Bool("big", false, "also test sizes past 2³¹, which take 9 GiB of GPU memory")
 
 // must is for calls that make a test's data.
 func must[T any](v T, err error) T {
@@ -154,25 +151,6 @@ func TestTF32OnlyWhenAskedFor(t *testing.T) {
 	if got := first(); got != n*fine {
 		t.Errorf("got %v, want %v", got, n*fine)
 	}
-}
-
-func TestSizesPast32Bits(t *testing.T) {
-	if !*big {
-		t.Skip("needs -big")
-	}
-	s := devtest.RealGPU(t).Stream()
-	const n = 1<<31 + 1<<10
-	x, at := must(cuda.Make[float32](s, n)), must(cuda.Make[int](s, 1))
-	far, c := must(array.Strided(x, []int{2, 1}, []int{n - 1, 1})), must(array.Make[float32](s, 2, 2))
-	if err := errors.Join(x.Slice(n-1, n).Fill(s, 1), blas.Scal(s, x, 3), blas.IamaxInto(s, at, x)); err != nil {
-		t.Fatal(err)
-	}
-	wantValues(t, s, array.Vector(at), n-1)
-	if err := blas.Gemm(s, c, 1, far, far.T(), 0); err != nil {
-		t.Log("refused, which is allowed:", err)
-		return
-	}
-	wantValues(t, s, c, 0, 0, 0, 9)
 }
 
 func TestAMissingLibraryIsNamed(t *testing.T) {

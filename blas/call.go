@@ -16,12 +16,12 @@ import (
 // arguments, making operands of them, and running. It keeps its first error, after
 // which the later steps do nothing, so a refused call queues no work.
 type call struct {
-	op        string
-	s         *cuda.Stream
-	err       error
-	uses      []*device.Resource
-	writeBack []func() error // copies temporary outputs to where they belong
-	temporary []func() error // frees
+	op         string
+	s          *cuda.Stream
+	err        error
+	uses       []*device.Resource
+	afterwards []func() error // each takes a temporary output to where it belongs
+	temporary  []func() error // frees
 }
 
 func begin(op string, s *cuda.Stream) *call { return &call{op: op, s: s} }
@@ -114,13 +114,18 @@ func writes[Out, In any](c *call, out array.Array[Out], inputs ...array.Array[In
 	}
 }
 
-// done ends the checking. It reports whether the call is over, because it was
-// refused or because its output has no elements.
-func (c *call) done(outputLen int) bool {
+// usable ends the checking, and reports whether all was well.
+func (c *call) usable() bool {
 	if c.err == nil {
 		c.err = c.stream().Check(c.op, c.uses...)
 	}
-	if c.err == nil && outputLen > 0 && c.stream().IsGPU() {
+	return c.err == nil
+}
+
+// done is usable for a routine of cuBLAS. It reports whether the call is over, because it was
+// refused or because its output has no elements.
+func (c *call) done(outputLen int) bool {
+	if c.usable() && outputLen > 0 && c.stream().IsGPU() {
 		c.err = pool.Ready(c.stream(), c.op)
 	}
 	return c.err != nil || outputLen == 0
@@ -135,7 +140,12 @@ func (c *call) run(onCPU func(), onGPU func(cublas.Handle) error) error {
 	default:
 		c.err = s.Queue(c.op, func() error { onCPU(); return nil }, c.uses...)
 	}
-	for _, write := range c.writeBack {
+	return c.end()
+}
+
+// end stores the temporary outputs, unless the call has failed, and frees what was temporary.
+func (c *call) end() error {
+	for _, write := range c.afterwards {
 		if c.err == nil {
 			c.err = write()
 		}

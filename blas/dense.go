@@ -1,6 +1,8 @@
 package blas
 
 import (
+	"cmp"
+
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/gouda-gpu/gouda/array"
@@ -8,19 +10,29 @@ import (
 	"github.com/gouda-gpu/gouda/internal/device"
 )
 
+// denseBuffer bounds the elements that are converted at once.
+const denseBuffer = 1 << 17
+
 // UploadDense uploads any gonum matrix, such as a [*mat.Dense], as a row-major array.
 func UploadDense[T Real](s *cuda.Stream, m mat.Matrix) (array.Array[T], error) {
 	if dense, ok := m.(*mat.Dense); m == nil || ok && dense == nil {
 		return array.Array[T]{}, device.Errorf(device.ErrInvalid, "blas.UploadDense", "the matrix is nil")
 	}
 	rows, cols := m.Dims()
-	values, row := make([]T, 0, rows*cols), make([]float64, cols)
-	for i := range rows {
-		for _, v := range mat.Row(row, i, m) {
-			values = append(values, T(v))
+	a, err := array.Make[T](s, rows, cols)
+	values := make([]T, min(rows*cols, denseBuffer))
+	for at := 0; at < a.Len() && err == nil; at += len(values) {
+		values = values[:min(len(values), a.Len()-at)]
+		for k := range values {
+			values[k] = T(m.At((at+k)/cols, (at+k)%cols))
 		}
+		err = a.Buffer().Slice(at, at+len(values)).CopyFrom(s, values)
 	}
-	return array.Upload(s, values, rows, cols)
+	if err != nil {
+		_ = a.Free() // err says more
+		return array.Array[T]{}, err
+	}
+	return a, nil
 }
 
 // DownloadDense waits for s and downloads a matrix. One with no elements becomes gonum's
@@ -30,16 +42,26 @@ func DownloadDense[T Real](s *cuda.Stream, a array.Array[T]) (*mat.Dense, error)
 	if c.shapes("a:mn", a.Shape()); c.err != nil {
 		return nil, c.err
 	}
-	values, err := array.Download(s, a)
-	if err != nil {
+	if a.Len() == 0 {
+		return new(mat.Dense), a.CopyTo(s, nil)
+	}
+	rows, cols := a.Dim(0), a.Dim(1)
+	size, err := device.SizeOf[float64](c.op, a.Len())
+	if err = cmp.Or(err, device.CheckHostMemory(c.op, size)); err != nil {
 		return nil, err
 	}
-	if len(values) == 0 {
-		return new(mat.Dense), nil
+	wide, step := make([]float64, 0, a.Len()), max(denseBuffer/cols, 1)
+	buffer := make([]T, min(a.Len(), denseBuffer))
+	for i := 0; i < rows; i += step {
+		for j := 0; j < cols; j += denseBuffer {
+			part := a.Slice(0, i, min(i+step, rows)).Slice(1, j, min(j+denseBuffer, cols))
+			if err := part.CopyTo(s, buffer[:part.Len()]); err != nil {
+				return nil, err
+			}
+			for _, v := range buffer[:part.Len()] {
+				wide = append(wide, float64(v))
+			}
+		}
 	}
-	wide := make([]float64, len(values))
-	for i, v := range values {
-		wide[i] = float64(v)
-	}
-	return mat.NewDense(a.Dim(0), a.Dim(1), wide), nil
+	return mat.NewDense(rows, cols, wide), nil
 }

@@ -1,10 +1,6 @@
 package blas
 
 import (
-	"unsafe"
-
-	gonum "gonum.org/v1/gonum/blas"
-
 	"github.com/gouda-gpu/gouda/array"
 	"github.com/gouda-gpu/gouda/cuda"
 	"github.com/gouda-gpu/gouda/internal/bindings/cublas"
@@ -25,18 +21,41 @@ func Gemm[T Number](s *cuda.Stream, dst array.Array[T], alpha T, a, b array.Arra
 	return gemm(c, dst, alpha, a, b, beta, opts)
 }
 
-func gemm[T Number](c *call, dst array.Array[T], alpha T, a, b array.Array[T], beta T, opts Option) error {
-	p := newProduct(c, dst, a, b, readIf(opts.has(ConjA) && scalars.IsComplex[T]()), readIf(opts.has(ConjB) && scalars.IsComplex[T]()))
-	single := cublas.CUBLAS_COMPUTE_32F
-	if opts.has(TF32) {
-		single = cublas.CUBLAS_COMPUTE_32F_FAST_TF32
+// GemmHalf is [Gemm], batches included, for 16-bit inputs, which a GPU multiplies on
+// its tensor cores. It sums in float32 or better. Out is In or float32.
+func GemmHalf[Out Half | float32, In Half](s *cuda.Stream, dst array.Array[Out], alpha float32, a, b array.Array[In], beta float32) error {
+	c := begin("blas.GemmHalf", s)
+	if out := dataType[Out](); out != dataType[In]() && out != cublas.CUDA_R_32F {
+		c.refuse("a product of %T cannot be stored as %T", *new(In), *new(Out))
 	}
-	compute := scalars.Pick[T](single, cublas.CUBLAS_COMPUTE_64F, single, cublas.CUBLAS_COMPUTE_64F)
-	return c.run(func() {
-		multiplyOnCPU(p, alpha, beta)
-	}, func(h cublas.Handle) error {
-		return p.multiplyOnGPU(h, scalars.Address(alpha), scalars.Address(beta), dataType[T](), dataType[T](), compute)
-	})
+	if checkProduct(c, dst, a, b); c.done(dst.Len()) {
+		return c.err
+	}
+	if _, isWide := any(dst).(array.Array[float32]); isWide || !isLongSum(c, alpha, a.Dim(a.Axes()-1), tensorTerms) {
+		return gemm(c, dst, alpha, a, b, beta, 0)
+	}
+	wide := temporary[float32](c, dst.Shape()) // for the pieces to be added in
+	if c.err == nil && beta != 0 {
+		c.err = array.Convert(s, wide, dst)
+	}
+	if c.err != nil {
+		return c.end()
+	}
+	c.afterwards = append(c.afterwards, func() error { return array.Convert(s, dst, wide) })
+	return gemm(c, wide, alpha, a, b, beta, 0)
+}
+
+func gemm[Out, In any, S Number](c *call, dst array.Array[Out], alpha S, a, b array.Array[In], beta S, opts Option) error {
+	onA, onB := readIf(opts.has(ConjA) && scalars.IsComplex[S]()), readIf(opts.has(ConjB) && scalars.IsComplex[S]())
+	if columnMajor(dst) {
+		dst, a, b, onA, onB = transpose(dst), transpose(b), transpose(a), onB, onA
+	}
+	m, n, k := dst.Dim(dst.Axes()-2), dst.Dim(dst.Axes()-1), max(a.Dim(a.Axes()-1), 1)
+	p := product[Out, In, S]{
+		count: dst.Len() / (m * n), m: m, n: n, k: k,
+		dst: use(c, dst, written), a: use(c, a, onA), b: use(c, b, onB), alpha: alpha, beta: beta, tf32: opts.has(TF32),
+	}
+	return p.run(c)
 }
 
 func checkProduct[Out, In any](c *call, dst array.Array[Out], a, b array.Array[In]) {
@@ -57,38 +76,46 @@ func checkProduct[Out, In any](c *call, dst array.Array[Out], a, b array.Array[I
 	writes(c, dst, a, b)
 }
 
-// A product is count products of an m×k matrix and a k×n one.
-type product[Out, In any] struct {
+// A product is count products of an m×k matrix and a k×n one, with factors of type S.
+type product[Out, In any, S Number] struct {
 	count, m, n, k int
 	dst            operand[Out]
 	a, b           operand[In]
+	alpha, beta    S
+	only           Triangle // of dst, where b is aᵀ; 0 for all of it
+	tf32           bool
 }
 
-func newProduct[Out, In any](c *call, dst array.Array[Out], a, b array.Array[In], onA, onB access) product[Out, In] {
-	if columnMajor(dst) {
-		dst, a, b, onA, onB = transpose(dst), transpose(b), transpose(a), onB, onA
+// run queues p and ends the call.
+func (p product[Out, In, S]) run(c *call) error {
+	size := matrixTerms
+	if p.tf32 || dataType[In]() != dataType[S]() {
+		size = tensorTerms
 	}
-	m, n, k := dst.Dim(dst.Axes()-2), dst.Dim(dst.Axes()-1), max(a.Dim(a.Axes()-1), 1)
-	return product[Out, In]{dst.Len() / (m * n), m, n, k, use(c, dst, written), use(c, a, onA), use(c, b, onB)}
-}
-
-func multiplyOnCPU[T Number](p product[T, T], alpha, beta T) {
-	multiply := pickGo[T, func(tA, tB gonum.Transpose, m, n, k int, alpha T, a []T, lda int, b []T, ldb int, beta T, c []T, ldc int)](
-		onHost.Sgemm, onHost.Dgemm, onHost.Cgemm, onHost.Zgemm)
-	for i := range p.count {
-		multiply(p.a.trans, p.b.trans, p.m, p.n, p.k, alpha, p.a.host[i*p.a.batch:], p.a.step,
-			p.b.host[i*p.b.batch:], p.b.step, beta, p.dst.host[i*p.dst.batch:], p.dst.step)
+	if wide, ok := any(p).(product[S, In, S]); ok && isLongSum(c, p.alpha, p.k, size) {
+		return runInPieces(c, wide, size)
 	}
+	return c.run(p.onCPU, p.onGPU)
 }
 
-// multiplyOnGPU asks for bᵀ·aᵀ, since cuBLAS sees each matrix as its transpose.
-func (p product[Out, In]) multiplyOnGPU(h cublas.Handle, alpha, beta unsafe.Pointer, out, in cublas.DataType, compute cublas.ComputeType) error {
+// onGPU asks for bᵀ·aᵀ, since cuBLAS sees each matrix as its transpose.
+func (p product[Out, In, S]) onGPU(h cublas.Handle) error {
+	single := cublas.CUBLAS_COMPUTE_32F
+	if p.tf32 {
+		single = cublas.CUBLAS_COMPUTE_32F_FAST_TF32
+	}
+	compute := scalars.Pick[S](single, cublas.CUBLAS_COMPUTE_64F, single, cublas.CUBLAS_COMPUTE_64F)
+	alpha, beta, out, in := scalars.Address(p.alpha), scalars.Address(p.beta), dataType[Out](), dataType[In]()
+	if p.only != 0 {
+		return scalars.Pick[S](cublas.Ssyrk, cublas.Dsyrk, cublas.Csyrk, cublas.Zsyrk)(
+			h, p.only.fill(false), p.b.trans, int64(p.n), int64(p.k), alpha, p.a.address, int64(p.a.step), beta, p.dst.address, int64(p.dst.step))
+	}
 	if p.count == 1 {
-		return cublas.GemmEx(h, operations[p.b.trans], operations[p.a.trans], int64(p.n), int64(p.m), int64(p.k),
+		return cublas.GemmEx(h, p.b.trans, p.a.trans, int64(p.n), int64(p.m), int64(p.k),
 			alpha, p.b.address, in, int64(p.b.step), p.a.address, in, int64(p.a.step),
 			beta, p.dst.address, out, int64(p.dst.step), compute, cublas.CUBLAS_GEMM_DEFAULT)
 	}
-	return cublas.GemmStridedBatchedEx(h, operations[p.b.trans], operations[p.a.trans], int64(p.n), int64(p.m), int64(p.k),
+	return cublas.GemmStridedBatchedEx(h, p.b.trans, p.a.trans, int64(p.n), int64(p.m), int64(p.k),
 		alpha, p.b.address, in, int64(p.b.step), int64(p.b.batch), p.a.address, in, int64(p.a.step), int64(p.a.batch),
 		beta, p.dst.address, out, int64(p.dst.step), int64(p.dst.batch), int64(p.count), compute, cublas.CUBLAS_GEMM_DEFAULT)
 }

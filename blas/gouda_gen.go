@@ -8,11 +8,64 @@ import (
 	goudaLaunch "github.com/gouda-gpu/gouda/launch"
 )
 
-// launchCountFromZero queues the kernel countFromZero on the stream.
-func launchCountFromZero(s *cuda.Stream, g cuda.Grid, indexes cuda.Buffer[int]) error {
-	type args struct{ indexes cuda.Buffer[int] }
-	type params struct{ indexes []int }
-	return goudaLaunch.Run(&goudaKernel_countFromZero, s, g, &args{indexes}, func(p *params) func(kernel.Thread) {
-		return func(t kernel.Thread) { countFromZero(t, p.indexes) }
-	})
+// passArg is what a launcher takes for a kernel's pass.
+type passArg[A any, R Real] struct {
+	x         cuda.Buffer[R]
+	n         int
+	step      int
+	isComplex bool
+	chunk     int
+	earlier   cuda.Buffer[A]
+	results   cuda.Buffer[A]
+}
+
+// launchAddPartials queues the kernel addPartials on the stream.
+func launchAddPartials[T Number](s *cuda.Stream, g cuda.Grid, dst, partials cuda.Buffer[T], l partialsLayout, alpha, beta T) error {
+	type args struct {
+		dst, partials cuda.Buffer[T]
+		l             partialsLayout
+		alpha, beta   T
+	}
+	type params struct {
+		dst, partials []T
+		l             partialsLayout
+		alpha, beta   T
+	}
+	return goudaLaunch.Run(&goudaKernel_addPartials, s, g, &args{dst, partials, l, alpha, beta}, func(p *params) func(kernel.Thread) {
+		return func(t kernel.Thread) { addPartials[T](t, p.dst, p.partials, p.l, p.alpha, p.beta) }
+	}, [0]T{})
+}
+
+// launchSumMagnitudes queues the kernel sumMagnitudes on the stream.
+func launchSumMagnitudes[R Real](s *cuda.Stream, g cuda.Grid, dst cuda.Buffer[R], p passArg[sums, R], euclidean bool) error {
+	type args struct {
+		dst       cuda.Buffer[R]
+		p         passArg[sums, R]
+		euclidean bool
+	}
+	type params struct {
+		dst       []R
+		p         pass[sums, R]
+		euclidean bool
+	}
+	return goudaLaunch.Run(&goudaKernel_sumMagnitudes, s, g, &args{dst, p, euclidean}, func(p_ *params) func(kernel.Thread) {
+		return func(t kernel.Thread) { sumMagnitudes[R](t, p_.dst, p_.p, p_.euclidean) }
+	}, [0]R{})
+}
+
+// launchSearchMagnitudes queues the kernel searchMagnitudes on the stream.
+func launchSearchMagnitudes[R Real](s *cuda.Stream, g cuda.Grid, dst cuda.Buffer[int], p passArg[candidate, R], smallest bool) error {
+	type args struct {
+		dst      cuda.Buffer[int]
+		p        passArg[candidate, R]
+		smallest bool
+	}
+	type params struct {
+		dst      []int
+		p        pass[candidate, R]
+		smallest bool
+	}
+	return goudaLaunch.Run(&goudaKernel_searchMagnitudes, s, g, &args{dst, p, smallest}, func(p_ *params) func(kernel.Thread) {
+		return func(t kernel.Thread) { searchMagnitudes[R](t, p_.dst, p_.p, p_.smallest) }
+	}, [0]R{})
 }

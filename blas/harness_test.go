@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"testing"
+	"unsafe"
 
 	"gonum.org/v1/gonum/blas/gonum"
 
@@ -29,7 +30,10 @@ func trials(t *testing.T, count int, fs ...func(*trial)) {
 	eachDevice(t, func(t *testing.T, dev *cuda.Device) {
 		for i, f := range fs {
 			for seed := range count {
-				f(&trial{T: t, s: dev.Stream(), Rand: rand.New(rand.NewPCG(uint64(i), uint64(seed))), story: fmt.Sprintf("type %d, seed %d", i, seed)})
+				f(&trial{
+					T: t, s: dev.Stream(), Rand: rand.New(rand.NewPCG(uint64(i), uint64(seed))),
+					story: fmt.Sprintf("type %d, seed %d", i, seed), sizes: []int{0, 1, 1, 2, 3, 5, 8, 33},
+				})
 			}
 		}
 	})
@@ -40,6 +44,7 @@ type trial struct {
 	*rand.Rand
 	s     *cuda.Stream
 	story string
+	sizes []int
 }
 
 func (t *trial) must(err error) {
@@ -49,7 +54,7 @@ func (t *trial) must(err error) {
 	}
 }
 
-func (t *trial) size() int  { return []int{0, 1, 1, 2, 3, 5, 8, 33}[t.IntN(8)] }
+func (t *trial) size() int  { return t.sizes[t.IntN(len(t.sizes))] }
 func (t *trial) coin() bool { return t.IntN(2) == 0 }
 
 // options returns a random choice of those given.
@@ -115,11 +120,24 @@ func newSampleOf[T any](t *trial, widen func(T) complex128, narrow func(complex1
 		m.want = append(m.want, widen(m.before[at]))
 	}
 	var err error
-	m.whole, err = cuda.Upload(t.s, m.before)
+	if t.IntN(8) == 0 {
+		t.story += " pinned"
+		m.whole, err = cuda.Pin(t.s.Device(), leastAligned(m.before))
+	} else {
+		m.whole, err = cuda.Upload(t.s, m.before)
+	}
 	t.must(err)
 	m.Array, err = array.Strided(m.whole.Slice(offset, m.whole.Len()), shape, strides)
 	t.must(err)
 	return m
+}
+
+// leastAligned copies values to memory that has only the alignment that Go promises.
+func leastAligned[T any](values []T) []T {
+	room := make([]T, len(values)+1)
+	shifted := unsafe.Slice((*T)(unsafe.Add(unsafe.Pointer(&room[0]), unsafe.Alignof(room[0]))), len(values))
+	copy(shifted, values)
+	return shifted
 }
 
 // set changes the elements, on the device too.

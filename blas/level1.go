@@ -7,20 +7,30 @@ import (
 	"github.com/gouda-gpu/gouda/internal/bindings/scalars"
 )
 
-// Axpy adds alpha·x to y.
+// Axpy adds alpha·x to y. If alpha is 0, x is not read.
 func Axpy[T Number, Y, X Vector[T]](s *cuda.Stream, y Y, alpha T, x X) error {
 	c := begin("blas.Axpy", s)
 	n, ys, xs := twoVectors(c, asArray[T](y), asArray[T](x), read)
-	if n == 0 {
-		return c.err
+	if n == 0 || alpha == 0 {
+		return c.end()
 	}
-	return c.run(func() {
-		pickGo[T, func(int, T, []T, int, []T, int)](onHost.Saxpy, onHost.Daxpy, onHost.Caxpy, onHost.Zaxpy)(
-			n, alpha, xs.host, xs.step, ys.host, ys.step)
-	}, func(h cublas.Handle) error {
+	return c.run(func() { addMultiple(n, ys.host, ys.step, alpha, xs.host, xs.step) }, func(h cublas.Handle) error {
 		return scalars.Pick[T](cublas.Saxpy, cublas.Daxpy, cublas.Caxpy, cublas.Zaxpy)(
 			h, int64(n), scalars.Address(alpha), xs.address, int64(xs.step), ys.address, int64(ys.step))
 	})
+}
+
+func addMultiple[T Number](n int, y []T, yStep int, alpha T, x []T, xStep int) {
+	if yStep == 1 && xStep == 1 { // no checks or index arithmetic in the loop
+		y = y[:n]
+		for i, v := range x[:n] {
+			y[i] += alpha * v
+		}
+		return
+	}
+	for i := range n {
+		y[i*yStep] += alpha * x[i*xStep]
+	}
 }
 
 // Copy copies x to y.
@@ -31,8 +41,9 @@ func Copy[T Number, Y, X Vector[T]](s *cuda.Stream, y Y, x X) error {
 		return c.err
 	}
 	return c.run(func() {
-		pickGo[T, func(int, []T, int, []T, int)](onHost.Scopy, onHost.Dcopy, onHost.Ccopy, onHost.Zcopy)(
-			n, xs.host, xs.step, ys.host, ys.step)
+		for i := range n {
+			ys.host[i*ys.step] = xs.host[i*xs.step]
+		}
 	}, func(h cublas.Handle) error {
 		return scalars.Pick[T](cublas.Scopy, cublas.Dcopy, cublas.Ccopy, cublas.Zcopy)(
 			h, int64(n), xs.address, int64(xs.step), ys.address, int64(ys.step))
@@ -47,15 +58,17 @@ func Swap[T Number, X, Y Vector[T]](s *cuda.Stream, x X, y Y) error {
 		return c.err
 	}
 	return c.run(func() {
-		pickGo[T, func(int, []T, int, []T, int)](onHost.Sswap, onHost.Dswap, onHost.Cswap, onHost.Zswap)(
-			n, xs.host, xs.step, ys.host, ys.step)
+		for i := range n {
+			p, q := &xs.host[i*xs.step], &ys.host[i*ys.step]
+			*p, *q = *q, *p
+		}
 	}, func(h cublas.Handle) error {
 		return scalars.Pick[T](cublas.Sswap, cublas.Dswap, cublas.Cswap, cublas.Zswap)(
 			h, int64(n), xs.address, int64(xs.step), ys.address, int64(ys.step))
 	})
 }
 
-// Scal multiplies x by alpha. If alpha is 0, an infinity or NaN may become 0 or NaN.
+// Scal multiplies x by alpha. As in Go, 0 times an infinity or NaN is NaN.
 func Scal[T Number, X Vector[T]](s *cuda.Stream, x X, alpha T) error {
 	c, v := begin("blas.Scal", s), asArray[T](x)
 	c.shapes("x:n", v.Shape())
@@ -66,7 +79,9 @@ func Scal[T Number, X Vector[T]](s *cuda.Stream, x X, alpha T) error {
 	}
 	xs := use(c, v, written)
 	return c.run(func() {
-		pickGo[T, func(int, T, []T, int)](onHost.Sscal, onHost.Dscal, onHost.Cscal, onHost.Zscal)(n, alpha, xs.host, xs.step)
+		for i := range n {
+			xs.host[i*xs.step] *= alpha
+		}
 	}, func(h cublas.Handle) error {
 		return scalars.Pick[T](cublas.Sscal, cublas.Dscal, cublas.Cscal, cublas.Zscal)(
 			h, int64(n), scalars.Address(alpha), xs.address, int64(xs.step))

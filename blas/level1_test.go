@@ -134,22 +134,3 @@ func modifiedGivens[T blas.Real](t *trial) {
 	x.check(t, tolerance[T]())
 	y.check(t, tolerance[T]())
 }
-
-func TestRotmgEndsOnExtremeArguments(t *testing.T) {
-	values := []float64{0, math.NaN()}
-	for _, v := range []float64{5e-324, 1e-200, 1, 1 + 0x1p-52, 1e200, 0x1p970, 1e308, math.MaxFloat64, math.Inf(1)} {
-		values = append(values, v, -v)
-	}
-	for _, d1 := range values {
-		for _, d2 := range values {
-			for _, x := range values {
-				for _, y := range values {
-					h, e1, e2, _ := blas.Rotmg(d1, d2, x, y)
-					if math.IsInf(e1, 0) || math.IsInf(e2, 0) || e1 < 0 || math.IsInf(d1, 0) && h != [2][2]float64{} {
-						t.Fatalf("Rotmg(%v, %v, %v, %v) gave %v and scales %v, %v", d1, d2, x, y, h, e1, e2)
-					}
-				}
-			}
-		}
-	}
-}

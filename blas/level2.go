@@ -1,16 +1,14 @@
 package blas
 
 import (
-	gonum "gonum.org/v1/gonum/blas"
-
 	"github.com/gouda-gpu/gouda/array"
 	"github.com/gouda-gpu/gouda/cuda"
 	"github.com/gouda-gpu/gouda/internal/bindings/cublas"
 	"github.com/gouda-gpu/gouda/internal/bindings/scalars"
 )
 
-// The matrices that gonum and cuBLAS can conjugate in these routines are stored
-// opposite ways, so a conjugate goes to the routine for matrices instead.
+// cuBLAS's routines for vectors conjugate only a matrix that is stored the other way, so a
+// conjugate goes to the routine for matrices instead.
 
 // Gemv sets y to alpha·a·x + beta·y. If beta is 0, y is not read. Its option is ConjA.
 func Gemv[T Number, Y, X Vector[T]](s *cuda.Stream, y Y, alpha T, a array.Array[T], x X, beta T, options ...Option) error {
@@ -24,14 +22,15 @@ func Gemv[T Number, Y, X Vector[T]](s *cuda.Stream, y Y, alpha T, a array.Array[
 		return gemm(c, column(yv), alpha, a, column(xv), beta, opts)
 	}
 	ys, as, xs := use(c, yv, written), use(c, a, read), use(c, xv, read)
-	rows, cols := a.Dim(0), max(a.Dim(1), 1) // as stored
+	p := product[T, T, T]{count: 1, m: a.Dim(0), n: 1, k: max(a.Dim(1), 1), dst: ys, a: as, b: xs, alpha: alpha, beta: beta}
+	if isLongSum(c, alpha, p.k, gemvTerms) {
+		return runInPieces(c, p, gemvTerms)
+	}
+	rows, cols := p.m, p.k // as stored
 	if as.transposed() {
 		rows, cols = cols, rows
 	}
-	return c.run(func() {
-		pickGo[T, func(gonum.Transpose, int, int, T, []T, int, []T, int, T, []T, int)](onHost.Sgemv, onHost.Dgemv, onHost.Cgemv, onHost.Zgemv)(
-			as.trans, rows, cols, alpha, as.host, as.step, xs.host, xs.step, beta, ys.host, ys.step)
-	}, func(h cublas.Handle) error {
+	return c.run(p.onCPU, func(h cublas.Handle) error {
 		return scalars.Pick[T](cublas.Sgemv, cublas.Dgemv, cublas.Cgemv, cublas.Zgemv)(
 			h, opposite(as.trans), int64(cols), int64(rows), scalars.Address(alpha), as.address, int64(as.step),
 			xs.address, int64(xs.step), scalars.Address(beta), ys.address, int64(ys.step))
@@ -50,7 +49,7 @@ func Gerc[T Number, X, Y Vector[T]](s *cuda.Stream, a array.Array[T], alpha T, x
 
 func ger[T Number](c *call, a array.Array[T], alpha T, x, y array.Array[T], conjugate bool) error {
 	c.shapes("a:mn x:m y:n", a.Shape(), x.Shape(), y.Shape())
-	if writes(c, a, x, y); c.done(a.Len()) {
+	if writes(c, a, x, y); c.done(a.Len()) || alpha == 0 {
 		return c.err
 	}
 	if conjugate {
@@ -60,10 +59,8 @@ func ger[T Number](c *call, a array.Array[T], alpha T, x, y array.Array[T], conj
 		a, x, y = a.T(), y, x
 	}
 	m, n, as, xs, ys := a.Dim(0), a.Dim(1), use(c, a, written), use(c, x, read), use(c, y, read)
-	return c.run(func() {
-		pickGo[T, func(int, int, T, []T, int, []T, int, []T, int)](onHost.Sger, onHost.Dger, onHost.Cgeru, onHost.Zgeru)(
-			m, n, alpha, xs.host, xs.step, ys.host, ys.step, as.host, as.step)
-	}, func(h cublas.Handle) error {
+	addRow := func(i int) { addMultiple(n, as.host[i*as.step:], 1, alpha*xs.host[i*xs.step], ys.host, ys.step) }
+	return c.run(func() { inParallel(m, n, func() func(int) { return addRow }) }, func(h cublas.Handle) error {
 		return scalars.Pick[T](cublas.Sger, cublas.Dger, cublas.Cgeru, cublas.Zgeru)(
 			h, int64(n), int64(m), scalars.Address(alpha), ys.address, int64(ys.step), xs.address, int64(xs.step), as.address, int64(as.step))
 	})
@@ -83,14 +80,9 @@ func Trsv[T Number, X Vector[T]](s *cuda.Stream, x X, a array.Array[T], triangle
 	if opts.has(ConjA) && scalars.IsComplex[T]() {
 		return trsm(c, column(xv), 1, a, triangle, opts)
 	}
-	n, xs, as := xv.Len(), use(c, xv, written), use(c, a, read)
-	uplo, fill := triangle.flippedIf(as.transposed()).stored()
-	diag, diagType := opts.diagonal()
-	return c.run(func() {
-		pickGo[T, func(gonum.Uplo, gonum.Transpose, gonum.Diag, int, []T, int, []T, int)](onHost.Strsv, onHost.Dtrsv, onHost.Ctrsv, onHost.Ztrsv)(
-			uplo, as.trans, diag, n, as.host, as.step, xs.host, xs.step)
-	}, func(h cublas.Handle) error {
+	p := system[T]{xv.Len(), 1, use(c, xv, written), use(c, a, read), 1, triangle, opts}
+	return c.run(p.onCPU, func(h cublas.Handle) error {
 		return scalars.Pick[T](cublas.Strsv, cublas.Dtrsv, cublas.Ctrsv, cublas.Ztrsv)(
-			h, fill, opposite(as.trans), diagType, int64(n), as.address, int64(as.step), xs.address, int64(xs.step))
+			h, triangle.fill(p.a.transposed()), opposite(p.a.trans), opts.diagonal(), int64(p.m), p.a.address, int64(p.a.step), p.x.address, int64(p.x.step))
 	})
 }

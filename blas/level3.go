@@ -1,8 +1,6 @@
 package blas
 
 import (
-	gonum "gonum.org/v1/gonum/blas"
-
 	"github.com/gouda-gpu/gouda/array"
 	"github.com/gouda-gpu/gouda/cuda"
 	"github.com/gouda-gpu/gouda/internal/bindings/cublas"
@@ -21,15 +19,11 @@ func Syrk[T Number](s *cuda.Stream, dst array.Array[T], triangle Triangle, alpha
 	if columnMajor(dst) {
 		dst, triangle = dst.T(), triangle.flippedIf(true)
 	}
+	if alpha == 0 {
+		a = a.Slice(1, 0, 0) // cuBLAS would read it
+	}
 	n, k, out, as := a.Dim(0), max(a.Dim(1), 1), use(c, dst, written), use(c, a, read)
-	uplo, fill := triangle.stored()
-	return c.run(func() {
-		pickGo[T, func(gonum.Uplo, gonum.Transpose, int, int, T, []T, int, T, []T, int)](onHost.Ssyrk, onHost.Dsyrk, onHost.Csyrk, onHost.Zsyrk)(
-			uplo, as.trans, n, k, alpha, as.host, as.step, beta, out.host, out.step)
-	}, func(h cublas.Handle) error {
-		return scalars.Pick[T](cublas.Ssyrk, cublas.Dsyrk, cublas.Csyrk, cublas.Zsyrk)(
-			h, fill, opposite(as.trans), int64(n), int64(k), scalars.Address(alpha), as.address, int64(as.step), scalars.Address(beta), out.address, int64(out.step))
-	})
+	return product[T, T, T]{count: 1, m: n, n: n, k: k, dst: out, a: as, b: as.transpose(), alpha: alpha, beta: beta, only: triangle}.run(c)
 }
 
 // Trsm solves a·x = alpha·b, or with the option Right x·a = alpha·b, where b is what x
@@ -47,6 +41,9 @@ func Trsm[T Number](s *cuda.Stream, x array.Array[T], alpha T, a array.Array[T],
 	if writes(c, x, a); c.done(x.Len()) {
 		return c.err
 	}
+	if alpha == 0 {
+		return x.Fill(s, 0) // cuBLAS would read both
+	}
 	return trsm(c, x, alpha, a, triangle, opts)
 }
 
@@ -54,15 +51,19 @@ func trsm[T Number](c *call, x array.Array[T], alpha T, a array.Array[T], triang
 	if columnMajor(x) {
 		x, a, triangle, opts = x.T(), a.T(), triangle.flippedIf(true), opts^Right
 	}
-	m, n, xs, as := x.Dim(0), x.Dim(1), use(c, x, written), use(c, a, readIf(opts.has(ConjA) && scalars.IsComplex[T]()))
-	uplo, fill := triangle.flippedIf(as.transposed()).stored()
-	diag, diagType := opts.diagonal()
-	side, sideMode := opts.side()
-	return c.run(func() {
-		pickGo[T, func(gonum.Side, gonum.Uplo, gonum.Transpose, gonum.Diag, int, int, T, []T, int, []T, int)](onHost.Strsm, onHost.Dtrsm, onHost.Ctrsm, onHost.Ztrsm)(
-			side, uplo, as.trans, diag, m, n, alpha, as.host, as.step, xs.host, xs.step)
-	}, func(h cublas.Handle) error {
+	p := system[T]{x.Dim(0), x.Dim(1), use(c, x, written), use(c, a, readIf(opts.has(ConjA) && scalars.IsComplex[T]())), alpha, triangle, opts}
+	return c.run(p.onCPU, func(h cublas.Handle) error {
 		return scalars.Pick[T](cublas.Strsm, cublas.Dtrsm, cublas.Ctrsm, cublas.Ztrsm)(
-			h, sideMode, fill, operations[as.trans], diagType, int64(n), int64(m), scalars.Address(alpha), as.address, int64(as.step), xs.address, int64(xs.step))
+			h, opts.side(), triangle.fill(p.a.transposed()), p.a.trans, opts.diagonal(), int64(p.n), int64(p.m),
+			scalars.Address(alpha), p.a.address, int64(p.a.step), p.x.address, int64(p.x.step))
 	})
+}
+
+// A system is triangular equations for the m×n matrix x, as [Trsm] takes them.
+type system[T Number] struct {
+	m, n     int
+	x, a     operand[T]
+	alpha    T
+	triangle Triangle
+	options  Option
 }

@@ -53,6 +53,16 @@ func gemm[T blas.Number](t *trial) {
 	dst.check(t, tolerance[T]())
 }
 
+func TestMatricesOfSeveralTiles(t *testing.T) {
+	large := func(f func(*trial)) func(*trial) {
+		return func(t *trial) {
+			t.sizes = []int{1, 97, 131, 200}
+			f(t)
+		}
+	}
+	trials(t, 4, large(gemm[float64]), large(gemm[complex128]), large(syrk[float64]), large(gemv[float64]), large(ger[float32]), large(solve[complex128]))
+}
+
 func TestGemmHalf(t *testing.T) {
 	same := func(v float32) float32 { return v }
 	trials(t, 100,

@@ -1,25 +1,44 @@
 package blas
 
 import (
-	gonum "gonum.org/v1/gonum/blas"
+	"unsafe"
 
 	"github.com/gouda-gpu/gouda/array"
+	"github.com/gouda-gpu/gouda/cuda"
 	"github.com/gouda-gpu/gouda/driver"
+	"github.com/gouda-gpu/gouda/internal/bindings/cublas"
 	"github.com/gouda-gpu/gouda/internal/device"
 )
 
 // An operand is a vector, a matrix or a batch of matrices, as BLAS takes it.
 type operand[T any] struct {
+	data    cuda.Buffer[T]
 	host    []T              // on the CPU device
 	address driver.DevicePtr // on a GPU
 	step    int              // between a vector's elements, or between a matrix's stored rows
 	batch   int              // between matrices
 
 	// trans is what to do to the stored row-major matrix to get the one meant.
-	trans gonum.Transpose
+	trans cublas.Operation
 }
 
-func (o operand[T]) transposed() bool { return o.trans != gonum.NoTrans }
+func (o operand[T]) transposed() bool { return o.trans != cublas.CUBLAS_OP_N }
+
+// rowStride and colStride are those of the matrix meant. A vector is a column.
+func (o operand[T]) rowStride() int {
+	if o.transposed() {
+		return 1
+	}
+	return o.step
+}
+
+func (o operand[T]) colStride() int { return o.transpose().rowStride() }
+
+// transpose drops any conjugation.
+func (o operand[T]) transpose() operand[T] {
+	o.trans = opposite(o.trans)
+	return o
+}
 
 // access is what a routine does with an argument.
 type access int
@@ -37,8 +56,12 @@ func readIf(conjugate bool) access {
 	return read
 }
 
-// use makes an operand of a, by way of a temporary copy if BLAS cannot walk a.
+// use makes an operand of a, by way of a temporary copy if BLAS cannot walk a, or if a
+// is not aligned to its whole element, as a GPU's library takes for granted and Go does not.
 func use[T any](c *call, a array.Array[T], how access) operand[T] {
+	if c.err != nil {
+		return operand[T]{}
+	}
 	if a.Len() == 0 {
 		// BLAS skips empty sums where it should take them as 0, so give it a 0 to sum.
 		shape := a.Shape()
@@ -48,14 +71,15 @@ func use[T any](c *call, a array.Array[T], how access) operand[T] {
 		a = temporary[T](c, shape)
 	}
 	step, trans, ok := walk(a, how)
-	if !ok && c.err == nil {
+	aligned := device.Buffer[T](a.Buffer()).Addr()%uint64(unsafe.Sizeof(*new(T))) == 0
+	if (!ok || c.stream().IsGPU() && !aligned) && c.err == nil {
 		a = stage(c, a, how)
 		step, trans, _ = walk(a, how)
 	}
 	if c.err != nil {
 		return operand[T]{}
 	}
-	o, data := operand[T]{step: step, trans: trans}, device.Buffer[T](a.Buffer())
+	o, data := operand[T]{data: a.Buffer(), step: step, trans: trans}, device.Buffer[T](a.Buffer())
 	if a.Axes() == 3 {
 		o.batch = a.Stride(0)
 	}
@@ -68,21 +92,21 @@ func use[T any](c *call, a array.Array[T], how access) operand[T] {
 }
 
 // walk finds how BLAS can step through a. It conjugates only what it also transposes.
-func walk[T any](a array.Array[T], how access) (step int, trans gonum.Transpose, ok bool) {
+func walk[T any](a array.Array[T], how access) (step int, trans cublas.Operation, ok bool) {
 	if a.Axes() == 1 {
 		if a.Len() == 1 {
-			return 1, gonum.NoTrans, true
+			return 1, cublas.CUBLAS_OP_N, true
 		}
-		return a.Stride(0), gonum.NoTrans, a.Stride(0) > 0
+		return a.Stride(0), cublas.CUBLAS_OP_N, a.Stride(0) > 0
 	}
 	if step, ok := rowStep(a); ok && how != conjugated {
-		return step, gonum.NoTrans, true
+		return step, cublas.CUBLAS_OP_N, true
 	}
 	step, ok = rowStep(transpose(a))
 	if how == conjugated {
-		return step, gonum.ConjTrans, ok
+		return step, cublas.CUBLAS_OP_C, ok
 	}
-	return step, gonum.Trans, ok && how != written
+	return step, cublas.CUBLAS_OP_T, ok && how != written
 }
 
 // rowStep returns the leading dimension of a matrix, if its rows are contiguous.
@@ -128,7 +152,7 @@ func stage[T any](c *call, a array.Array[T], how access) array.Array[T] {
 	}
 	c.err = array.Copy(c.s, staged, a)
 	if how == written {
-		c.writeBack = append(c.writeBack, func() error { return array.Copy(c.s, a, staged) })
+		c.afterwards = append(c.afterwards, func() error { return array.Copy(c.s, a, staged) })
 	}
 	return staged
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/gouda-gpu/gouda/internal/bindings/curand"
 	"github.com/gouda-gpu/gouda/internal/bindings/handles"
 	"github.com/gouda-gpu/gouda/internal/device"
+	"github.com/gouda-gpu/gouda/internal/dl"
 )
 
 // An Algorithm is one of cuRAND's generators.
@@ -81,8 +82,8 @@ func newCuRAND(op string, s *cuda.Stream, algorithm Algorithm, dimensions int, c
 	if !stream.IsGPU() {
 		return nil, device.Errorf(errors.ErrUnsupported, op, "cuRAND needs a GPU; NewPhilox works on every device")
 	}
-	if _, err := curand.Load(); err != nil {
-		return nil, fmt.Errorf("%s: %w", op, err)
+	if err := handles.Load(stream, op, dl.CuRAND); err != nil {
+		return nil, err
 	}
 	err := stream.Device().Do(op, func() (err error) {
 		var handle curand.Generator

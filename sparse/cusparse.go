@@ -10,10 +10,11 @@ import (
 	"github.com/gouda-gpu/gouda/internal/bindings/handles"
 	"github.com/gouda-gpu/gouda/internal/bindings/scalars"
 	"github.com/gouda-gpu/gouda/internal/device"
+	"github.com/gouda-gpu/gouda/internal/dl"
 )
 
 var pool = handles.Pool[cusparse.Handle]{
-	Load: cusparse.Load, Create: cusparse.Create, Destroy: cusparse.Destroy, SetStream: cusparse.SetStream,
+	Library: dl.CuSPARSE, Create: cusparse.Create, Destroy: cusparse.Destroy, SetStream: cusparse.SetStream,
 }
 
 // WithHandle calls f with a cusparseHandle_t that is set to s, for routines that this

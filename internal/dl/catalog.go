@@ -14,17 +14,20 @@ var Driver = newDriver(driverCandidates)
 var (
 	CuBLAS = vendor{
 		name: "cuBLAS", env: "GOUDA_CUBLAS", landmark: "cublasCreate_v2", wheel: "cublas", conda: "libcublas",
+		since13: versionTest{"cublasGetProperty", 13, 0},
 		linux:   []string{"libcublas.so.13", "libcublas.so.12"},
 		windows: []string{"cublas64_13.dll", "cublas64_12.dll"},
 	}.library()
 	CuSPARSE = vendor{
 		name: "cuSPARSE", env: "GOUDA_CUSPARSE", landmark: "cusparseCreate", wheel: "cusparse", conda: "libcusparse",
+		since13:    versionTest{"cusparseGetProperty", 12, 6},
 		linux:      []string{"libcusparse.so.12"},
 		windows:    []string{"cusparse64_12.dll"},
 		companions: []string{"../../nvjitlink/lib/libnvJitLink.so.1?", "../../nvjitlink/bin/nvJitLink_*.dll"},
 	}.library()
 	CuRAND = vendor{
 		name: "cuRAND", env: "GOUDA_CURAND", landmark: "curandCreateGenerator", wheel: "curand", conda: "libcurand",
+		since13: versionTest{"curandGetProperty", 10, 4},
 		linux:   []string{"libcurand.so.10"},
 		windows: []string{"curand64_10.dll"},
 	}.library()
@@ -97,6 +100,7 @@ type vendor struct {
 	conda               string   // its conda-forge package
 	linux, windows      []string // file names; where there are several, CUDA 13's is first
 	companions          []string
+	since13             versionTest
 }
 
 func (v vendor) library() *Library {
@@ -105,8 +109,8 @@ func (v vendor) library() *Library {
 		install = "it is not made for " + runtime.GOOS + "; build it"
 	}
 	return &Library{
-		Name: v.name, Env: v.env, install: install, landmark: v.landmark, companions: v.companions,
-		candidates: func() []string { return v.candidates(driverIsCUDA12()) },
+		Name: v.name, Env: v.env, install: install, landmark: v.landmark, companions: v.companions, since13: v.since13,
+		candidates: func() []string { return v.candidates(needsCUDA12()) },
 	}
 }
 
@@ -117,7 +121,7 @@ func (v vendor) files() []string {
 	return v.linux
 }
 
-// candidates puts CUDA 13's files last when the driver cannot run them.
+// candidates puts CUDA 13's files last when the driver or a GPU cannot run them.
 func (v vendor) candidates(cuda12 bool) []string {
 	files := v.files()
 	wheels := []string{"cu13", v.wheel}
@@ -131,12 +135,4 @@ func (v vendor) candidates(cuda12 bool) []string {
 		paths = append(paths, inFolders(dirs, file)...)
 	}
 	return paths
-}
-
-func driverIsCUDA12() bool {
-	if Driver.once.Do(Driver.search); Driver.err != nil {
-		return false
-	}
-	version, _ := driverVersion(Driver.handle)
-	return version < 13000
 }

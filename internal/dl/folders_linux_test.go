@@ -75,6 +75,27 @@ func TestVendorVersionSuitsTheDriver(t *testing.T) {
 	}
 }
 
+func TestAnOldGPUGetsCUDA12sLibrary(t *testing.T) {
+	sameName := demo
+	sameName.linux, sameName.since13 = []string{"libdemo.so.12"}, versionTest{"getProperty", 12, 6}
+	install := func(variable, minor string) string {
+		root := t.TempDir()
+		t.Setenv(variable, root)
+		return compile(t, root+"/lib/libdemo.so.12", librarySource+"int getProperty(int which, int *v) { *v = which ? "+minor+" : 12; return 0; }")
+	}
+	defer openedOldGPU.Store(false)
+	for13 := install("CUDA_HOME", "6")
+	NoteGPU(7, 0)
+	only := sameName.library()
+	if wantPath(t, only, for13); only.LoadFor(7, 5) != nil || only.LoadFor(7, 0) == nil {
+		t.Errorf("CUDA 13's library gave %v for 7.5, and %v for 7.0", only.LoadFor(7, 5), only.LoadFor(7, 0))
+	}
+	for12, chosen := install("CONDA_PREFIX", "5"), sameName.library()
+	if wantPath(t, chosen, for12); chosen.LoadFor(7, 0) != nil {
+		t.Error(chosen.LoadFor(7, 0))
+	}
+}
+
 func TestMissingVendorLibrarySaysWhatToDo(t *testing.T) {
 	root := t.TempDir()
 	write(t, root+"/lib/other", "")

@@ -6,6 +6,7 @@
 package dl
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -29,6 +30,7 @@ type Library struct {
 	candidates func() []string            // files to try, best first
 	companions []string                   // patterns, relative to its folder, of libraries that it needs
 	vet        func(handle uintptr) error // refuses a file that opened but will not do
+	since13    versionTest
 
 	once    sync.Once
 	handle  uintptr
@@ -107,30 +109,38 @@ func (l *Library) search() {
 		return
 	}
 	if path := os.Getenv(l.Env); path != "" {
-		if err := l.try(path); err != nil {
+		if err := l.try(path, l.vet); err != nil {
 			// Whoever names a file wants that file, so its absence is a fault.
 			failure.Tried = []Attempt{{path, errors.New("named by " + l.Env + ": " + err.Error())}}
 			l.err = failure
 		}
 		return
 	}
-	seen := map[string]bool{}
+	seen, vet, lastResort := map[string]bool{}, l.vet, ""
+	if l.since13.getProperty != "" && needsCUDA12() {
+		vet = l.refuseCUDA13
+	}
 	for _, path := range l.candidates() {
 		if seen[path] {
 			continue
 		}
 		seen[path] = true
-		err := l.try(path)
+		err := l.try(path, vet)
 		if err == nil {
 			return
 		}
+		if errors.Is(err, errCUDA13) {
+			lastResort = cmp.Or(lastResort, path) // it may still serve another GPU
+		}
 		failure.Tried = append(failure.Tried, Attempt{path, err})
 	}
-	l.err = failure
+	if lastResort == "" || l.try(lastResort, nil) != nil {
+		l.err = failure
+	}
 }
 
 // try opens path. A path with no folder is left to the system's loader.
-func (l *Library) try(path string) error {
+func (l *Library) try(path string, vet func(handle uintptr) error) error {
 	if filepath.Base(path) != path {
 		info, err := os.Stat(path)
 		if err != nil {
@@ -148,8 +158,8 @@ func (l *Library) try(path string) error {
 	landmark := lookup(handle, l.landmark)
 	if landmark == 0 {
 		err = fmt.Errorf("it lacks %s", l.landmark)
-	} else if l.vet != nil {
-		err = l.vet(handle)
+	} else if vet != nil {
+		err = vet(handle)
 	}
 	if err != nil {
 		// Left open, it would answer to its name when other libraries ask for it.

@@ -8,13 +8,14 @@ import (
 
 	"github.com/gouda-gpu/gouda/driver"
 	"github.com/gouda-gpu/gouda/internal/device"
+	"github.com/gouda-gpu/gouda/internal/dl"
 )
 
 // A Pool keeps each device's handles. A handle serves one call at a time, on any
 // stream, so a device has as many as it has had calls at once. They last until
 // the device closes, because destroying one waits for the whole GPU.
 type Pool[H any] struct {
-	Load      func() (path string, err error)
+	Library   *dl.Library
 	Create    func(*H) error
 	Destroy   func(H) error
 	SetStream func(H, driver.Stream) error
@@ -70,7 +71,13 @@ func (p *Pool[H]) Ready(s *device.Stream, op string) error {
 	if !s.IsGPU() {
 		return device.Errorf(errors.ErrUnsupported, op, "it needs a GPU")
 	}
-	if _, err := p.Load(); err != nil {
+	return Load(s, op, p.Library)
+}
+
+// Load reports whether the library is installed, in a version that serves the GPU of s.
+func Load(s *device.Stream, op string, library *dl.Library) error {
+	info := s.Device().Info()
+	if err := library.LoadFor(info.Major, info.Minor); err != nil {
 		return fmt.Errorf("%s: %w", op, err)
 	}
 	return nil

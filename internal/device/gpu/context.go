@@ -8,6 +8,7 @@ import (
 
 	"github.com/gouda-gpu/gouda/driver"
 	"github.com/gouda-gpu/gouda/internal/device"
+	"github.com/gouda-gpu/gouda/internal/dl"
 )
 
 // A primaryContext is a GPU's primary context, with what all Devices on that GPU share. Freeing pinned
@@ -79,6 +80,7 @@ func retainContext(ordinal int) (*primaryContext, error) {
 	if c.id, c.info, err = describeGPU(ordinal); err != nil {
 		return nil, err
 	}
+	dl.NoteGPU(c.info.Major, c.info.Minor)
 	if c.info.Major < 7 {
 		return nil, device.Errorf(errors.ErrUnsupported, "cuda.Open", "%s has compute capability %d.%d, and gouda needs 7.0", c.info.Model, c.info.Major, c.info.Minor)
 	}
