@@ -172,7 +172,7 @@ func TestAKernelIndexesAViewAxisByAxis(t *testing.T) {
 			"the number of indexes":                func() error { return launchShiftLeft(s, cuda.Over2D(3, 2), dst, src.Index(0, 0), 0) },
 		} {
 			var fault *cuda.Fault
-			if err := errors.Join(launch(), s.Sync()); !errors.As(err, &fault) || !strings.Contains(fault.Message, want) {
+			if err := errors.Join(launch(), s.Recover()); !errors.As(err, &fault) || !strings.Contains(fault.Message, want) {
 				t.Errorf("got %v, want a fault with %q", err, want)
 			}
 		}

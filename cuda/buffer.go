@@ -101,7 +101,8 @@ func (b Buffer[T]) Get(s *Stream, i int) (T, error) {
 
 // Free frees the whole allocation that b views, once no stream or graph uses it. Later use of any
 // view, and a second Free, is [ErrClosed]. A buffer that is never freed is freed after garbage
-// collection.
+// collection. For memory that someone else takes back, as from [Pin] or [Wrap], Free waits for the
+// work that uses it, and returns that work's fault.
 func (b Buffer[T]) Free() error { return b.real().Free("cuda.Buffer.Free") }
 
 // Lend calls f with b's address on a GPU and the context current. f may queue work that uses the

@@ -31,7 +31,7 @@ func (d *Device) Info() Info { return Info(d.real().Info()) }
 // String returns the device's ID and model, as in "gpu:0 (NVIDIA H100)".
 func (d *Device) String() string { return d.Info().String() }
 
-// Sync waits for every stream of the device, and returns their faults without clearing them.
+// Sync waits for every stream of the device, and returns their faults.
 func (d *Device) Sync() error { return d.real().Sync() }
 
 // Close waits for all work, frees all that the device handed out, and returns the faults that its

@@ -5,5 +5,5 @@
 // "gouda gen" writes for it; foreign kernels come from a [Module].
 //
 // Everything is safe to call from any goroutine. A call that returns an error has queued nothing.
-// A panic in a kernel becomes its stream's [Fault], which calls that wait return.
+// A panic in a kernel becomes its stream's [Fault], which every wait returns until [Stream.Recover].
 package cuda

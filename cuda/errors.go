@@ -32,8 +32,8 @@ var (
 //	}
 type Error = device.Error
 
-// A Fault is a panic in a kernel. It belongs to the stream that ran the kernel, and stays there
-// until [Stream.Sync] takes it. The device remains usable.
+// A Fault is a panic in a kernel. It fails the stream that ran the kernel, and those that are
+// ordered after it, until each one's [Stream.Recover]. The device remains usable.
 //
 //	type Fault struct {
 //		Kernel, File  string // File is a base name; outside the kernel's package, the import path comes first

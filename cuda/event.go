@@ -24,15 +24,18 @@ func (d *Device) NewEvent() (*Event, error) {
 func (e *Event) Record(s *Stream) error { return e.real().Record(s.real()) }
 
 // WaitEvent makes later work on s wait for the point where e is now. It does not block.
+// If the work before that point fails, so does s.
 func (s *Stream) WaitEvent(e *Event) error { return e.real().StreamWait(s.real()) }
 
-// Done reports whether the event has been reached, without waiting.
+// Done reports whether the event has been reached, without waiting. If it has, the error is that
+// of [Event.Sync].
 func (e *Event) Done() (bool, error) { return e.real().Done() }
 
-// Sync waits until the event has been reached. Faults stay with their streams.
+// Sync waits until the event has been reached, and returns the fault of the work before it.
 func (e *Event) Sync() error { return e.real().Sync() }
 
 // Since waits for both events, and returns the time from start to e by the device's clock.
+// The error is that of [Event.Sync] for either.
 func (e *Event) Since(start *Event) (time.Duration, error) { return e.real().Since(start.real()) }
 
 // Handle returns the driver's event, or 0 on the CPU and after Close.

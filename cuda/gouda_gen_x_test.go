@@ -66,3 +66,21 @@ func launchCrowd(s *cuda.Stream, g cuda.Grid, x cuda.Buffer[complex128], rounds 
 		return func(t kernel.Thread) { crowd(t, p.x, p.rounds, p.out) }
 	})
 }
+
+// launchAdvance queues the kernel advance on the stream.
+func launchAdvance(s *cuda.Stream, g cuda.Grid, index, x cuda.Buffer[int32]) error {
+	type args struct{ index, x cuda.Buffer[int32] }
+	type params struct{ index, x []int32 }
+	return goudaLaunch.Run(&goudaKernel_advance, s, g, &args{index, x}, func(p *params) func(kernel.Thread) {
+		return func(t kernel.Thread) { advance(t, p.index, p.x) }
+	})
+}
+
+// launchDeep queues the kernel deep on the stream.
+func launchDeep(s *cuda.Stream, g cuda.Grid, x cuda.Buffer[int32]) error {
+	type args struct{ x cuda.Buffer[int32] }
+	type params struct{ x []int32 }
+	return goudaLaunch.Run(&goudaKernel_deep, s, g, &args{x}, func(p *params) func(kernel.Thread) {
+		return func(t kernel.Thread) { deep(t, p.x) }
+	})
+}

@@ -15,7 +15,7 @@ func (g *Graph) real() *device.Graph { return (*device.Graph)(g) }
 // run. Scalars are captured by value. Buffers are captured by identity, and the graph keeps them
 // until its Close, even if they are freed.
 //
-// In f, [Make] allocates at once and records the zeroing, and [Stream.Fork] starts a branch.
+// In f, [Make] returns zeroed memory that each launch zeroes again, and [Stream.Fork] starts a branch.
 // Calls that wait or take an ordinary Go slice return [errors.ErrUnsupported].
 func (d *Device) Record(f func(*Stream) error) (*Graph, error) {
 	g, err := d.real().Record(onRealStream(f))
@@ -33,7 +33,7 @@ func onRealStream(f func(*Stream) error) func(*device.Stream) error {
 func (g *Graph) Launch(s *Stream) error { return g.real().Launch(s.real()) }
 
 // Handle returns the driver's executable graph, or 0 on the CPU and after Close.
-// Faults of launches made through it are not reported reliably.
+// [Device.SetLimit] replaces it. A launch through it is outside gouda: it has no stream to fail.
 func (g *Graph) Handle() driver.GraphExec { return gpu.GraphHandle(g.real()) }
 
 // Close releases the graph and what it keeps, once its launches have finished. It does not wait.

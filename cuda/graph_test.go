@@ -155,7 +155,7 @@ func TestLaunchesOfAGraphNeverOverlapAndEachStreamGetsItsError(t *testing.T) {
 		staysBusy(t, streams[2])
 		resume()
 		ok(t, errors.Join(streams[2].Sync(), streams[0].Sync()))
-		refused(t, streams[1].Sync(), errHost)
+		refused(t, streams[1].Recover(), errHost)
 	})
 }
 
@@ -182,4 +182,64 @@ func TestOtherGoroutinesLeaveARecordingWhole(t *testing.T) {
 		ok(t, g.Launch(dev.Stream()))
 		holds(t, dev.Stream(), b, count(n))
 	})
+}
+
+func TestMemoryMadeInARecordingIsZeroBeforeAnyLaunch(t *testing.T) {
+	devtest.Each(t, func(t *testing.T, dev *cuda.Device) {
+		const n = 1024
+		s := dev.Stream()
+		for name, allocate := range map[string]func(*cuda.Stream) cuda.Buffer[int32]{
+			"Make": func(s *cuda.Stream) cuda.Buffer[int32] { return try(cuda.Make[int32](s, n)).must(t) },
+			"Make in a branch": func(s *cuda.Stream) cuda.Buffer[int32] {
+				return try(cuda.Make[int32](try(s.Fork()).must(t), n)).must(t)
+			},
+			"MakePitched": func(s *cuda.Stream) cuda.Buffer[int32] {
+				return try(cuda.MakePitched[int32](s, cuda.Dim3{X: n / 2, Y: 2})).must(t).Buffer()
+			},
+		} {
+			t.Run(name, func(t *testing.T) {
+				ok(t, errors.Join(try(cuda.Upload(s, repeat[int32](7, n))).must(t).Free(), s.Sync()))
+				var made cuda.Buffer[int32]
+				try(dev.Record(func(s *cuda.Stream) error { made = allocate(s); return nil })).must(t)
+				holds(t, s, made, make([]int32, n))
+			})
+		}
+	})
+}
+
+func TestAGraphOutlivesChangesToTheContext(t *testing.T) {
+	dev := devtest.GPU(t)
+	s, other := dev.Stream(), reopen(t, dev)
+	setLimit := func(which cuda.Limit, values ...int) func(int) error {
+		before := try(dev.Limit(which)).must(t)
+		t.Cleanup(func() { ok(t, dev.SetLimit(which, before)) })
+		return func(round int) error { return other.SetLimit(which, values[round%len(values)]) }
+	}
+	stack := setLimit(cuda.LimitStackSize, 2048, 1024)
+	scratch := try(cuda.Make[int32](s, 1)).must(t)
+	for name, change := range map[string]func(round int) error{
+		"stack size": stack,
+		"heap size":  setLimit(cuda.LimitMallocHeapSize, 16<<20, 8<<20),
+		"cache":      func(round int) error { return other.SetCachePreference(cuda.CachePreference((round + 1) % 4)) },
+		"a kernel that needs more stack": func(round int) error {
+			return errors.Join(stack(round), launchDeep(s, oneThread, scratch))
+		},
+	} {
+		x := try(cuda.Make[int32](s, 8)).must(t)
+		work := func(s *cuda.Stream) error {
+			return errors.Join(launchIncrement(s, cuda.Over(8), x), launchIncrement(s, cuda.Over(8), x))
+		}
+		const rounds = 4
+		for round := range rounds {
+			g := try(dev.Record(work)).must(t)
+			var meanwhile sync.WaitGroup
+			meanwhile.Go(func() { _ = g.Launch(s) }) // the count shows if it failed
+			err := errors.Join(g.Launch(s), change(round), g.Launch(s))
+			meanwhile.Wait()
+			if err := errors.Join(err, s.Sync(), g.Close()); err != nil {
+				t.Fatalf("%s: %v", name, err)
+			}
+		}
+		holds(t, s, x, repeat[int32](rounds*3*2, 8))
+	}
 }

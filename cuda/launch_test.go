@@ -88,7 +88,7 @@ func TestFirstFaultIsKeptAndTheNextLaunchWorks(t *testing.T) {
 		for round := range 3 {
 			ok(t, errors.Join(launchPoke(s, cuda.Over(512), x, 5+round), launchPoke(s, oneThread, x, 99), s.Call(fail), launchPoke(s, oneThread, x, 0)))
 			outOfRange(t, try(x.Get(s, 0)).err, 5+round)
-			fault := outOfRange(t, s.Sync(), 5+round)
+			fault := outOfRange(t, s.Recover(), 5+round)
 			if !strings.HasPrefix(fault.Error(), "kernel poke: launch_test.go:28: index") || fault.Block != (cuda.Dim3{X: 1}) || fault.Thread != (cuda.Dim3{X: 255}) {
 				t.Errorf("got %#v", fault)
 			}
@@ -111,19 +111,19 @@ func TestGraphsFaultGoesToTheLaunchingStream(t *testing.T) {
 		g := try(dev.Record(func(s *cuda.Stream) error { return launchPoke(try(s.Fork()).must(t), oneThread, x, 5) })).must(t)
 		for _, s := range []*cuda.Stream{a, a, b, a} {
 			ok(t, g.Launch(s))
-			outOfRange(t, s.Sync(), 5)
+			outOfRange(t, s.Recover(), 5)
 			ok(t, dev.Sync())
 		}
 		ok(t, errors.Join(g.Launch(a), g.Launch(b)))
-		outOfRange(t, b.Sync(), 5)
-		outOfRange(t, a.Sync(), 5)
+		outOfRange(t, b.Recover(), 5)
+		outOfRange(t, a.Recover(), 5)
 
 		ok(t, errors.Join(g.Launch(a), launchPoke(a, oneThread, x, 6)))
-		outOfRange(t, a.Sync(), 5)
+		outOfRange(t, a.Recover(), 5)
 		ok(t, errors.Join(launchPoke(a, oneThread, x, 6), g.Launch(a)))
-		outOfRange(t, a.Sync(), 6)
+		outOfRange(t, a.Recover(), 6)
 		ok(t, errors.Join(g.Launch(a), g.Close()))
-		outOfRange(t, a.Sync(), 5)
+		outOfRange(t, a.Recover(), 5)
 	})
 }
 
@@ -225,4 +225,23 @@ func TestLaunchAndWaitDoNotAllocate(t *testing.T) {
 	if allocations != 0 {
 		t.Errorf("%v allocations for each round", allocations)
 	}
+}
+
+// advance uses the next element of x, until there are none left.
+//
+//gouda:kernel
+func advance(t kernel.Thread, index, x []int32) {
+	x[index[0]]++
+	index[0]++
+}
+
+// deep needs a stack of 16 KiB.
+//
+//gouda:kernel
+func deep(t kernel.Thread, x []int32) {
+	var local [4096]int32
+	for i := range local {
+		local[(i+int(x[0]))%len(local)] = int32(i)
+	}
+	x[0] = local[int(x[0])%len(local)] + x[0]
 }

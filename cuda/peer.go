@@ -17,7 +17,8 @@ func (d *Device) Link(owner *Device) (Link, error) {
 }
 
 // CopyPeer copies between buffers of one length on any two devices; to is a stream of dst's, and
-// from of src's. The copy follows the work that both streams hold, and precedes their later work.
+// from of src's. The copy follows the work that both streams hold, and precedes their later work,
+// so a fault of one passes to the other.
 //
 // Between GPUs it only queues. If a side is the CPU device it waits for from, and returns that
 // stream's fault. It cannot be recorded.

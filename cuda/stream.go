@@ -39,8 +39,9 @@ func (d *Device) NamedStream(name string) (*Stream, error) {
 	return asStream(d.real().NamedStream(name))
 }
 
-// Fork makes a stream whose work waits for what s holds now. Inside [Device.Record] it is a branch
-// of the graph, which [Stream.WaitFor] joins, or else the end of the recording.
+// Fork makes a stream whose work waits for what s holds now, and which fails if that does. Inside
+// [Device.Record] it is a branch of the graph, which [Stream.WaitFor] joins, or else the end of the
+// recording.
 func (s *Stream) Fork() (*Stream, error) { return asStream(s.real().Fork()) }
 
 // Device returns the stream's device.
@@ -52,34 +53,40 @@ func (s *Stream) Name() string { return s.real().Name() }
 // Priority returns the stream's priority.
 func (s *Stream) Priority() int { return s.real().Priority() }
 
-// Sync waits for the work queued so far. It returns the stream's fault, and clears it.
+// Sync waits for the work queued so far. It returns the stream's fault, as every wait does
+// until [Stream.Recover].
 func (s *Stream) Sync() error { return s.real().Sync(context.Background(), "cuda.Stream.Sync") }
 
-// SyncContext is Sync until ctx is done. Then it returns ctx's error, and leaves the work running
-// and any fault in place.
+// Recover waits for the work queued so far, and then returns the stream's fault and clears it.
+// It is for a stream's only user: another goroutine whose work had failed would get a half-written
+// result and no error. Streams and events that were ordered after the fault keep it.
+func (s *Stream) Recover() error { return s.real().Recover() }
+
+// SyncContext is Sync until ctx is done. Then it returns ctx's error, and leaves the work running.
 func (s *Stream) SyncContext(ctx context.Context) error {
 	return s.real().Sync(ctx, "cuda.Stream.SyncContext")
 }
 
-// Done reports whether all queued work has finished, without waiting.
+// Done reports whether all queued work has finished, without waiting. If it has, the error is the
+// stream's fault.
 func (s *Stream) Done() (bool, error) { return s.real().Idle() }
 
-// Err returns any fault so far, without waiting or clearing it. With no fault, it returns the
+// Err returns any fault so far, without waiting. With no fault, it returns the
 // reason why the stream takes no more work, if there is one.
 func (s *Stream) Err() error { return s.real().Err() }
 
 // WaitFor makes later work on s wait for the work that other holds now. It does not block.
-// The streams may be of different devices, but not of a GPU and the CPU.
+// If that work fails, so does s. The streams may be of different devices, but not of a GPU and the CPU.
 func (s *Stream) WaitFor(other *Stream) error {
 	return s.real().WaitFor("cuda.Stream.WaitFor", other.real())
 }
 
 // Call queues f, to run on the host after the stream's earlier work and before its later work.
-// An error or a panic of f becomes the stream's fault.
+// An error or a panic of f becomes the stream's fault. Behind a fault, f does not run.
 //
 // A GPU's driver runs all host functions one at a time, so f should be short, and must not wait
 // for another. It must not use a device, except to ask [Stream.Err].
-func (s *Stream) Call(f func() error) error { return s.real().Queue("cuda.Stream.Call", f) }
+func (s *Stream) Call(f func() error) error { return s.real().Call("cuda.Stream.Call", f) }
 
 // Handle returns the driver's stream, or 0 on the CPU and after Close. Sync waits for work that is
 // queued through it too.

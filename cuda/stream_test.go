@@ -26,14 +26,14 @@ func TestManyHostFunctionsRunInOrderAndAPanicIsTheStreamsError(t *testing.T) {
 		var ran atomic.Int64
 		for i := range int64(calls) {
 			ok(t, s.Call(func() error {
-				if ran.CompareAndSwap(i, i+1); i == calls/2 {
-					panic("halfway")
+				if ran.CompareAndSwap(i, i+1); i == calls-1 {
+					panic("at last")
 				}
 				return nil
 			}))
 		}
-		if err := s.Sync(); err == nil || !strings.Contains(err.Error(), "panicked: halfway") {
-			t.Errorf("Sync returned %v, want the panic", err)
+		if err := s.Recover(); err == nil || !strings.Contains(err.Error(), "panicked: at last") {
+			t.Errorf("got %v, want the panic", err)
 		}
 		if ran.Load() != calls {
 			t.Errorf("%d of %d ran in order", ran.Load(), calls)
@@ -42,41 +42,31 @@ func TestManyHostFunctionsRunInOrderAndAPanicIsTheStreamsError(t *testing.T) {
 	})
 }
 
-func TestFaultStaysUntilSyncTakesIt(t *testing.T) {
+func TestWorkBehindAFaultRunsAndCloseReturnsTheFault(t *testing.T) {
 	devtest.Each(t, func(t *testing.T, dev *cuda.Device) {
 		s := try(dev.NewStream()).must(t)
 		b := try(cuda.Make[int32](s, 2)).must(t)
-		ok(t, s.Call(fail))
-		ok(t, s.Call(func() error { return errors.New("a later error") }))
-		refused(t, dev.Sync(), errHost)
-		ok(t, b.Fill(s, 7))
-		ok(t, dev.Stream().Sync())
-		got, err := cuda.Download(s, b)
-		if got[1] != 7 {
-			t.Errorf("the work behind the fault gave %v", got)
-		}
-		for _, err := range []error{err, s.Err(), b.CopyTo(s, got), try(b.Get(s, 0)).err, b.Slice(0, 0).CopyTo(s, nil), s.Sync()} {
-			refused(t, err, errHost)
-		}
-		ok(t, errors.Join(s.Err(), s.Sync()))
-
-		ok(t, s.Call(fail))
+		ok(t, errors.Join(s.Call(fail), b.Fill(s, 7)))
 		refused(t, s.Close(), errHost)
+		holds(t, dev.Stream(), b, []int32{7, 7})
 		refused(t, s.Err(), errHost)
 		ok(t, s.Close())
 		refused(t, b.Fill(s, 1), cuda.ErrClosed, "stream")
 
 		other := reopen(t, dev)
 		ok(t, other.Stream().Call(fail))
-		refused(t, other.Close(), errHost)
+		try(other.Stream().Fork()).must(t)
+		if err := other.Close(); err != errHost { //nolint:errorlint // it is named once, and not wrapped
+			t.Errorf("Close returned %v", err)
+		}
 	})
 }
 
 func TestSyncContextStopsTheWaitAndNotTheWork(t *testing.T) {
 	devtest.Each(t, func(t *testing.T, dev *cuda.Device) {
 		s := dev.Stream()
-		ok(t, s.Call(fail))
 		resume := stall(t, s)
+		ok(t, s.Call(fail))
 		before := runtime.NumGoroutine()
 		for range 50 {
 			ctx, cancel := context.WithTimeout(t.Context(), 100*time.Microsecond)
@@ -88,6 +78,7 @@ func TestSyncContextStopsTheWaitAndNotTheWork(t *testing.T) {
 		}
 		resume()
 		refused(t, s.SyncContext(t.Context()), errHost)
+		refused(t, s.Recover(), errHost)
 		ok(t, s.SyncContext(t.Context()))
 	})
 }

@@ -133,7 +133,7 @@ func TestBlocksHandOverThroughFencesAndAFaultEndsTheWait(t *testing.T) {
 			t.Errorf("got %d", got)
 		}
 		check(t, launchRelay(s, grid, zeros[int32](t, s, 1), zeros[int32](t, s, n), sums.Slice(0, 20)))
-		if f, ok := errors.AsType[*cuda.Fault](s.Sync()); !ok || f.Message != "index out of range [20] with length 20" {
+		if f, ok := errors.AsType[*cuda.Fault](s.Recover()); !ok || f.Message != "index out of range [20] with length 20" {
 			t.Errorf("got fault %v", f)
 		}
 	})

@@ -76,7 +76,7 @@ func randomBits[T kernel.Texel](seed uint64) func() T {
 
 func wantFault(t *testing.T, s *cuda.Stream, file, message string) {
 	t.Helper()
-	err := s.Sync()
+	err := s.Recover()
 	if f, ok := errors.AsType[*cuda.Fault](err); !ok || f.File != file || f.Message != message {
 		t.Errorf("got %v, want a fault in %s: %s", err, file, message)
 	}

@@ -107,7 +107,7 @@ func TestFaultNamesTheKernelAsGoDoes(t *testing.T) {
 	devtest.Each(t, func(t *testing.T, dev *cuda.Device) {
 		s := dev.Stream()
 		must(t, launchGröße(s, cuda.Over(2), upload[int32](t, s, 0)))
-		fault, ok := errors.AsType[*cuda.Fault](s.Sync())
+		fault, ok := errors.AsType[*cuda.Fault](s.Recover())
 		if !ok || fault.Kernel != "größe" || fault.File != "kernels_test.go" || fault.Message != "index out of range [1] with length 1" {
 			t.Errorf("fault is %v", fault)
 		}

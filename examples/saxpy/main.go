@@ -63,7 +63,7 @@ func run(out io.Writer, s *cuda.Stream) error {
 	if err := launchSaxpy(s, cuda.Over(n), 2, x.Slice(0, n-1), y); err != nil {
 		return err
 	}
-	err = s.Sync()
+	err = s.Recover() // Sync would return the fault too, and leave the stream failed
 	fault, ok := errors.AsType[*cuda.Fault](err)
 	if !ok {
 		return errors.Join(errors.New("a short x went unnoticed"), err)

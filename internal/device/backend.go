@@ -84,6 +84,7 @@ type Queue interface {
 	// These queue work, and are called with the stream locked.
 
 	// Allocate returns memory for the stream's later work. If it has a Host address, it is ready now.
+	// In a recording it is ready now too, and always zeroed.
 	Allocate(size int, zero bool) (Memory, error)
 	Launch(l *Launch) error
 	Call(f func()) error
@@ -95,6 +96,11 @@ type Queue interface {
 	CopyArray(dst, src Array) error
 	Prefetch(p Span, to Place) error
 	Attach(p Span, alone bool) error
+	// Checkpoint notes, when its turn comes, that the graph launches up to a position have not
+	// failed, if they have not. Fault needs that in order to place a graph's fault.
+	Checkpoint(position uint64) error
+	// ClearFault lets later kernels report their faults. The queue is idle.
+	ClearFault() error
 
 	// These lock the stream themselves, since they may wait.
 
@@ -107,10 +113,11 @@ type Queue interface {
 	Idle() (bool, error)
 	// Synchronize waits for all that is queued. One goroutine at a time calls it.
 	Synchronize(mode WaitMode) error
-	// Fault returns the fault of a kernel that is not a host function, or nil.
-	Fault() error
-	// ForgetFault drops that fault, so that later kernels can report theirs.
-	ForgetFault()
+	// Fault returns the first fault of a kernel that is not a host function, if there is one.
+	// SetFault sets the word by which the device knows that the stream has failed.
+	// Host functions call both, so neither may call the driver.
+	Fault() PlacedFault
+	SetFault()
 	Close() error
 }
 

@@ -80,7 +80,7 @@ func Make[T any](op string, s *Stream, n int) (Buffer[T], error) {
 	if err != nil {
 		return Buffer[T]{}, err
 	}
-	if s.recording != nil {
+	if s.recording != nil { // each launch of the graph makes it anew
 		if err := s.Fill(op, a.Whole(), []byte{0}); err != nil {
 			_ = a.Free(op) // err says more
 			return Buffer[T]{}, err

@@ -16,6 +16,7 @@ type Device struct {
 	pool          Pool
 	maxPriority   int
 	runsPTX       bool
+	onGoHeap      bool
 	broken        *atomic.Pointer[Error]
 	active        activeCalls
 	waitMode      atomic.Int32
@@ -31,11 +32,11 @@ type Device struct {
 // New makes a device. If it fails, it closes the back end.
 func New(c Config) (*Device, error) {
 	d := &Device{
-		info: c.Info, backend: c.Backend, pool: c.Pool, maxPriority: c.MaxPriority, runsPTX: c.RunsPTX,
+		info: c.Info, backend: c.Backend, pool: c.Pool, maxPriority: c.MaxPriority, runsPTX: c.RunsPTX, onGoHeap: c.OnGoHeap,
 		broken: cmp.Or(c.Broken, new(atomic.Pointer[Error])), named: map[string]*Stream{},
 	}
 	d.active.empty = make(chan struct{})
-	d.registry.init(os.Getenv(leaksVariable) != "", !c.OnGoHeap)
+	d.registry.init(os.Getenv(leaksVariable) != "")
 	s, err := d.newStream("cuda.Open", 0, nil)
 	if err != nil {
 		_ = c.Backend.Close() // err says more
@@ -91,7 +92,7 @@ func (d *Device) openStreams() []*Stream {
 	return slices.Clone(d.streams)
 }
 
-// Sync waits for every stream, and returns their faults without clearing them.
+// Sync waits for every stream, and returns their faults.
 // It goes stream by stream since waiting for the context would spoil a recording.
 func (d *Device) Sync() error {
 	const op = "cuda.Device.Sync"
@@ -107,7 +108,7 @@ func (d *Device) Sync() error {
 		if err := s.AwaitAll(op); err != nil {
 			return err
 		}
-		faults = append(faults, s.peekFault())
+		faults = append(faults, s.fault())
 	}
 	return join(faults)
 }
@@ -129,7 +130,7 @@ func (d *Device) Close() error {
 		}
 		s.refuseWork()
 		failure = cmp.Or(failure, s.retire(op))
-		faults = append(faults, s.peekFault())
+		faults = append(faults, s.fault())
 	}
 	for d.registry.releasing() { // one release may start those of what it held
 		d.registry.awaitReleases(func(*lifetime) bool { return true })
@@ -146,13 +147,19 @@ func (d *Device) Close() error {
 	return join(append(faults, failure))
 }
 
-// join is errors.Join, but returns a lone error as it is, so that a type assertion finds a *Fault.
+// join is errors.Join, but names once a fault that several streams have, and returns a lone error
+// as it is, so that a type assertion finds a *Fault.
 func join(errs []error) error {
-	errs = slices.DeleteFunc(errs, func(err error) bool { return err == nil })
-	if len(errs) == 1 {
-		return errs[0]
+	var distinct []error
+	for _, err := range errs {
+		if err != nil && !slices.ContainsFunc(distinct, func(known error) bool { return errors.Is(known, err) }) {
+			distinct = append(distinct, err)
+		}
 	}
-	return errors.Join(errs...)
+	if len(distinct) == 1 {
+		return distinct[0]
+	}
+	return errors.Join(distinct...)
 }
 
 // SetProfiling starts or stops an attached profiler's collection.

@@ -44,6 +44,13 @@
 //
 // So a use is what keeps a freed buffer alive while its kernel runs.
 //
+// # Faults
+//
+// Each piece of work has a position in its stream. A fault has the position of its work, and an
+// event or WaitFor notes a point: a position, and the stream's faultLog. Whoever has waited for a
+// point asks that log, which asks those of the streams that it waited for. Recover starts a new log,
+// so older points keep their answers.
+//
 // # Locks
 //
 // A goroutine takes locks in the order of these rows.
@@ -53,6 +60,7 @@
 //	registry.sweepMu                         one collection at a time
 //	Stream.mu                                held while one piece of work is queued
 //	Graph.mu, Event.mu, recording.mu
+//	gpu: limitsMu, and then graph.execMu     SetLimit against the launches of graphs
 //	initEvents.mu                            of any stream
 //	gpu: contexts, queue.openMu, staging.lookMu and then staging.mu, loadedKernel.mu,
 //	     statusBlock.printMu

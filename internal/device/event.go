@@ -1,6 +1,7 @@
 package device
 
 import (
+	"cmp"
 	"sync"
 	"time"
 )
@@ -10,8 +11,8 @@ type Event struct {
 	resource *Resource
 	backend  BackendEvent
 
-	mu       sync.Mutex
-	recorded bool
+	mu sync.Mutex
+	at point // where it was last recorded; mu keeps this in step with the back end
 }
 
 // NewEvent makes an event that can be timed.
@@ -60,17 +61,19 @@ func (e *Event) Record(s *Stream) error {
 		if err := s.Immediate(op, e.resource); err != nil {
 			return err
 		}
-		if err := s.Locked(op, nil, func() error { return e.backend.Record(s.queue) }); err != nil {
+		return s.Locked(op, nil, func() error {
+			e.mu.Lock()
+			defer e.mu.Unlock()
+			at, err := s.record(e.backend)
+			if at.log != nil {
+				e.at = at
+			}
 			return err
-		}
-		e.mu.Lock()
-		defer e.mu.Unlock()
-		e.recorded = true
-		return nil
+		})
 	})
 }
 
-// StreamWait makes later work on s wait for the event.
+// StreamWait makes later work on s wait for the event, and inherit its fault.
 func (e *Event) StreamWait(s *Stream) error {
 	const op = "cuda.Stream.WaitEvent"
 	return e.do(op, func() error {
@@ -80,36 +83,49 @@ func (e *Event) StreamWait(s *Stream) error {
 		if !s.device.backend.CanWaitFor(e.resource.Device().backend) {
 			return mixedDevices(op)
 		}
-		return s.Locked(op, nil, func() error { return e.backend.StreamWait(s.queue) })
+		return s.Locked(op, nil, func() error {
+			e.mu.Lock()
+			defer e.mu.Unlock()
+			return s.waitFor(e.backend, e.at)
+		})
 	})
 }
 
-// Done reports whether the event's stream has reached it.
+// Done reports whether the event's stream has reached it, and if so returns the fault before it.
 func (e *Event) Done() (done bool, err error) {
+	at := e.point()
 	err = e.do("cuda.Event.Done", func() error {
 		done, err = e.backend.Query()
 		return err
 	})
-	return done, err
+	if !done || err != nil {
+		return false, err
+	}
+	return true, e.fault(at)
 }
 
-// Sync waits until the event's stream has reached it.
+// Sync waits until the event's stream has reached it, and returns the fault before it.
 func (e *Event) Sync() error {
-	return e.do("cuda.Event.Sync", func() error { return e.wait() })
+	at := e.point()
+	if err := e.do("cuda.Event.Sync", e.wait); err != nil {
+		return err
+	}
+	return e.fault(at)
 }
 
 func (e *Event) wait() error { return e.backend.Synchronize(e.resource.Device().WaitMode()) }
 
-// Since waits for both events, and returns the time from start to e.
+// Since waits for both events, and returns the time from start to e and the fault before either.
 func (e *Event) Since(start *Event) (elapsed time.Duration, err error) {
 	const op = "cuda.Event.Since"
+	from, to := start.point(), e.point()
 	err = e.do(op, func() error {
 		return start.do(op, func() error {
 			if err := start.resource.life.usableOn(op, e.resource.Device()); err != nil {
 				return err
 			}
 			for _, each := range []*Event{start, e} {
-				if !each.wasRecorded() {
+				if each.point().log == nil {
 					return Errorf(ErrInvalid, op, "both events must have been recorded")
 				}
 				if err := each.wait(); err != nil {
@@ -120,13 +136,27 @@ func (e *Event) Since(start *Event) (elapsed time.Duration, err error) {
 			return err
 		})
 	})
-	return elapsed, err
+	if err != nil {
+		return 0, err
+	}
+	return elapsed, cmp.Or(start.fault(from), e.fault(to))
 }
 
-func (e *Event) wasRecorded() bool {
+func (e *Event) point() point {
+	if e == nil {
+		return point{}
+	}
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	return e.recorded
+	return e.at
+}
+
+// fault returns the fault before an event that has been seen reached, and was at a point before that.
+func (e *Event) fault(at point) error {
+	if now := e.point(); now != at { // it has moved, so neither point is known to be reached
+		return cmp.Or(at.peek(), now.peek())
+	}
+	return at.fault()
 }
 
 // Backend returns the back end's half of the event, or nil after Close.

@@ -19,47 +19,79 @@ func (f *Fault) Error() string {
 	return fmt.Sprintf("kernel %s: %s:%d: %s", f.Kernel, f.File, f.Line, f.Message)
 }
 
-// Err returns the stream's fault, or else the reason why the stream is unusable.
+// Err returns any fault so far, or else the reason why the stream is unusable.
 func (s *Stream) Err() error {
 	if s.Device() != nil {
-		if fault := s.peekFault(); fault != nil {
+		if fault := s.fault(); fault != nil {
+			return fault
+		}
+		if fault := s.faults.Load().end().peek(); fault != nil {
 			return fault
 		}
 	}
 	return s.usable("cuda.Stream.Err")
 }
 
-// Fail makes err the stream's fault, unless it has one.
-func (s *Stream) Fail(err error) {
-	if err == nil {
-		return
-	}
-	s.faultMu.Lock()
-	defer s.faultMu.Unlock()
-	s.fault = cmp.Or(s.firstFault(), err)
-}
+// fault returns the stream's fault, as far as its work is known to have finished.
+func (s *Stream) fault() error { return s.faults.Load().settle(s.progress.done.Load()) }
 
-// firstFault needs faultMu.
-func (s *Stream) firstFault() error {
-	if s.fault == nil && !s.detached {
-		s.fault = s.queue.Fault()
-	}
-	return s.fault
-}
+// reportFault is fault for a wait. A program that was told before and has gone on is told how to.
+func (s *Stream) reportFault() error { return s.report(true) }
 
-func (s *Stream) peekFault() error {
-	s.faultMu.Lock()
-	defer s.faultMu.Unlock()
-	return s.firstFault()
-}
-
-func (s *Stream) takeFault() error {
-	s.faultMu.Lock()
-	defer s.faultMu.Unlock()
-	fault := s.firstFault()
-	if fault != nil && !s.detached {
-		s.fault = nil
-		s.queue.ForgetFault()
+func (s *Stream) report(wentOn bool) error {
+	log := s.faults.Load()
+	fault := log.settle(s.progress.done.Load())
+	if fault != nil && log.reported.Swap(true) && wentOn {
+		return fmt.Errorf("%w (an earlier fault: a stream stays failed until its Recover is called)", fault)
 	}
 	return fault
+}
+
+// Recover waits for the stream, and then returns its fault and clears it.
+func (s *Stream) Recover() error {
+	const op = "cuda.Stream.Recover"
+	if err := s.Immediate(op); err != nil {
+		return err
+	}
+	if err := s.AwaitAll(op); err != nil || s.fault() == nil {
+		return err
+	}
+	var fault error
+	err := s.Locked(op, nil, func() error {
+		// No kernel may run while its fault record is cleared.
+		if err := s.AwaitAll(op); err != nil {
+			return err
+		}
+		fault = s.faults.Load().close()
+		if err := s.queue.ClearFault(); err != nil {
+			return err
+		}
+		s.order.lastGraph, s.order.checkpointed = 0, 0
+		s.faults.Store(newFaultLog(s))
+		return nil
+	})
+	return cmp.Or(err, fault) // after an error the fault is still there
+}
+
+// FlushFault makes the back end's fault word, from here on in the stream, also cover the faults that
+// the stream inherits. In a recording it does so for each launch of the graph.
+func (s *Stream) FlushFault(op string) error {
+	return s.Locked(op, nil, func() error {
+		if s.recording != nil {
+			s.recording.readsFault.Store(true)
+			return nil
+		}
+		return s.flushFault()
+	})
+}
+
+// flushFault needs the stream locked.
+func (s *Stream) flushFault() error {
+	if !s.order.unflushed {
+		return nil
+	}
+	here := s.hostPoint()
+	err := s.queue.Call(func() { here.log.resolve(here.position) })
+	s.order.unflushed = err != nil
+	return err
 }

@@ -1,6 +1,7 @@
 package device
 
 import (
+	"cmp"
 	"errors"
 	"sync"
 )
@@ -46,8 +47,8 @@ func (d *Device) Record(f func(*Stream) error) (*Graph, error) {
 // Launch queues the graph's work on s, after any earlier launch of it.
 func (g *Graph) Launch(s *Stream) error {
 	const op = "cuda.Graph.Launch"
-	if g == nil || g.resource == nil {
-		return Errorf(ErrInvalid, op, "the graph is nil or was not made by Record")
+	if err := g.check(op); err != nil {
+		return err
 	}
 	if s.Recording() {
 		return Errorf(errors.ErrUnsupported, op, "a graph's launch cannot be recorded in another graph; call the function that recorded it instead")
@@ -60,20 +61,48 @@ func (g *Graph) Launch(s *Stream) error {
 				return err
 			}
 		}
-		if err := g.recording.launchOn(s); err != nil {
-			return err
-		}
-		g.previous = s
-		return g.finished.Record(s.queue)
+		return g.launch(s)
 	})
 }
 
-// Backend returns the back end's half of the graph, or nil after Close.
-func (g *Graph) Backend() BackendGraph {
-	if g.resource == nil || g.resource.Check("") != nil {
-		return nil
+// launch needs s and the graph locked.
+func (g *Graph) launch(s *Stream) error {
+	r := g.recording
+	if r.readsFault.Load() {
+		if err := s.flushFault(); err != nil {
+			return err
+		}
 	}
-	return g.recording.graph
+	launch := r.lastLaunch
+	if r.hasHostFuncs.Load() {
+		launch = &graphLaunch{at: s.hostPoint()}
+		r.lastLaunch.next.Store(launch)
+	}
+	if err := r.graph.Launch(s.queue); err != nil {
+		r.lastLaunch.next.Store(nil)
+		return err
+	}
+	r.lastLaunch, g.previous, s.order.lastGraph = launch, s, s.NextPosition()
+	var err error
+	if len(r.resourceErrs) > 0 {
+		err = s.depend(dependency{err: r.resourceErr})
+	}
+	return cmp.Or(err, g.finished.Record(s.queue))
+}
+
+// Do calls f with the graph safe from Close.
+func (g *Graph) Do(op string, f func(BackendGraph) error) error {
+	if err := g.check(op); err != nil {
+		return err
+	}
+	return g.resource.whileHeld(op, func() error { return f(g.recording.graph) })
+}
+
+func (g *Graph) check(op string) error {
+	if g == nil || g.resource == nil {
+		return Errorf(ErrInvalid, op, "the graph is nil or was not made by Record")
+	}
+	return nil
 }
 
 // Close releases the graph, and what it holds, once its launches have finished.

@@ -3,27 +3,54 @@ package device
 import (
 	"errors"
 	"fmt"
+	"math"
 	"sync/atomic"
 )
 
 // Queue runs f on the host, in stream order. Its error or panic becomes the stream's fault.
+// Like a kernel, it runs behind a fault too.
 func (s *Stream) Queue(op string, f func() error, uses ...*Resource) error {
-	if f == nil {
+	return s.queueHostFunc(op, hostFunc{run: f}, uses)
+}
+
+// Call is Queue for a function that must not run behind a fault.
+func (s *Stream) Call(op string, f func() error) error {
+	return s.queueHostFunc(op, hostFunc{run: f, needsSuccess: true}, nil)
+}
+
+func (s *Stream) queueHostFunc(op string, f hostFunc, uses []*Resource) error {
+	if f.run == nil {
 		return NilFunction(op)
 	}
-	return s.Locked(op, uses, func() error { return s.queue.Call(s.HostFunc(f)) })
+	return s.Locked(op, uses, func() error { return s.queue.Call(s.place(f)) })
 }
 
-// HostFunc turns f into what Queue.Call takes, for the next piece of work. The stream is locked.
-func (s *Stream) HostFunc(f func() error) func() {
+// HostFunc turns f into what Queue.Call takes, as Stream.Queue does. The stream is locked.
+func (s *Stream) HostFunc(f func() error) func() { return s.place(hostFunc{run: f}) }
+
+type hostFunc struct {
+	run          func() error
+	needsSuccess bool
+}
+
+// place ties f to the point of the next piece of work. The stream is locked.
+func (s *Stream) place(f hostFunc) func() {
 	if r := s.recording; r != nil {
-		return r.hostFunc(f)
+		return r.place(f)
 	}
-	return func() { runHostFunc(f, s.Fail) }
+	here := s.hostPoint()
+	return func() { f.runAt(here) }
 }
 
-// runHostFunc calls f, and gives fail its error, or says how else it ended.
-func runHostFunc(f func() error, fail func(error)) {
+// hostPoint returns the point of a host function that is queued next. Any graph's fault that it can
+// see is before it.
+func (s *Stream) hostPoint() point { return point{s.faults.Load(), s.NextPosition(), math.MaxUint64} }
+
+// runAt calls the function, and fails the stream with its error, or with how else it ended.
+func (f hostFunc) runAt(here point) {
+	if f.needsSuccess && here.fault() != nil {
+		return
+	}
 	err := errGoexit
 	defer func() {
 		switch value := recover().(type) {
@@ -33,47 +60,32 @@ func runHostFunc(f func() error, fail func(error)) {
 		default:
 			err = fmt.Errorf("host function panicked: %v", value)
 		}
-		if err != nil {
-			fail(err)
+		if err != nil && here.log != nil {
+			here.fail(err)
 		}
 	}()
-	err = f()
+	err = f.run()
 }
 
 var errGoexit = errors.New("host function called runtime.Goexit")
 
-// A graphLaunch tells a graph's host functions which stream they run on. Each runs once in each
-// launch, and launches never overlap, so each follows the list at its own pace.
+// A graphLaunch tells a graph's host functions where they run. Each runs once in each launch, and
+// launches never overlap, so each follows the list at its own pace.
 type graphLaunch struct {
-	stream *Stream
-	next   atomic.Pointer[graphLaunch]
+	at   point
+	next atomic.Pointer[graphLaunch]
 }
 
-func (r *recording) hostFunc(f func() error) func() {
+func (r *recording) place(f hostFunc) func() {
 	r.hasHostFuncs.Store(true)
 	last := r.lastLaunch
 	return func() {
-		launch := last.next.Load()
-		if launch == nil {
-			runHostFunc(f, func(error) {}) // launched through its raw handle, so no stream is known
-			return
+		var here point // it stays zero in a launch through the raw handle, whose stream is not known
+		if launch := last.next.Load(); launch != nil {
+			here, last = launch.at, launch
 		}
-		last = launch
-		runHostFunc(f, launch.stream.Fail)
+		if !f.needsSuccess || r.resourceErr() == nil {
+			f.runAt(here)
+		}
 	}
-}
-
-// launchOn is called with s and the graph locked.
-func (r *recording) launchOn(s *Stream) error {
-	if !r.hasHostFuncs.Load() {
-		return r.graph.Launch(s.queue)
-	}
-	launch := &graphLaunch{stream: s}
-	r.lastLaunch.next.Store(launch)
-	if err := r.graph.Launch(s.queue); err != nil {
-		r.lastLaunch.next.Store(nil)
-		return err
-	}
-	r.lastLaunch = launch
-	return nil
 }

@@ -8,7 +8,9 @@ import (
 	"testing"
 
 	"github.com/gouda-gpu/gouda/cuda"
+	"github.com/gouda-gpu/gouda/driver"
 	"github.com/gouda-gpu/gouda/internal/device"
+	"github.com/gouda-gpu/gouda/internal/device/gpu"
 	"github.com/gouda-gpu/gouda/internal/test/devtest"
 )
 
@@ -122,6 +124,85 @@ func TestResourcesAreReleasedAfterTheirWorkAndBeforeWhatTheyHold(t *testing.T) {
 		}
 		if _, err := d.NewResource(device.ResourceSpec{Kind: "texture", Holds: []*device.Resource{array}}); !errors.Is(err, device.ErrClosed) {
 			t.Errorf("holding a freed resource gave %v", err)
+		}
+	})
+}
+
+func TestAResourcesErrorFailsTheWorkThatUsedIt(t *testing.T) {
+	d := (*device.Device)(devtest.GPU(t))
+	aborted := errors.New("aborted")
+	for _, inGraph := range []bool{false, true} {
+		var failure atomic.Value
+		var ran atomic.Bool
+		r, err := d.NewResource(device.ResourceSpec{Kind: "communicator", Err: func() error { err, _ := failure.Load().(error); return err }})
+		check(t, err)
+		work := func(s *device.Stream) error {
+			return errors.Join(
+				s.Queue("test", func() error { failure.Store(aborted); return nil }),
+				s.Do("test", func(driver.Stream) error { return nil }, r),
+				s.Call("test", func() error { ran.Store(true); return nil }))
+		}
+		if inGraph {
+			g, err := d.Record(work)
+			check(t, err)
+			work = g.Launch
+		}
+		s := d.Stream()
+		check(t, work(s))
+		behind, err := s.Fork()
+		check(t, err)
+		for _, err := range []error{behind.Close(), s.Recover()} {
+			if !errors.Is(err, aborted) || ran.Load() {
+				t.Errorf("in a graph: %t; got %v, and the function behind ran: %t", inGraph, err, ran.Load())
+			}
+		}
+		check(t, s.Wait("test"))
+	}
+}
+
+func TestTheGPUSeesThatItsStreamHasFailed(t *testing.T) {
+	d := (*device.Device)(devtest.GPU(t))
+	s, failure := d.Stream(), errors.New("failed")
+	word, err := device.MakeKind[uint32]("test", d, device.KindPinned, 1)
+	check(t, err)
+	load := func(s *device.Stream) error { return gpu.LoadFault("test", s, word) }
+	g, err := d.Record(load)
+	check(t, err)
+	fail := func(s *device.Stream) error { return s.Queue("test", func() error { return failure }) }
+	after := func(work func(*device.Stream) error) func(*device.Stream) error {
+		return func(s *device.Stream) error {
+			other, err := s.Fork()
+			check(t, err)
+			defer other.Close()
+			return errors.Join(work(other), s.WaitFor("test", other))
+		}
+	}
+	nothing := func(*device.Stream) error { return nil }
+	for _, load := range []func(*device.Stream) error{load, g.Launch} {
+		for i, work := range []func(*device.Stream) error{nothing, fail, after(nothing), after(fail)} {
+			word.Host()[0] = 9
+			check(t, work(s), load(s))
+			if err, want := s.Recover(), uint32(i%2); word.Host()[0] != want || errors.Is(err, failure) != (want == 1) {
+				t.Errorf("case %d: the word is %d, and the stream's fault %v", i, word.Host()[0], err)
+			}
+		}
+	}
+}
+
+func TestStreamsThatNobodyWaitsForKeepNoHistoryAndLoseNoFault(t *testing.T) {
+	each(t, func(t *testing.T, d *device.Device) {
+		a, errA := d.NewStream("test", 0)
+		b, errB := d.NewStream("test", 0)
+		failure := errors.New("failed")
+		check(t, errA, errB, a.Queue("test", func() error { return failure }))
+		for range 2000 {
+			check(t, b.WaitFor("test", a), a.WaitFor("test", b), a.AwaitAll("test")) // which looks nothing up
+		}
+		if n := a.PendingDependencies() + b.PendingDependencies(); n > 1024 {
+			t.Errorf("%d of 4000 waits are remembered", n)
+		}
+		if err := b.Close(); !errors.Is(err, failure) || !errors.Is(a.Close(), failure) {
+			t.Errorf("got %v", err)
 		}
 	})
 }

@@ -18,6 +18,7 @@ type lifetime struct {
 	bytes   int
 	holds   []*lifetime
 	release func() error
+	err     func() error
 	pooled  uint64 // the address of memory from the pool, which is freed in stream order instead
 
 	initStream *Stream // where its first contents are queued, if other streams must wait for them
@@ -46,11 +47,13 @@ type use struct {
 
 func (u use) over() bool { return u.stream.reached(u.position) }
 
+func (l *lifetime) isMemory() bool { return l.kind == kindBuffer || l.kind == kindArray }
+
 func (l *lifetime) gone(op string) error {
 	if reason := l.revoked.Load(); reason != nil {
 		return Errorf(ErrClosed, op, "the %s is gone: %s", l.kind, *reason)
 	}
-	if l.kind == kindBuffer || l.kind == kindArray {
+	if l.isMemory() {
 		return Errorf(ErrClosed, op, "the %s has been freed", l.kind)
 	}
 	return Errorf(ErrClosed, op, "the %s is closed", l.kind)
@@ -170,7 +173,13 @@ func (l *lifetime) awaitAndDrop(op string) error {
 	l.mu.Lock()
 	uses := slices.Clone(l.uses)
 	l.mu.Unlock()
-	return cmp.Or(awaitUses(op, uses), l.drop(op, use{}))
+	err := awaitUses(op, uses)
+	for _, u := range uses {
+		if err == nil && l.isMemory() { // its owner is about to read it
+			err = point{u.stream.faults.Load(), u.position, u.position}.fault()
+		}
+	}
+	return cmp.Or(err, l.drop(op, use{}))
 }
 
 // evict releases the resource whoever holds it. The device is closing and its streams are done.

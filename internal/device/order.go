@@ -2,7 +2,83 @@ package device
 
 import "errors"
 
-// WaitFor makes later work on s wait for the work that other holds now.
+// order is what a stream keeps in order to pass faults to and from others.
+type order struct {
+	lastGraph    uint64 // the position of the last graph launch
+	checkpointed uint64 // the value of lastGraph at the last Queue.Checkpoint
+	unflushed    bool   // the stream has waited for another since FlushFault
+
+	probe   BackendEvent // see prune
+	probeAt uint64
+}
+
+func (o *order) close() error {
+	if o.probe == nil {
+		return nil
+	}
+	return o.probe.Close()
+}
+
+// record records an event, and returns its point. The stream is locked.
+func (s *Stream) record(e BackendEvent) (point, error) {
+	// A graph's branches have one fault between them.
+	if err := e.Record(s.queue); err != nil || s.recording != nil {
+		return point{}, err
+	}
+	here := point{s.faults.Load(), s.NextPosition(), s.order.lastGraph}
+	// Behind the event, the checkpoint adds nothing to a time that the event ends.
+	if o := &s.order; o.checkpointed < o.lastGraph {
+		if err := s.queue.Checkpoint(o.lastGraph); err != nil {
+			return here, err
+		}
+		o.checkpointed = o.lastGraph
+	}
+	return here, nil
+}
+
+// waitFor makes later work wait for an event that is at a point, and inherit its fault. The stream
+// is locked.
+func (s *Stream) waitFor(e BackendEvent, at point) error {
+	if err := e.StreamWait(s.queue); err != nil || at.log == nil {
+		return err
+	}
+	s.order.unflushed = true
+	return s.depend(dependency{after: at})
+}
+
+// depend adds a dependency behind the work that has just been queued. The stream is locked.
+func (s *Stream) depend(d dependency) error {
+	const pruneEvery = 256
+	d.position = s.progress.queued.Add(1)
+	if s.faults.Load().depend(d)%pruneEvery != 0 {
+		return nil
+	}
+	return s.prune(d.position)
+}
+
+// prune keeps dependencies from piling up on a stream that nobody waits for. It looks up those
+// before the event that it recorded last time, if that has been reached.
+func (s *Stream) prune(position uint64) error {
+	o := &s.order
+	if o.probe == nil {
+		probe, err := s.device.backend.NewEvent(false)
+		if err != nil {
+			return err
+		}
+		o.probe = probe
+	}
+	if reached, err := o.probe.Query(); !reached {
+		return err
+	}
+	s.faults.Load().resolve(o.probeAt)
+	if err := o.probe.Record(s.queue); err != nil {
+		return err
+	}
+	o.probeAt = position
+	return nil
+}
+
+// WaitFor makes later work on s wait for the work that other holds now, and inherit its fault.
 func (s *Stream) WaitFor(op string, other *Stream) error {
 	if err := s.usable(op); err != nil {
 		return err
@@ -24,10 +100,15 @@ func (s *Stream) WaitFor(op string, other *Stream) error {
 			return err
 		}
 		defer m.Close() //nolint:errcheck // the wait is queued; nothing is left to fail
-		if err := other.Locked(op, nil, func() error { return m.Record(other.queue) }); err != nil {
+		var at point
+		err = other.Locked(op, nil, func() (err error) {
+			at, err = other.record(m)
+			return err
+		})
+		if err != nil {
 			return err
 		}
-		return s.Locked(op, nil, func() error { return m.StreamWait(s.queue) })
+		return s.Locked(op, nil, func() error { return s.waitFor(m, at) })
 	})
 }
 

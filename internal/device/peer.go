@@ -32,11 +32,13 @@ func Transfer(op string, to *Stream, dst Region, from *Stream, src Region) error
 	if err := cmp.Or(to.Immediate(op, dst.Resource()), from.Immediate(op, src.Resource())); err != nil || dst.Width == 0 {
 		return err
 	}
-	if !to.device.backend.CanWaitFor(from.device.backend) {
-		return transferThroughHost(op, to, dst, from, src)
-	}
-	if regionsOverlap(dst, src) {
+	ordered := to.device.backend.CanWaitFor(from.device.backend)
+	if ordered && regionsOverlap(dst, src) {
 		return errOverlap(op)
+	}
+	if !ordered || from.device.onGoHeap {
+		err := transferThroughHost(op, to, dst, from, src)
+		return cmp.Or(to.inherit(op, from), from.inherit(op, to), err)
 	}
 	// As from waits for the copy, the source's last use on it covers the copy too.
 	return from.whileReady(op, []*Resource{src.Resource()}, func() error {
@@ -48,8 +50,7 @@ func Transfer(op string, to *Stream, dst Region, from *Stream, src Region) error
 	})
 }
 
-// transferThroughHost is Transfer between devices that cannot wait for each other. The host waits
-// for the one whose memory it can reach.
+// transferThroughHost is Transfer by the host, which waits for the device whose memory it can reach.
 func transferThroughHost(op string, to *Stream, dst Region, from *Stream, src Region) error {
 	if src.Host() != nil {
 		return from.Using(op, []*Resource{src.Resource()}, func() error {
@@ -68,6 +69,15 @@ func transferThroughHost(op string, to *Stream, dst Region, from *Stream, src Re
 		}
 		return from.DownloadRegion(op, dst.Host(), dst.Shape, src)
 	})
+}
+
+// inherit fails s with the fault that other is known to have, where no event carries it.
+func (s *Stream) inherit(op string, other *Stream) error {
+	fault := other.fault()
+	if fault == nil {
+		return nil
+	}
+	return s.Queue(op, func() error { return fault })
 }
 
 // MapPeer returns a buffer of d that is the same memory as b, of another device.

@@ -46,6 +46,10 @@ func (s *Stream) end() uint64 {
 	return last
 }
 
+// NextPosition returns a position that is after all work that has been queued. With the stream
+// locked, it is also before all work that later calls queue.
+func (s *Stream) NextPosition() uint64 { return s.progress.queued.Load() + 1 }
+
 func (s *Stream) reached(position uint64) bool { return s.progress.done.Load() >= position }
 
 // AwaitAll waits for the work queued so far. It does not report faults.

@@ -115,7 +115,7 @@ func (s *Stream) DownloadRegion(op string, dst []byte, to Shape, src Region) err
 			CopyRows(bytes, shape, packed, packing)
 		}
 	}
-	return s.peekFault()
+	return s.reportFault()
 }
 
 func (r *packBuffer) download(packed []byte, src Region) error {

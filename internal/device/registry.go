@@ -9,8 +9,7 @@ import (
 
 // A registry lists a device's resources, oldest first, and finds those the program has forgotten.
 type registry struct {
-	tracing  bool // note where each resource is made
-	collects bool // start garbage collections as memory grows
+	tracing bool // note where each resource is made
 
 	mu sync.Mutex
 	// youngest is the one resource with no weak pointer yet. Making one costs more than all else
@@ -29,8 +28,8 @@ type registry struct {
 // started when the memory held has doubled, and is at least this much.
 const firstCollection = 1 << 30
 
-func (g *registry) init(tracing, collects bool) {
-	g.tracing, g.collects = tracing, collects
+func (g *registry) init(tracing bool) {
+	g.tracing = tracing
 	g.ring.prev, g.ring.next = &g.ring, &g.ring
 	g.collectAt = firstCollection
 	g.releases = map[*lifetime]chan struct{}{}
@@ -48,7 +47,7 @@ func (g *registry) add(r *Resource) {
 	l.prev.next, l.next.prev = l, l
 	g.bytes += l.bytes
 	g.peak = max(g.peak, g.bytes)
-	if g.bytes > g.collectAt && g.collects {
+	if g.bytes > g.collectAt && !l.device.onGoHeap {
 		g.collectAt = 2 * g.bytes
 		go l.device.collect()
 	}

@@ -21,6 +21,10 @@ type ResourceSpec struct {
 	// Release is called once, with the context current. It may be nil. It must not refer to the
 	// Resource, or the garbage collector will never find that forgotten.
 	Release func() error
+	// Err, unless nil, says that the work which Stream.Do queued with the resource has failed. Whoever
+	// has waited for that work asks, host functions too, so it must not call the driver or wait.
+	// Once it has returned an error, it must always do so.
+	Err func() error
 	// Manual keeps a forgotten resource until the device closes.
 	Manual bool
 	// Internal leaves the resource out of Usage and leak reports.
@@ -45,7 +49,7 @@ func (d *Device) track(r *Resource, spec ResourceSpec) error {
 	if err := refAll(op, d, spec.Holds); err != nil {
 		return err
 	}
-	r.life = &lifetime{device: d, kind: spec.Kind, bytes: spec.Bytes, internal: spec.Internal, release: spec.Release}
+	r.life = &lifetime{device: d, kind: spec.Kind, bytes: spec.Bytes, internal: spec.Internal, release: spec.Release, err: spec.Err}
 	r.life.manual.Store(spec.Manual)
 	for _, held := range spec.Holds {
 		if held != nil {
@@ -89,7 +93,8 @@ func (r *Resource) whileHeld(op string, f func() error) error {
 func (r *Resource) Free(op string) error { return r.free(op, false) }
 
 // FreeAndWait is Free for memory that someone else takes back: when it returns, no stream uses the
-// resource, and it has been released unless a graph or another resource holds it.
+// resource, and it has been released unless a graph or another resource holds it. For memory, it
+// returns the fault of the work that it waited for.
 func (r *Resource) FreeAndWait(op string) error { return r.free(op, true) }
 
 func (r *Resource) free(op string, wait bool) error {

@@ -104,5 +104,5 @@ func (s *Stream) Download(op string, dst []byte, src Span) error {
 	if err := s.queue.Download(op, dst, src); err != nil {
 		return err
 	}
-	return s.peekFault()
+	return s.reportFault()
 }

@@ -28,10 +28,8 @@ type Stream struct {
 	inits       initEvents
 	attachments attachments
 	scratch     scratch
-
-	faultMu  sync.Mutex
-	fault    error
-	detached bool // the queue is closed, so fault is final
+	order       order // guarded by mu
+	faults      atomic.Pointer[faultLog]
 }
 
 func (d *Device) newStream(op string, priority int, r *recording) (*Stream, error) {
@@ -41,6 +39,7 @@ func (d *Device) newStream(op string, priority int, r *recording) (*Stream, erro
 		return nil, d.Check(op, err)
 	}
 	s.queue = q
+	s.faults.Store(newFaultLog(s))
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.streams = append(d.streams, s)
@@ -168,18 +167,20 @@ func (s *Stream) Immediate(op string, uses ...*Resource) error {
 	return nil
 }
 
-// Sync waits for the work queued so far, or for ctx, and takes the stream's fault.
+// Sync waits for the work queued so far, or for ctx, and returns the stream's fault.
 func (s *Stream) Sync(ctx context.Context, op string) error {
 	if err := s.Immediate(op); err != nil {
 		return err
 	}
-	if err := s.await(ctx, op, s.end()); err != nil {
+	busy := !s.reached(s.progress.queued.Load())
+	if err := s.await(ctx, op, s.end()); err != nil || s.fault() == nil {
 		return err
 	}
-	return s.takeFault()
+	// A Sync straight after a failed download only asks for the same fault.
+	return s.report(s.faults.Load().synced.Swap(true) || busy)
 }
 
-// Wait waits for the work queued so far, and returns the stream's fault without clearing it.
+// Wait waits for the work queued so far, and returns the stream's fault.
 func (s *Stream) Wait(op string) error {
 	if err := s.Immediate(op); err != nil {
 		return err
@@ -187,10 +188,10 @@ func (s *Stream) Wait(op string) error {
 	if err := s.AwaitAll(op); err != nil {
 		return err
 	}
-	return s.peekFault()
+	return s.reportFault()
 }
 
-// Idle reports whether all queued work has finished.
+// Idle reports whether all queued work has finished, and if so returns the stream's fault.
 func (s *Stream) Idle() (bool, error) {
 	const op = "cuda.Stream.Done"
 	if err := s.Immediate(op); err != nil {
@@ -200,8 +201,12 @@ func (s *Stream) Idle() (bool, error) {
 		return false, err
 	}
 	defer s.device.Leave()
-	idle, err := s.queue.Idle()
-	return idle, s.device.Check(op, err)
+	log, queued := s.faults.Load(), s.progress.queued.Load()
+	if idle, err := s.queue.Idle(); !idle || err != nil {
+		return false, s.device.Check(op, err)
+	}
+	log.resolve(queued)
+	return true, s.reportFault()
 }
 
 // Close waits for the stream's work, releases the stream, and returns its fault.
@@ -222,7 +227,7 @@ func (s *Stream) Close() error {
 	}
 	err := s.retire(op)
 	err = cmp.Or(err, s.destroy(op))
-	return join([]error{s.peekFault(), err})
+	return join([]error{s.fault(), err})
 }
 
 // refuseWork marks the stream closed, and reports whether it was open.
@@ -238,13 +243,9 @@ func (s *Stream) destroy(op string) error {
 		return nil
 	}
 	d := s.device
-	s.faultMu.Lock()
-	s.fault = s.firstFault()
-	s.detached = true
-	s.faultMu.Unlock()
-
+	_ = s.faults.Load().close() // the log keeps it
 	s.scratch.drop(op)
-	err := cmp.Or(s.attachments.close(d), s.inits.close(), s.queue.Close())
+	err := cmp.Or(s.attachments.close(d), s.inits.close(), s.order.close(), s.queue.Close())
 
 	d.mu.Lock()
 	d.streams = slices.DeleteFunc(d.streams, func(other *Stream) bool { return other == s })

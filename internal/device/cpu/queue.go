@@ -116,5 +116,7 @@ func (q *queue) Close() error                            { return nil }
 
 // Kernels are host functions here, so the queue keeps no fault.
 
-func (q *queue) Fault() error { return nil }
-func (q *queue) ForgetFault() {}
+func (q *queue) Fault() device.PlacedFault { return device.PlacedFault{} }
+func (q *queue) SetFault()                 {}
+func (q *queue) ClearFault() error         { return nil }
+func (q *queue) Checkpoint(uint64) error   { return nil }

@@ -28,6 +28,9 @@ type primaryContext struct {
 	staging      staging
 	kernels      kernelCache
 
+	limitsMu     sync.RWMutex
+	limitChanges uint64
+
 	users map[*backend]bool // runHostFunc by contexts
 }
 

@@ -1,6 +1,7 @@
 package gpu
 
 import (
+	"cmp"
 	"encoding/binary"
 	"fmt"
 	"reflect"
@@ -39,10 +40,11 @@ func FunctionOf(d *device.Device, launch func(*device.Stream) error) (*Function,
 		return nil, err
 	}
 	var code *code
-	if recorded, open := g.Backend().(*graph); open {
-		code = recorded.lastFunction.Load()
-	}
-	if err := g.Close(); err != nil {
+	err = g.Do(op, func(recorded device.BackendGraph) error {
+		code = recorded.(*graph).lastFunction.Load()
+		return nil
+	})
+	if err := cmp.Or(err, g.Close()); err != nil {
 		return nil, err
 	}
 	if code == nil {

@@ -2,6 +2,7 @@ package gpu
 
 import (
 	"cmp"
+	"sync"
 	"sync/atomic"
 	"unsafe"
 
@@ -17,17 +18,25 @@ import (
 type graph struct {
 	gpu          *backend
 	status       *statusBlock
-	exec         driver.GraphExec
+	captured     driver.Graph
 	prints       atomic.Bool
 	polls        atomic.Bool
 	lastFunction atomic.Pointer[code] // the last Go kernel recorded
 
 	boundTo   *queue
-	rearmed   uint64 // boundTo.rearmed when it was bound
+	cleared   uint64 // boundTo.cleared when it was bound
 	hostFuncs hostFuncs
+
+	execMu sync.Mutex
+	exec   driver.GraphExec
+	limits uint64 // the context's limitChanges when exec was made
 }
 
 func (b *backend) NewGraph() (device.BackendGraph, error) {
+	// To load a kernel may wait for the GPU, which the event that first needs this one must not.
+	if _, err := b.loadKernel(checkpointKernel).fit(b.primaryContext, 0, 1); err != nil {
+		return nil, err
+	}
 	st, err := b.statusBlocks.take(b.primaryContext)
 	if err != nil {
 		return nil, err
@@ -47,27 +56,49 @@ func (g *graph) EndCapture(root device.Queue) error {
 	if g.prints.Load() {
 		err = q.flushLines() // once, after the branches have joined
 	}
-	return cmp.Or(err, g.gpu.Bind(func() error {
-		var captured driver.Graph
-		if err := driver.StreamEndCapture(q.handle, &captured); err != nil {
+	if err := cmp.Or(err, g.gpu.Bind(func() error { return driver.StreamEndCapture(q.handle, &g.captured) })); err != nil {
+		return err
+	}
+	return g.withExec(func(driver.GraphExec) error { return nil })
+}
+
+// withExec calls f with the executable graph, and holds off SetLimit meanwhile. An executable
+// refers to memory that a new limit moves, such as the threads' stacks, so it is then made again.
+func (g *graph) withExec(f func(driver.GraphExec) error) error {
+	c := g.gpu.primaryContext
+	c.limitsMu.RLock()
+	defer c.limitsMu.RUnlock()
+	g.execMu.Lock()
+	defer g.execMu.Unlock()
+	if g.exec == 0 || g.limits != c.limitChanges {
+		if err := c.Bind(g.instantiate); err != nil {
 			return err
 		}
-		return cmp.Or(driver.GraphInstantiateWithFlags(&g.exec, captured, 0), driver.GraphDestroy(captured))
-	}))
+		g.limits = c.limitChanges
+	}
+	return f(g.exec)
+}
+
+func (g *graph) instantiate() error {
+	var exec driver.GraphExec
+	if err := driver.GraphInstantiateWithFlags(&exec, g.captured, 0); err != nil {
+		return err
+	}
+	if exec, g.exec = g.exec, exec; exec == 0 {
+		return nil
+	}
+	return driver.GraphExecDestroy(exec) // which lets its launches finish
 }
 
 func (g *graph) Launch(on device.Queue) error {
 	q := on.(*queue)
-	if err := q.rearm(); err != nil {
-		return err
-	}
-	if g.boundTo != q || g.rearmed != q.rearmed {
+	if g.boundTo != q || g.cleared != q.cleared {
 		const claimAndFault = int(unsafe.Offsetof(abi.Status{}.Print))
 		g.boundTo = nil
 		if err := q.move(g.status.address, q.status.address, claimAndFault); err != nil {
 			return err
 		}
-		g.boundTo, g.rearmed = q, q.rearmed
+		g.boundTo, g.cleared = q, q.cleared
 	}
 	// A kernel has the same grid number in each launch of a graph, so its polling loops would take
 	// an earlier launch's fault for their own. The fault record's Ready still keeps the first fault.
@@ -76,22 +107,32 @@ func (g *graph) Launch(on device.Queue) error {
 			return err
 		}
 	}
-	return q.quick(func() error { return driver.GraphLaunch(g.exec, q.handle) })
+	return g.withExec(func(exec driver.GraphExec) error {
+		return q.quick(func() error { return driver.GraphLaunch(exec, q.handle) })
+	})
 }
 
 func (g *graph) Close() error {
 	g.hostFuncs.freeAll()
 	g.gpu.statusBlocks.put(g.status)
-	if g.exec == 0 {
+	if g.captured == 0 {
 		return nil
 	}
-	return g.gpu.Bind(func() error { return driver.GraphExecDestroy(g.exec) })
+	return g.gpu.Bind(func() (err error) {
+		if g.exec != 0 {
+			err = driver.GraphExecDestroy(g.exec)
+		}
+		return cmp.Or(err, driver.GraphDestroy(g.captured))
+	})
 }
 
 // GraphHandle returns the driver's executable graph, or 0 on the CPU and after Close.
-func GraphHandle(b *device.Graph) driver.GraphExec {
-	if g, ok := b.Backend().(*graph); ok {
-		return g.exec
-	}
-	return 0
+func GraphHandle(public *device.Graph) (handle driver.GraphExec) {
+	_ = public.Do("", func(b device.BackendGraph) error { // the handle stays 0
+		if g, ok := b.(*graph); ok {
+			return g.withExec(func(exec driver.GraphExec) error { handle = exec; return nil })
+		}
+		return nil
+	})
+	return handle
 }

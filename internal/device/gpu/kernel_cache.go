@@ -15,7 +15,7 @@ type kernelCache struct {
 	loaded sync.Map // from *abi.Kernel to *loadedKernel
 
 	mu      sync.Mutex
-	tagged  []*abi.Kernel // a kernel's tag is its index plus 1
+	tagged  []*abi.Kernel // a kernel's number is its index plus 1
 	modules []driver.Module
 }
 
@@ -108,6 +108,7 @@ func (loaded *loadedKernel) compile(c *primaryContext, b build) (*code, error) {
 func (cache *kernelCache) byTag(tag uint64) *abi.Kernel {
 	cache.mu.Lock()
 	defer cache.mu.Unlock()
+	tag &= 1<<kernelBits - 1
 	if tag == 0 || tag > uint64(len(cache.tagged)) {
 		return nil
 	}

@@ -18,9 +18,6 @@ func (q *queue) launchOwn(k *abi.Kernel, blocks, threads int, args ...uint64) er
 
 func (q *queue) Launch(l *device.Launch) error {
 	k, g := l.Kernel, &l.Grid
-	if err := q.rearm(); err != nil {
-		return err
-	}
 	loaded := q.lastKernel
 	if loaded == nil || loaded.manifest != k {
 		loaded = q.gpu.loadKernel(k)
@@ -28,10 +25,10 @@ func (q *queue) Launch(l *device.Launch) error {
 	}
 	block := device.Bytes(l.Args[:])[:k.ArgBytes]
 	q.argList[0] = unsafe.Pointer(&l.Args)
-	*(*abi.Header)(q.argList[0]) = abi.Header{Status: q.status.address, Tag: loaded.tag}
+	*(*abi.Header)(q.argList[0]) = abi.Header{Status: q.status.address, Tag: q.tag(loaded.tag)}
 
 	variant, run := loaded.planner.Plan(block, *g, q.gpu.info.Multiprocessors)
-	if loaded.explaining {
+	if loaded.explaining && l != q.own {
 		loaded.planner.Explain(variant, block, *g, q.gpu.info.Multiprocessors)
 	}
 	f := loaded.variants[variant].Load()

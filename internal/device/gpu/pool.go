@@ -2,6 +2,7 @@ package gpu
 
 import (
 	"cmp"
+	"errors"
 	"math"
 	"unsafe"
 
@@ -99,29 +100,39 @@ func (q *queue) Allocate(size int, zero bool) (m device.Memory, err error) {
 	g, address := q.gpu, driver.DevicePtr(0)
 	switch {
 	case g.pool == nil:
-		if err := g.Bind(func() error { return driver.MemAlloc(&address, uint64(size)) }); err != nil {
-			return m, err
-		}
+		err = g.Bind(func() error { return driver.MemAlloc(&address, uint64(size)) })
 		m.Release = freeing(address)
 	case q.graph != nil:
 		// On the recording stream this would become part of the graph.
-		err = g.Bind(func() error {
-			if err := driver.MemAllocFromPoolAsync(&address, uint64(size), g.pool.handle, g.service); err != nil {
-				return err
-			}
-			return driver.StreamSynchronize(g.service)
-		})
+		err = g.Bind(func() error { return driver.MemAllocFromPoolAsync(&address, uint64(size), g.pool.handle, g.service) })
 	default:
 		err = q.quick(func() error { return driver.MemAllocFromPoolAsync(&address, uint64(size), g.pool.handle, q.handle) })
 	}
-	if err == nil && zero && q.graph == nil {
+	switch {
+	case err != nil:
+	case q.graph != nil:
+		// Even memory that the graph overwrites can be read before its first launch.
+		err = g.Bind(func() error { return g.zeroNow(address, size) })
+	case zero:
 		err = q.set(uint64(address), size, []byte{0})
 	}
 	if err != nil && address != 0 {
-		_ = g.Bind(freeing(address)) // err says more
+		_ = g.Bind(func() error { return q.abandon(address) }) // err says more
 	}
 	m.Addr = uint64(address)
 	return m, err
+}
+
+// abandon frees what Allocate could not finish, behind any zeroing that it has queued.
+func (q *queue) abandon(address driver.DevicePtr) error {
+	on := q.handle
+	if q.graph != nil {
+		on = q.gpu.service
+	}
+	if q.gpu.pool == nil {
+		return errors.Join(driver.StreamSynchronize(on), driver.MemFree(address))
+	}
+	return driver.MemFreeAsync(address, on)
 }
 
 func freeing(address driver.DevicePtr) func() error {

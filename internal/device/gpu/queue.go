@@ -7,7 +7,6 @@ import (
 	"unsafe"
 
 	"github.com/gouda-gpu/gouda/driver"
-	"github.com/gouda-gpu/gouda/internal/abi"
 	"github.com/gouda-gpu/gouda/internal/device"
 )
 
@@ -19,10 +18,8 @@ type queue struct {
 	status *statusBlock
 	graph  *graph // nil unless the stream records; then the status block is the graph's
 
-	forgotten atomic.Uint64 // how many kernel faults have been cleared
-
 	// These are guarded by the stream's lock.
-	rearmed    uint64 // the value of forgotten when the claim word was last freed
+	cleared    uint64 // counts the calls of ClearFault
 	lastKernel *loadedKernel
 	own        *device.Launch // for the queue's own kernels; its Args also carry small uploads
 	argList    [1]unsafe.Pointer
@@ -122,38 +119,4 @@ func (q *queue) move(dst, src uint64, size int) error {
 	return q.quick(func() error {
 		return driver.MemcpyAsync(driver.DevicePtr(dst), driver.DevicePtr(src), uint64(size), q.handle)
 	})
-}
-
-func (q *queue) Fault() error {
-	if q.graph != nil {
-		return nil
-	}
-	return q.status.fault(&q.gpu.kernels)
-}
-
-func (q *queue) ForgetFault() {
-	if q.status.forgetFault() {
-		q.forgotten.Add(1)
-	}
-}
-
-// rearm comes before each Go kernel, and frees the claim word if a fault has been forgotten.
-func (q *queue) rearm() error {
-	if q.forgotten.Load() == q.rearmed {
-		return nil
-	}
-	return q.freeClaim()
-}
-
-func (q *queue) freeClaim() error {
-	forgotten := q.forgotten.Load()
-	err := q.zeroClaim(q.status)
-	if err == nil {
-		q.rearmed = forgotten
-	}
-	return err
-}
-
-func (q *queue) zeroClaim(st *statusBlock) error {
-	return q.set(st.address+uint64(unsafe.Offsetof(abi.Status{}.Claimed)), 4, []byte{0})
 }

@@ -22,10 +22,13 @@ func Limit(d *device.Device, which driver.Limit) (int, error) {
 // SetLimit changes one of a GPU's adjustable limits.
 func SetLimit(d *device.Device, which driver.Limit, value int) error {
 	const op = "cuda.Device.SetLimit"
-	return Do(op, d, func() error {
+	return onGPU(op, d, func(g *backend) error {
 		if value < 0 {
 			return device.Errorf(device.ErrInvalid, op, "limit %d is negative", value)
 		}
+		g.limitsMu.Lock()
+		defer g.limitsMu.Unlock()
+		g.limitChanges++ // a call that fails may have changed something too
 		return driver.CtxSetLimit(which, uint64(value))
 	})
 }

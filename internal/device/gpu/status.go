@@ -3,21 +3,17 @@ package gpu
 import (
 	"cmp"
 	"sync"
-	"sync/atomic"
 	"unsafe"
 
 	"github.com/gouda-gpu/gouda/driver"
 	"github.com/gouda-gpu/gouda/internal/abi"
-	"github.com/gouda-gpu/gouda/internal/device"
-	"github.com/gouda-gpu/gouda/kernel"
 )
 
 // A statusBlock is where the kernels of one stream or graph report to the host.
 type statusBlock struct {
 	address uint64 // the device address of an abi.Status
 	shared  *mappedStatus
-	// faultAddress is where kernels see shared.fault.
-	faultAddress uint64
+	mapped  uint64 // where kernels see shared
 
 	printMu      sync.Mutex
 	lines        []uint64 // the print buffer, made for the first kernel that prints
@@ -26,8 +22,9 @@ type statusBlock struct {
 
 // mappedStatus is pinned, and mapped for the GPU.
 type mappedStatus struct {
-	bounce [16 << 10]byte // where small downloads land
-	fault  abi.Fault
+	bounce    [16 << 10]byte // where small downloads land
+	fault     abi.Fault
+	lastClean uint64 // see Checkpoint
 }
 
 // statusPool are used again, since pinned memory is slow to get, and to free it waits for the GPU.
@@ -42,8 +39,8 @@ func (pool *statusPool) take(c *primaryContext) (*statusBlock, error) {
 	if err != nil {
 		return nil, err
 	}
-	st.shared.fault = abi.Fault{}
-	status := abi.Status{Fault: st.faultAddress, Print: st.linesAddress, PrintCapacity: uint64(len(st.lines))}
+	st.shared.fault, st.shared.lastClean = abi.Fault{}, 0
+	status := abi.Status{Fault: st.mapped + uint64(unsafe.Offsetof(st.shared.fault)), Print: st.linesAddress, PrintCapacity: uint64(len(st.lines))}
 	if err := c.write(st.address, unsafe.Pointer(&status), unsafe.Sizeof(status)); err != nil {
 		pool.put(st)
 		return nil, err
@@ -68,8 +65,7 @@ func (pool *statusPool) idleOrNew() (*statusBlock, error) {
 		_ = driver.MemFree(status) // err says more
 		return nil, err
 	}
-	st := &statusBlock{address: uint64(status), shared: (*mappedStatus)(host)}
-	st.faultAddress = address + uint64(unsafe.Offsetof(st.shared.fault))
+	st := &statusBlock{address: uint64(status), shared: (*mappedStatus)(host), mapped: address}
 	pool.all = append(pool.all, st)
 	return st, nil
 }
@@ -97,30 +93,4 @@ func (c *primaryContext) write(dst uint64, src unsafe.Pointer, size uintptr) err
 		return err
 	}
 	return driver.StreamSynchronize(c.service)
-}
-
-func (st *statusBlock) fault(kernels *kernelCache) error {
-	record := &st.shared.fault
-	if atomic.LoadUint32(&record.Ready) == 0 {
-		return nil
-	}
-	k := kernels.byTag(record.Tag)
-	if k == nil || int(record.Site) >= len(k.Sites) {
-		return &device.Fault{Kernel: "?", Message: "the fault record was overwritten, perhaps by an unchecked kernel"}
-	}
-	site := &k.Sites[record.Site]
-	position := func(p [3]uint32) kernel.Dim3 { return kernel.Dim3{X: int(p[0]), Y: int(p[1]), Z: int(p[2])} }
-	return &device.Fault{
-		Kernel: k.Name, File: site.File, Line: site.Line, Message: site.Message(record.X, record.Y),
-		Block: position(record.Block), Thread: position(record.Thread),
-	}
-}
-
-func (st *statusBlock) forgetFault() bool {
-	// No read-modify-write: those are not atomic against a write that comes over the bus.
-	if atomic.LoadUint32(&st.shared.fault.Ready) == 0 {
-		return false
-	}
-	atomic.StoreUint32(&st.shared.fault.Ready, 0)
-	return true
 }

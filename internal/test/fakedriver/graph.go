@@ -6,8 +6,9 @@ import "github.com/gouda-gpu/gouda/driver"
 type graph struct{ ops []op }
 
 type executable struct {
-	ops  []op
-	last point // the end of its latest launch
+	ops   []op
+	last  point  // the end of its latest launch
+	stack uint64 // the limit that it was made for
 }
 
 // A clock counts, for each stream of a capture, its ops that come before some point.
@@ -117,7 +118,7 @@ func init() {
 		*count = uint64(len(find[graph](d, handle).ops))
 	})
 	handle3(driver.GraphInstantiateWithFlags, func(d *Driver, handle *driver.GraphExec, g driver.Graph, _ uint64) {
-		*handle = driver.GraphExec(d.add("executable graph", d.current(), &executable{ops: find[graph](d, g).ops}))
+		*handle = driver.GraphExec(d.add("executable graph", d.current(), &executable{ops: find[graph](d, g).ops, stack: d.current().limits[driver.CU_LIMIT_STACK_SIZE]}))
 	})
 	handle1(driver.GraphExecDestroy, func(d *Driver, handle driver.GraphExec) { remove[executable](d, handle) })
 	handle2(driver.GraphUpload, func(d *Driver, handle driver.GraphExec, on driver.Stream) {
@@ -127,6 +128,9 @@ func init() {
 	handle2(driver.GraphLaunch, func(d *Driver, handle driver.GraphExec, on driver.Stream) {
 		e, s := find[executable](d, handle), d.stream(on)
 		s.capture.forbid(driver.CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED)
+		if e.stack != s.context.limits[driver.CU_LIMIT_STACK_SIZE] {
+			misused(driver.CUDA_ERROR_ILLEGAL_ADDRESS, "the graph was instantiated for another stack size")
+		}
 		d.enqueue(s, d.after(e.last))
 		for _, work := range e.ops {
 			d.enqueue(s, work)

@@ -53,9 +53,9 @@ var paths = map[string]path{
 	"fault": withRamp(2, func(s *cuda.Stream, b cuda.Buffer[int32]) error {
 		return inOrder(
 			func() error { return launchPoke(s, oneThread, b, 5) },
-			func() error { return isPokeFault(s.Sync(), 5, 2) },
+			func() error { return isPokeFault(s.Recover(), 5, 2) },
 			func() error { return launchPoke(s, oneThread, b, 6) },
-			func() error { return isPokeFault(s.Sync(), 6, 2) },
+			func() error { return isPokeFault(s.Recover(), 6, 2) },
 		)
 	}),
 	"printing and large shared memory": withRamp(2, func(s *cuda.Stream, b cuda.Buffer[int32]) error {
@@ -154,7 +154,7 @@ func failNthCall(t *testing.T, p path, n int, result driver.Result) bool {
 	dev, err := cuda.Open("gpu")
 	if err == nil {
 		if err = p(dev); err != nil {
-			err = errors.Join(err, dev.Stream().Sync())
+			err = errors.Join(err, dev.Stream().Recover())
 			retryErr = p(dev)
 		}
 		err = errors.Join(err, dev.Close())

@@ -21,7 +21,7 @@ func TestAFaultAmongWaitingThreadsIsWholeAndHangsNothing(t *testing.T) {
 		for place := range places {
 			for _, culprit := range []int{-1, 0, 31, 32, threads - 1, blocks*threads - 1} {
 				check(t, launchMeet(s, grid(blocks, threads), counts, culprit, place))
-				err := s.Sync()
+				err := s.Recover()
 				f, ok := errors.AsType[*cuda.Fault](err)
 				if !ok || culprit >= 0 && f.Block.X*threads+f.Thread.X != culprit ||
 					f.Message != fmt.Sprintf("index out of range [%d] with length %d", 1000*(f.Block.X+1)+f.Thread.X, blocks) {
@@ -39,7 +39,7 @@ func TestAFaultEndsThoseWhoPollForItsThread(t *testing.T) {
 		s := dev.Stream()
 		state := must(cuda.Make[int32](s, 2))
 		check(t, launchRelay(s, grid(20, 1), state, 5))
-		if f, ok := errors.AsType[*cuda.Fault](s.Sync()); !ok || f.Message != "dropped the baton" {
+		if f, ok := errors.AsType[*cuda.Fault](s.Recover()); !ok || f.Message != "dropped the baton" {
 			t.Errorf("got %v", f)
 		}
 		check(t, state.Fill(s, 0), launchRelay(s, grid(20, 1), state, -1), holds(s, state, []int32{20, 20}))
@@ -63,7 +63,7 @@ func TestAnEarlierFaultDoesNotEndALaterPoll(t *testing.T) {
 			for _, q := range queue {
 				err = errors.Join(err, q(s))
 			}
-			if err := errors.Join(err, isPokeFault(s.Sync(), 2, 2), holds(s, state, []int32{20, 20})); err != nil {
+			if err := errors.Join(err, isPokeFault(s.Recover(), 2, 2), holds(s, state, []int32{20, 20})); err != nil {
 				t.Errorf("%s: %v", name, err)
 			}
 		}
@@ -79,7 +79,7 @@ func TestAGraphsFaultDoesNotEndThePollsOfItsNextLaunch(t *testing.T) {
 			return errors.Join(launchRelay(s, grid(20, 1), first, 5), launchRelay(s, grid(20, 1), second, -1))
 		}))
 		check(t, g.Launch(s), first.Fill(s, 100), g.Launch(s)) // the second time, nobody holds ticket 5
-		if f, ok := errors.AsType[*cuda.Fault](s.Sync()); !ok || f.Message != "dropped the baton" {
+		if f, ok := errors.AsType[*cuda.Fault](s.Recover()); !ok || f.Message != "dropped the baton" {
 			t.Errorf("got %v", f)
 		}
 		check(t, holds(s, first, []int32{120, 120}), holds(s, second, []int32{40, 40}))
@@ -98,9 +98,9 @@ func TestEachFaultReachesTheStreamThatRanIt(t *testing.T) {
 					var err error
 					switch (i + round) % 3 {
 					case 0:
-						err = errors.Join(launchPoke(s, grid(2, 40), b, i+1), isPokeFault(s.Sync(), i+1, 1))
+						err = errors.Join(launchPoke(s, grid(2, 40), b, i+1), isPokeFault(s.Recover(), i+1, 1))
 					case 1:
-						err = errors.Join(g.Launch(s), isPokeFault(s.Sync(), 99, 1))
+						err = errors.Join(g.Launch(s), isPokeFault(s.Recover(), 99, 1))
 					default:
 						err = errors.Join(launchPoke(s, oneThread, own, 0), s.Sync())
 					}
@@ -130,7 +130,7 @@ func TestTheFirstFaultIsKeptAndLaterWorkRuns(t *testing.T) {
 			for _, second := range ways {
 				check(t, b.Fill(s, 0), first(5), second(6), second(0))
 				got, err := cuda.Download(s, b)
-				check(t, isPokeFault(err, 5, 1), isPokeFault(s.Err(), 5, 1), isPokeFault(s.Sync(), 5, 1), s.Sync())
+				check(t, isPokeFault(err, 5, 1), isPokeFault(s.Err(), 5, 1), isPokeFault(s.Recover(), 5, 1), s.Sync())
 				if got[0] != 1 {
 					t.Error("the launch behind the faults did not run")
 				}
@@ -148,12 +148,12 @@ func TestAHundredThousandFaultsLeaveTheDeviceUsable(t *testing.T) {
 		b := must(cuda.Make[int32](s, 1))
 		before := dev.Usage()
 		for i := 1; i <= n; i++ {
-			check(t, launchPoke(s, oneThread, b, i), isPokeFault(s.Sync(), i, 1))
+			check(t, launchPoke(s, oneThread, b, i), isPokeFault(s.Recover(), i, 1))
 		}
 		for i := 1; i <= n; i++ {
 			check(t, launchPoke(s, oneThread, b, i))
 		}
-		check(t, isPokeFault(s.Sync(), 1, 1))
+		check(t, isPokeFault(s.Recover(), 1, 1))
 		if dev.Usage() != before {
 			t.Errorf("the device holds %+v, and held %+v", dev.Usage(), before)
 		}

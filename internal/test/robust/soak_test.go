@@ -162,7 +162,7 @@ func (w *worker) fault() error {
 		return nil // the fault could reach any of the stream's users
 	}
 	i := w.b.Len() + w.rng.IntN(1000)
-	return errors.Join(launchPoke(w.s, grid(2, 33), w.b, i), isPokeFault(w.s.Sync(), i, w.b.Len()))
+	return errors.Join(launchPoke(w.s, grid(2, 33), w.b, i), isPokeFault(w.s.Recover(), i, w.b.Len()))
 }
 
 func (w *worker) cancelWait() error {
