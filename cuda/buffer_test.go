@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"runtime"
 	"slices"
 	"testing"
 	"time"
@@ -237,4 +238,35 @@ func TestPinnedSourceIsTheCallersAgainOnReturn(t *testing.T) {
 			holds(t, s, b.Slice(n-1, n), []int32{7})
 		}
 	})
+}
+
+func TestLargeCopiesAndFillsAreSharedAmongCoresExactly(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(5))
+	dev := must(cuda.Open("cpu"))
+	defer dev.Close()
+	type pixel [3]uint8
+	const side = 1301
+	s, want := dev.Stream(), make([]pixel, side*side)
+	for i := range want {
+		want[i] = pixel{uint8(i), uint8(i >> 8), uint8(i >> 16)}
+	}
+	src, dst := must(cuda.Upload(s, want)), must(cuda.Make[pixel](s, len(want)))
+	inner := must(cuda.PitchedOf(dst, cuda.Dim3{X: side - 1, Y: side / 3, Z: 3}, cuda.Strides{Row: side, Layer: side / 3 * side}))
+	agree := func(step string, err error) {
+		if err != nil || !slices.Equal(must(cuda.Download(s, dst)), want) {
+			t.Fatalf("%s: wrong contents, or %v", step, err)
+		}
+	}
+	agree("copy", cuda.Copy(s, dst, src))
+	original := slices.Clone(want)
+	for i := range side / 3 * 3 * side {
+		if i%side < side-1 {
+			want[i] = pixel{1, 2, 3}
+		}
+	}
+	agree("fill of rows", inner.Fill(s, pixel{1, 2, 3}))
+	want = original
+	agree("upload of rows", inner.CopyFrom(s, original, inner.Strides()))
+	want = slices.Repeat([]pixel{{4, 5, 6}}, len(want))
+	agree("fill", dst.Fill(s, pixel{4, 5, 6}))
 }

@@ -87,9 +87,11 @@ func AtomicXor[T Integer](p *T, v T) (old T) {
 	return update(p, func(old T) T { return old ^ v })
 }
 
+// update writes nothing where the value stays, so that the cores can share a maximum that is already reached.
 func update[T Number](p *T, f func(T) T) T {
 	for {
-		if old := AtomicLoad(p); AtomicCompareAndSwap(p, old, f(old)) {
+		old := AtomicLoad(p)
+		if v := f(old); v == old && v != 0 || AtomicCompareAndSwap(p, old, v) { // zeros may differ in sign
 			return old
 		}
 	}

@@ -1,6 +1,10 @@
 package device
 
-import "unsafe"
+import (
+	"unsafe"
+
+	"github.com/gouda-gpu/gouda/internal/device/hostmem"
+)
 
 // A Buffer is a view of n elements of an allocation.
 type Buffer[T any] struct {
@@ -103,7 +107,7 @@ func Upload[T any](op string, s *Stream, src []T) (Buffer[T], error) {
 		return Buffer[T]{}, err
 	}
 	if fresh := a.Whole().Host(); fresh != nil {
-		copy(fresh, Bytes(src)) // no work can be using it yet
+		hostmem.Copy(fresh, Bytes(src)) // no work can be using it yet
 	} else if err := s.Upload(op, a.Whole(), Bytes(src)); err != nil {
 		_ = a.Free(op) // err says more
 		return Buffer[T]{}, err

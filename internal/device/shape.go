@@ -1,5 +1,7 @@
 package device
 
+import 	"github.com/gouda-gpu/gouda/internal/device/hostmem"
+
 // A Shape lays out a box of bytes.
 type Shape struct{ Width, Rows, Layers, RowPitch, LayerPitch int }
 
@@ -29,9 +31,12 @@ func (sh Shape) cut(b Block) (offset int, part Shape) {
 
 // CopyRows copies between boxes of one size in host memory.
 func CopyRows(dst []byte, to Shape, src []byte, from Shape) {
-	for z := range to.Layers {
-		for y := range to.Rows {
+	hostmem.Split(to.Layers*to.Rows, to.Width, func(lo, hi int) {
+		for y, z := lo%max(to.Rows, 1), lo/max(to.Rows, 1); lo < hi; lo++ {
 			copy(dst[z*to.LayerPitch+y*to.RowPitch:][:to.Width], src[z*from.LayerPitch+y*from.RowPitch:])
+			if y++; y == to.Rows {
+				y, z = 0, z+1
+			}
 		}
-	}
+	})
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 
 	"github.com/gouda-gpu/gouda/internal/device"
+	"github.com/gouda-gpu/gouda/internal/device/hostmem"
 )
 
 func (q *queue) Fill(dst device.Span, pattern []byte) error { return q.FillRegion(dst.Line(), pattern) }
@@ -11,11 +12,13 @@ func (q *queue) Fill(dst device.Span, pattern []byte) error { return q.FillRegio
 func (q *queue) FillRegion(dst device.Region, pattern []byte) error {
 	memory, shape, pattern := dst.Host(), dst.Shape, bytes.Clone(pattern)
 	return q.Call(func() {
-		row := memory[:shape.Width]
-		repeat(row, pattern)
-		for i := 1; i < shape.Rows*shape.Layers; i++ {
-			copy(memory[shape.RowOffset(i):], row)
-		}
+		row, size := memory[:shape.Width], len(pattern)
+		hostmem.Split((len(row)+size-1)/size, size, func(lo, hi int) { repeat(row[lo*size:min(hi*size, len(row))], pattern) })
+		hostmem.Split(shape.Rows*shape.Layers-1, len(row), func(lo, hi int) {
+			for i := lo; i < hi; i++ {
+				copy(memory[shape.RowOffset(1+i):], row)
+			}
+		})
 	})
 }
 
@@ -33,7 +36,7 @@ func repeat(memory, pattern []byte) {
 
 func (q *queue) Copy(dst, src device.Span) error { return q.copyBytes(dst.Host(), src.Host()) }
 
-func (q *queue) copyBytes(dst, src []byte) error { return q.Call(func() { copy(dst, src) }) }
+func (q *queue) copyBytes(dst, src []byte) error { return q.Call(func() { hostmem.Copy(dst, src) }) }
 
 // A box is a region with its memory looked up, which a task may use after the buffer is freed.
 type box struct {
@@ -57,7 +60,7 @@ func (q *queue) Upload(op string, dst device.Span, src []byte) error {
 	err := q.stream.Locked(op, []*device.Resource{dst.Resource()}, func() error {
 		switch {
 		case !q.isRunning():
-			copy(dst.Host(), src)
+			hostmem.Copy(dst.Host(), src)
 			return nil
 		case len(src) <= device.MaxBufferedUpload && q.buffered.Load() < device.MaxBufferedUpload:
 			memory, saved := dst.Host(), bytes.Clone(src)
@@ -78,7 +81,7 @@ func (q *queue) Download(op string, dst []byte, src device.Span) error {
 		if q.isRunning() {
 			return q.copyBytes(dst, src.Host())
 		}
-		copy(dst, src.Host())
+		hostmem.Copy(dst, src.Host())
 		return nil
 	})
 	if err != nil {
