@@ -42,7 +42,7 @@ func build(f *ir.Func, optimise bool, observe opt.Observer) (k *abi.Kernel, err 
 	module := ptx.NewModule(f.Name)
 	for _, v := range variants {
 		k.Polls = k.Polls || v.Polls
-		variant := module.Add(v.Func, v.Level.String())
+		variant := module.Add(v.Func, v.Name())
 		variant.Cover = v.Cover
 		for _, g := range v.Guards {
 			if !slices.ContainsFunc(k.Guards, g.SameTest) {

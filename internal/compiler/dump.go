@@ -26,7 +26,7 @@ func Dump(f *ir.Func, stage string) (texts []string, err error) {
 	}
 	_, err = build(f, true, func(pass string, v *opt.Variant) error {
 		if pass == stage {
-			texts = append(texts, fmt.Sprintf("// %s, variant %v, after %s\n%s", f.Name, v.Level, pass, v.Dump()))
+			texts = append(texts, fmt.Sprintf("// %s, variant %v, after %s\n%s", f.Name, v.Name(), pass, v.Dump()))
 		}
 		return v.Verify()
 	})

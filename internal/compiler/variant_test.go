@@ -41,7 +41,7 @@ func TestLaunchesTakeTheBestVariantThatIsSafe(t *testing.T) {
 		{"rowSlices", "exact", "fast", line, []any{make([]int32, 3), make([]int32, 15), 5}},
 		{"portedProduct", "exact", "fast", square, []any{ramp(49), ramp(133), ramp(133), int32(7), int32(19)}},
 		{"portedProduct", "with no depth", "aligned", square, []any{ramp(49), ramp(0), ramp(0), int32(7), int32(0)}},
-		{"portedProduct", "too short", "general", square, []any{ramp(49), ramp(133), ramp(132), int32(1), int32(133)}},
+		{"portedProduct", "too short", "checked", square, []any{ramp(49), ramp(133), ramp(132), int32(1), int32(133)}},
 		{"lookUp", "in range", "wide", line, []any{append(make([]uint8, 30, 64), 3, 199, 0), [200]uint8{0: 5, 3: 7, 199: 9}}},
 		{"tiles", "exact", "fast", square, []any{ramp(1024), ramp(1024), ramp(1024), 32}},
 	} {

@@ -7,31 +7,9 @@ import (
 	"github.com/gouda-gpu/gouda/internal/compiler/ir"
 )
 
-// analysis answers questions about a variant's integers. Its answers hold
-// wherever a value is defined; a prover adds what branches have shown.
-type analysis struct {
-	*Variant
-	nest      *ir.Nest
-	counters  map[*ir.Loop]*counter
-	intervals map[*ir.Value]interval
-	polys     map[*ir.Value]poly
-	hostExprs map[*ir.Value]abi.Expr
-}
-
-// analyse shapes the variant's loops and starts an analysis.
-func analyse(k *Variant) *analysis {
-	return &analysis{k, shapeLoops(k.Func), map[*ir.Loop]*counter{}, map[*ir.Value]interval{},
-		map[*ir.Value]poly{}, map[*ir.Value]abi.Expr{}}
-}
-
-// headerLoop returns the loop that v is a header phi of.
-func (a *analysis) headerLoop(v *ir.Value) (loop, bool) {
-	l := a.nest.LoopOf(v.Block)
-	return loop{l}, l != nil && loop{l}.isPhi(v)
-}
-
 // Limits of the hardware.
 const (
+	warpThreads     = 32
 	maxBlockThreads = 1024
 	maxSharedBytes  = 1 << 24
 	maxSliceLength  = 1 << 62
@@ -40,23 +18,38 @@ const (
 // intervalOf bounds an integer, read as signed.
 func (a *analysis) intervalOf(v *ir.Value) interval {
 	v = v.Resolve()
-	if x, known := a.intervals[v]; known {
-		return x
+	switch {
+	case a.isOld(v) && a.values[v.ID].bounded:
+		return a.values[v.ID].bounds
+	case v.Block != nil && (a.isOld(v) || v.Op == ir.OpPhi), !v.Type.IsInt():
+		return everyValue(v.Type)
 	}
-	if x, assumed := a.assumed[v]; assumed {
-		return x
+	x := a.computeInterval(v)
+	if a.isOld(v) {
+		a.values[v.ID].bounds, a.values[v.ID].bounded = x, true
 	}
-	all := everyValue(v.Type)
-	a.intervals[v] = all // a cycle learns nothing from itself
-	x := a.computeInterval(v, all)
-	if x.lo < all.lo || x.hi > all.hi {
-		x = all
-	}
-	a.intervals[v] = x
 	return x
 }
 
-func (a *analysis) computeInterval(v *ir.Value, all interval) interval {
+// computeInterval bounds v by its operands.
+func (a *analysis) computeInterval(v *ir.Value) interval {
+	all := everyValue(v.Type)
+	x := a.byOperation(v)
+	if a.isOld(v) {
+		a.values[v.ID].wraps = !x.fits(v.Type)
+	}
+	if x.lo < all.lo || x.hi > all.hi {
+		x = all
+	}
+	if assumed, ok := a.assumed[v]; ok {
+		return x.within(assumed)
+	}
+	return x
+}
+
+// byOperation may return an interval that v's type does not hold, if v can wrap.
+func (a *analysis) byOperation(v *ir.Value) interval {
+	of := func(i int) interval { return a.operandInterval(v, i) }
 	switch op := v.Op; {
 	case op == ir.OpConst:
 		return point(v.Int)
@@ -65,24 +58,46 @@ func (a *analysis) computeInterval(v *ir.Value, all interval) interval {
 	case op == ir.OpSpecial:
 		return specialInterval(ir.Special(v.Int))
 	case op == ir.OpRangeIndex:
-		return interval{0, max(a.intervalOf(v.Args[0].Args[v.Int]).hi-1, 0)}
+		return interval{0, max(a.intervalOf(v.Args[0].Args[v.Int]).hi, 1) - 1}
 	case op == ir.OpPhi:
-		return a.phiInterval(v, all)
+		return a.phiInterval(v)
+	case op == ir.OpSelect && a.isOld(v) && !a.ofLaunch(v):
+		at := a.siteOf(v)
+		return a.intervalWhere(v.Args[1], at, v.Args[0], true).union(a.intervalWhere(v.Args[2], at, v.Args[0], false))
 	case op == ir.OpSelect:
-		return a.intervalOf(v.Args[1]).union(a.intervalOf(v.Args[2]))
+		return of(1).union(of(2))
 	case op == ir.OpSExt, op == ir.OpNarrow:
-		return a.intervalOf(v.Args[0])
+		return of(0)
 	case op == ir.OpZExt:
-		if x := a.intervalOf(v.Args[0]); x.lo >= 0 {
+		if x := of(0); x.lo >= 0 {
 			return x
 		}
 		return interval{0, 1<<v.Args[0].Type.Bits() - 1}
 	case op == ir.OpLeadingZeros, op == ir.OpOnesCount:
 		return interval{0, v.Type.Bits()}
+	case op == ir.OpMul && spansGrid(v) && a.smallGrid[v.Args[0].Int%3]:
+		return binaryInterval(op, v.Type, of(0), of(1)).within(interval{0, maxSmall})
+	case op == ir.OpSub && a.isOld(v) && !a.ofLaunch(v) && a.ordered(v.Args[1], v.Args[0], a.siteOf(v)):
+		if x := of(0).plus(of(1).negated()); x.hi != infinity {
+			return x.within(interval{0, infinity})
+		}
 	case op.IsInteger() && len(v.Args) == 2:
-		return binaryInterval(op, v.Type, a.intervalOf(v.Args[0]), a.intervalOf(v.Args[1]))
+		return binaryInterval(op, v.Type, of(0), of(1))
 	}
-	return all
+	return everyValue(ir.I64)
+}
+
+// spansGrid reports whether a product is of a block's size and its index, or the number of blocks, on one axis.
+func spansGrid(product *ir.Value) bool {
+	x, y := product.Args[0], product.Args[1]
+	if x.Op != ir.OpSpecial || y.Op != ir.OpSpecial {
+		return false
+	}
+	blocks, size := ir.Special(x.Int), ir.Special(y.Int)
+	if blocks-blocks%3 == ir.BlockDim {
+		blocks, size = size, blocks
+	}
+	return size-size%3 == ir.BlockDim && (blocks == ir.BlockIdx+size%3 || blocks == ir.GridDim+size%3)
 }
 
 func (k *Variant) isLength(param *ir.Value) bool {
@@ -108,13 +123,14 @@ func specialInterval(s ir.Special) interval {
 	return interval{0, maxSharedBytes}
 }
 
+// binaryInterval bounds the result that an operation would have if it did not wrap.
 func binaryInterval(op ir.Op, t ir.Type, x, y interval) interval {
 	all, natural := everyValue(t), x.lo >= 0 && y.lo >= 0
 	unlessWrapped := func(r interval) interval {
-		if r.fits(t) {
+		if r.fits(ir.I64) {
 			return r
 		}
-		return all
+		return everyValue(ir.I64)
 	}
 	switch {
 	case op == ir.OpAdd:
@@ -129,10 +145,14 @@ func binaryInterval(op ir.Op, t ir.Type, x, y interval) interval {
 		return interval{min(x.lo>>y.lo, x.lo>>y.hi), max(x.hi>>y.lo, x.hi>>y.hi)}
 	case op == ir.OpUShr && y.lo >= 1:
 		return interval{0, all.hi >> (y.lo - 1)}
+	case op == ir.OpUDiv && x.lo < 0 && y.lo >= 2:
+		return interval{0, int64(t.Unsigned(-1) / uint64(y.lo))}
 	case op == ir.OpSDiv && y.lo >= 0, op == ir.OpUDiv && natural:
 		return interval{min(x.lo/max(y.lo, 1), 0), max(x.hi/max(y.lo, 1), 0)}
 	case op == ir.OpSRem && y.lo >= 0:
 		return interval{min(max(x.lo, 1-y.hi), 0), max(min(x.hi, y.hi-1), 0)}
+	case op == ir.OpURem && natural:
+		return interval{0, max(min(x.hi, y.hi-1), 0)}
 	case op == ir.OpURem && y.lo >= 0:
 		return interval{0, max(y.hi-1, 0)}
 	case op == ir.OpSMin, op == ir.OpUMin && natural:
@@ -147,41 +167,11 @@ func binaryInterval(op ir.Op, t ir.Type, x, y interval) interval {
 		return interval{0, y.hi}
 	case (op == ir.OpOr || op == ir.OpXor) && natural:
 		return interval{0, 1<<bits.Len64(uint64(x.hi|y.hi)) - 1}
+	case op == ir.OpOr || op == ir.OpXor || op == ir.OpAnd:
+		n := bits.Len64(uint64(max(x.hi, y.hi, ^x.lo, ^y.lo)))
+		return interval{-1 << n, 1<<n - 1}
 	}
-	return all
-}
-
-func (a *analysis) phiInterval(phi *ir.Value, all interval) interval {
-	if l, ok := a.headerLoop(phi); ok {
-		if c := a.counterOf(l); c != nil && c.phi == phi {
-			return c.values
-		}
-		if x, ok := a.geometricInterval(l, phi); ok {
-			return x
-		}
-	}
-	x := a.intervalOf(phi.Args[0])
-	for _, arg := range phi.Args[1:] {
-		if x == all {
-			break
-		}
-		x = x.union(a.intervalOf(arg))
-	}
-	return x
-}
-
-// geometricInterval bounds a phi that starts at 0 or more and halves, or doubles up to a limit.
-func (a *analysis) geometricInterval(l loop, phi *ir.Value) (interval, bool) {
-	init, next := a.intervalOf(phi.Args[fromEntry]), phi.Args[fromLatch]
-	if x, _, ok := quotient(next); ok && x == phi {
-		return interval{0, init.hi}, init.lo >= 0
-	}
-	t, tested := l.headerTest()
-	if !tested || t.phi != phi || t.down || next.Op != ir.OpMul && next.Op != ir.OpShl || next.Args[0] != phi || !next.Args[1].IsConst() {
-		return init, false
-	}
-	grown := binaryInterval(next.Op, phi.Type, interval{init.lo, max(init.lo, a.intervalOf(t.limit).hi)}, point(next.Args[1].Int))
-	return init.union(grown), init.lo >= 0 && grown.lo >= init.lo
+	return everyValue(ir.I64)
 }
 
 // quotient recognises a division by a positive constant, which for x of 0 or more rounds down.

@@ -7,7 +7,6 @@ import "github.com/gouda-gpu/gouda/internal/compiler/ir"
 type counter struct {
 	phi, init, step, limit *ir.Value
 	test                   headerTest
-	values                 interval // the last, which fails the test, included
 }
 
 // headerTest is a loop's condition for going on: phi < limit, or as the fields say.
@@ -62,9 +61,9 @@ func (a *analysis) findCounter(l loop) *counter {
 		return nil
 	}
 	c := &counter{phi: t.phi, init: t.phi.Args[fromEntry], step: l.stepOf(t.phi), limit: t.limit, test: t}
-	init, step, limit := a.intervalOf(c.init), a.intervalOf(c.step), a.intervalOf(c.limit)
+	step, limit := a.intervalOf(c.step), a.intervalAt(c.limit, endOf(l.preheader()))
 	if t.down {
-		init, step, limit = init.negated(), step.negated(), limit.negated()
+		step, limit = step.negated(), limit.negated()
 	}
 	if step.lo < 1 {
 		return nil
@@ -72,17 +71,28 @@ func (a *analysis) findCounter(l loop) *counter {
 	if !t.inclusive {
 		step = step.plus(point(-1))
 	}
-	c.values = interval{init.lo, max(init.hi, limit.plus(step).hi)}
+	far := point(limit.plus(step).hi)
 	if t.down {
-		c.values = c.values.negated()
+		far = far.negated()
 	}
 	// One step of 1 from a value that passed a strict test cannot wrap.
-	far := point(c.values.hi)
-	if t.down {
-		far = point(c.values.lo)
-	}
 	if step.hi != 0 && !far.fits(c.phi.Type) {
 		return nil
 	}
 	return c
+}
+
+// likelyTrips guesses how often a loop's body runs.
+func (a *analysis) likelyTrips(l loop) int {
+	trips := 32
+	switch c := a.counterOf(l); {
+	case c == nil:
+		trips = 4
+	case a.onHost(c.limit):
+	case !c.step.IsConst() || c.step.Int >= warpThreads:
+		trips = 2 // threads share out a length from the data
+	default:
+		trips = 8
+	}
+	return int(min(int64(trips), a.mostTrips(l)))
 }

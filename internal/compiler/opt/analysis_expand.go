@@ -1,6 +1,10 @@
 package opt
 
-import "github.com/gouda-gpu/gouda/internal/compiler/ir"
+import (
+	"math/bits"
+
+	"github.com/gouda-gpu/gouda/internal/compiler/ir"
+)
 
 // wrapped returns a polynomial that equals v modulo the size of v's type.
 func (a *analysis) wrapped(v *ir.Value) poly {
@@ -27,7 +31,20 @@ func (a *analysis) exact(v *ir.Value) poly {
 func (a *analysis) cannotWrap(v *ir.Value) bool {
 	p := a.wrapped(v)
 	bare := len(p.terms) == 1 && p.constant == 0 && p.terms[0].factor == 1 && len(p.terms[0].atoms()) == 1 && p.terms[0].monomial[0].Type <= v.Type
-	return bare || p.isConst() && v.Type.Wrap(p.constant) == p.constant || a.evaluatedExactly[v] || p.bounds(a.intervalOf).fits(v.Type)
+	return bare || a.exactSteps(v) || p.isConst() && v.Type.Wrap(p.constant) == p.constant || a.evaluatedExactly[v] || p.bounds(a.intervalOf).fits(v.Type)
+}
+
+// exactSteps reports whether v is a sum or product that does not wrap, of operands that do not.
+func (a *analysis) exactSteps(v *ir.Value) bool {
+	v = v.Resolve()
+	if !a.isOld(v) || v.Op.Class() != ir.Arithmetic || a.values[v.ID].wraps {
+		return false
+	}
+	info := &a.values[v.ID]
+	if !info.examined {
+		info.examined, info.exact = true, a.cannotWrap(v.Args[0]) && a.cannotWrap(v.Args[1])
+	}
+	return info.exact
 }
 
 func (a *analysis) expand(v *ir.Value) poly {
@@ -43,6 +60,12 @@ func (a *analysis) expand(v *ir.Value) poly {
 	case ir.OpShl:
 		if n := v.Args[1]; n.IsConst() && unsigned(n) < 62 {
 			return a.wrapped(v.Args[0]).times(number(1 << n.Int))
+		}
+	case ir.OpOr:
+		for i, low := range v.Args {
+			if x := a.intervalOf(low); x.lo >= 0 && bits.Len64(uint64(x.hi)) <= a.trailingZeros(v.Args[1-i].Resolve(), 0) {
+				return a.wrapped(low).plus(a.wrapped(v.Args[1-i]))
+			}
 		}
 	case ir.OpNarrow:
 		return a.wrapped(v.Args[0])
@@ -65,11 +88,18 @@ func (a *analysis) inStepWithCounter(phi *ir.Value) poly {
 		return atom(phi)
 	}
 	c := a.counterOf(l)
-	if c == nil || c.phi == phi || !c.step.Is(1) && !c.step.Is(-1) {
+	if c == nil || c.phi == phi || !c.step.IsConst() || !finite(c.step.Int) {
 		return atom(phi)
 	}
-	iterations := atom(c.phi).minus(a.exact(c.init)).times(number(c.step.Int))
-	return a.wrapped(phi.Args[fromEntry]).plus(iterations.times(a.wrapped(l.stepOf(phi))))
+	rate, whole := a.wrapped(l.stepOf(phi)).over(max(c.step.Int, -c.step.Int))
+	if !whole {
+		return atom(phi)
+	}
+	travelled := atom(c.phi).minus(a.exact(c.init))
+	if c.test.down {
+		travelled = number(0).minus(travelled)
+	}
+	return a.wrapped(phi.Args[fromEntry]).plus(travelled.times(rate))
 }
 
 // address is a pointer as so many bytes from a root.
@@ -85,7 +115,11 @@ func (a *analysis) addressOf(p *ir.Value) address {
 		if root.Op == ir.OpOffset {
 			bytes = bytes.with(root.Int)
 		} else {
-			bytes = bytes.plus(a.wrapped(root.Args[1]).times(number(root.Int)))
+			index := a.wrapped(root.Args[1])
+			if root.Args[1].Type != ir.I64 {
+				index = a.exact(root.Args[1])
+			}
+			bytes = bytes.plus(index.times(number(root.Int)))
 		}
 	}
 	if bytes.tooBig {

@@ -32,7 +32,17 @@ func (x interval) fits(t ir.Type) bool {
 	return finite(x.lo) && finite(x.hi) && all.lo <= x.lo && x.hi <= all.hi
 }
 
+func (x interval) inside(y interval) bool { return y.lo <= x.lo && x.hi <= y.hi }
+
 func (x interval) union(y interval) interval { return interval{min(x.lo, y.lo), max(x.hi, y.hi)} }
+
+// within returns the part of x that is in y. If there is none the code cannot be reached, and any answer will do.
+func (x interval) within(y interval) interval {
+	if z := (interval{max(x.lo, y.lo), min(x.hi, y.hi)}); z.lo <= z.hi {
+		return z
+	}
+	return x
+}
 
 func (x interval) plus(y interval) interval {
 	add := func(a, b, overflow int64) int64 {

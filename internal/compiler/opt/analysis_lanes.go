@@ -12,7 +12,13 @@ type lanePlan struct {
 	a            *analysis
 	begin, index *ir.Value
 
-	varies  map[*ir.Value]bool // differs between lanes
+	varies map[*ir.Value]bool // differs between lanes
+	// consecutive values go up by 1 from lane to lane, and start at a multiple of the width: the index,
+	// and its remainders by a row's length. Its quotients by that are the same in all lanes.
+	consecutive map[*ir.Value]bool
+	rowLengths  []*ir.Value // that this takes to be multiples of the width
+	widest      int64       // the most lanes for which it holds
+
 	chained map[*ir.Value]bool // depends on the previous element, so is computed lane after lane, last
 
 	// At a varying branch the lanes either all go one way, or else start again
@@ -41,7 +47,7 @@ func planLanes(a *analysis, l loop) *lanePlan {
 	if p.index == nil || a.nest.Irreducible || len(l.Exiting()) != 1 || len(l.Header.Values) != len(l.Header.Phis())+1 || !p.findChained() {
 		return nil
 	}
-	p.varies[p.index] = true
+	p.varies[p.index], p.consecutive, p.widest = true, map[*ir.Value]bool{p.index: true}, vectorBytes
 	for known := -1; known != len(p.varies)+len(p.inRegion); {
 		known = len(p.varies) + len(p.inRegion)
 		if !p.spread() {
@@ -79,6 +85,15 @@ func (p *lanePlan) spread() bool {
 		for _, v := range b.Values {
 			acts := v.Effect() >= ir.Writes && v.Op != ir.OpCheck
 			acted = acted || acts
+			if length, quotient := p.splitsIndex(v); length != nil && !p.inRegion[b] {
+				if !slices.Contains(p.rowLengths, length) {
+					p.rowLengths = append(p.rowLengths, length)
+				}
+				p.consecutive[v] = !quotient
+				if quotient {
+					continue
+				}
+			}
 			if acts || p.inRegion[b] || slices.ContainsFunc(v.Args, func(a *ir.Value) bool { return p.varies[a] }) {
 				p.varies[v] = true
 			}
@@ -101,6 +116,30 @@ func (p *lanePlan) spread() bool {
 	return true
 }
 
+// splitsIndex recognises the quotient or the remainder of a consecutive value by a row's length.
+func (p *lanePlan) splitsIndex(v *ir.Value) (length *ir.Value, isQuotient bool) {
+	const leastWidth = 4 // a shorter row is not worth a narrower group
+	if len(v.Args) != 2 || !p.consecutive[v.Args[0]] {
+		return nil, false
+	}
+	length = v.Args[1]
+	switch _, divisor, divides := quotient(v); {
+	case divides:
+		length = p.a.Const(ir.I64, divisor)
+	case v.Op == ir.OpAnd && length.IsConst() && length.Int&(length.Int+1) == 0:
+		length = p.a.Const(ir.I64, length.Int+1)
+	case v.Op.Class() != ir.Division || !p.a.onHost(length) || p.a.intervalOf(length).lo < 0:
+		return nil, false
+	}
+	if length.IsConst() {
+		if length.Int <= 0 || length.Int%leastWidth != 0 {
+			return nil, false
+		}
+		p.widest = min(p.widest, length.Int&-length.Int)
+	}
+	return length, v.Op != ir.OpAnd && v.Op != ir.OpURem && v.Op != ir.OpSRem
+}
+
 // mostlyAgree reports whether cond compares the index with a boundary, as a stencil does at its edges.
 func (p *lanePlan) mostlyAgree(cond *ir.Value) bool {
 	switch op := cond.Op; {
@@ -111,7 +150,7 @@ func (p *lanePlan) mostlyAgree(cond *ir.Value) bool {
 	case !cond.ComparesIntegers():
 		return false
 	}
-	return p.a.wrapped(cond.Args[0]).minus(p.a.wrapped(cond.Args[1])).all(func(v *ir.Value) bool { return v == p.index || !p.varies[v] })
+	return p.a.wrapped(cond.Args[0]).minus(p.a.wrapped(cond.Args[1])).all(func(v *ir.Value) bool { return p.consecutive[v] || !p.varies[v] })
 }
 
 // regionAfter finds the blocks between b's branch and its join. They must hold no loop, and be entered only from b.

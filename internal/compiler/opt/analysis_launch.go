@@ -8,7 +8,7 @@ import (
 )
 
 // maxHostTerms keeps a value's expression cheap for the launcher, and well within abi.MaxDepth.
-const maxHostTerms = 17
+const maxHostTerms = 23
 
 func literal(n int64) abi.Expr { return abi.Expr{{Op: abi.Literal, N: n}} }
 
@@ -75,29 +75,42 @@ func (a *analysis) findHostExpr(v *ir.Value) abi.Expr {
 	return nil
 }
 
+// polyExpr writes p as what it adds less what it takes away.
 func (a *analysis) polyExpr(p poly) abi.Expr {
-	var sum abi.Expr
-	if p.constant != 0 || len(p.terms) == 0 {
-		sum = literal(p.constant)
+	var added, taken abi.Expr
+	include := func(factor int64, product abi.Expr) {
+		sum := &added
+		if factor < 0 && finite(factor) {
+			sum, factor = &taken, -factor
+		}
+		switch {
+		case product == nil:
+			product = literal(factor)
+		case factor != 1:
+			product = apply(abi.Mul, product, literal(factor))
+		}
+		if *sum != nil {
+			product = apply(abi.Add, *sum, product)
+		}
+		*sum = product
 	}
 	for _, t := range p.terms {
 		product := a.hostExpr(t.monomial[0])
 		for _, x := range t.atoms()[1:] {
 			product = apply(abi.Mul, product, a.hostExpr(x))
 		}
-		switch {
-		case t.factor == -1 && sum != nil:
-			sum = apply(abi.Sub, sum, product)
-			continue
-		case t.factor != 1:
-			product = apply(abi.Mul, product, literal(t.factor))
-		}
-		if sum != nil {
-			product = apply(abi.Add, sum, product)
-		}
-		sum = product
+		include(t.factor, product)
 	}
-	return sum
+	if p.constant != 0 {
+		include(p.constant, nil)
+	}
+	if added == nil {
+		added = literal(0)
+	}
+	if taken == nil {
+		return added
+	}
+	return apply(abi.Sub, added, taken)
 }
 
 // conditionExpr is at least 0 where c is met.
@@ -111,12 +124,26 @@ func (a *analysis) conditionExpr(c *condition) abi.Expr {
 }
 
 // guard makes the launcher test that e is at least 0.
-func (k *Variant) guard(kind abi.GuardKind, e abi.Expr) {
+func (k *Variant) guard(kind abi.GuardKind, e abi.Expr, pos *ir.Pos) {
 	if !slices.ContainsFunc(k.Guards, func(g abi.Guard) bool { return slices.Equal(g.Expr, e) }) {
-		k.Guards = append(k.Guards, abi.Guard{Kind: kind, Expr: e})
+		g := abi.Guard{Kind: kind, Expr: e}
+		if pos != nil {
+			g.Position = abi.Position{File: pos.File, Line: pos.Line}
+		}
+		k.Guards = append(k.Guards, g)
 	}
 }
 
-func (k *Variant) guardMultiple(e abi.Expr, of int64) {
-	k.guard(abi.GuardAlignment, apply(abi.Sub, literal(0), apply(abi.Rem, e, literal(of))))
+// assumeMultiple has the launcher promise that an address or a number is a multiple of a power of two.
+func (a *analysis) assumeMultiple(v *ir.Value, of int64) {
+	e := a.hostExpr(v)
+	if v.Type == ir.Ptr {
+		e = argument(v.Type, v.Int)
+	}
+	remainder := apply(abi.Rem, e, literal(of))
+	a.guard(abi.GuardAlignment, apply(abi.Sub, literal(0), remainder), nil)
+	if v.Type != ir.Ptr && a.intervalOf(v).lo < 0 {
+		a.guard(abi.GuardAlignment, remainder, nil)
+	}
+	a.multiples[v] = max(a.multiples[v], of)
 }

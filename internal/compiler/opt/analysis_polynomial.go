@@ -55,9 +55,7 @@ func (p poly) with(factor int64, atoms ...*ir.Value) poly {
 		var m monomial
 		copy(m[:], atoms)
 		slices.SortFunc(m.atoms(), byID)
-		i, found := slices.BinarySearchFunc(p.terms, m, func(t term, m monomial) int {
-			return slices.CompareFunc(t.atoms(), m.atoms(), byID)
-		})
+		i, found := slices.BinarySearchFunc(p.terms, m, byAtoms)
 		p.terms = slices.Clone(p.terms)
 		if !found {
 			p.terms = slices.Insert(p.terms, i, term{m, factor})
@@ -69,17 +67,52 @@ func (p poly) with(factor int64, atoms ...*ir.Value) poly {
 	return p
 }
 
-func (p poly) plus(q poly) poly {
-	p.tooBig = p.tooBig || q.tooBig
-	for _, t := range q.terms {
-		p = p.with(t.factor, t.atoms()...)
+func (p poly) plus(q poly) poly { return p.plusScaled(q, 1) }
+
+func (p poly) minus(q poly) poly { return p.plusScaled(q, -1) }
+
+// plusScaled returns p + scale*q, by merging their terms.
+func (p poly) plusScaled(q poly, scale int64) poly {
+	ok := !p.tooBig && !q.tooBig
+	sum := func(x, y int64) int64 {
+		y, multiplied := abi.Mul.Apply(y, scale)
+		x, added := abi.Add.Apply(x, y)
+		ok = ok && multiplied && added
+		return x
 	}
-	return p.with(q.constant)
+	result := poly{terms: p.terms, constant: sum(p.constant, q.constant)}
+	if len(q.terms) > 0 && scale != 0 {
+		result.terms = make([]term, 0, len(p.terms)+len(q.terms))
+		rest := p.terms
+		for _, t := range q.terms {
+			for len(rest) > 0 && byAtoms(rest[0], t.monomial) < 0 {
+				result.terms, rest = append(result.terms, rest[0]), rest[1:]
+			}
+			var own int64
+			if len(rest) > 0 && rest[0].monomial == t.monomial {
+				own, rest = rest[0].factor, rest[1:]
+			}
+			if t.factor = sum(own, t.factor); t.factor != 0 {
+				result.terms = append(result.terms, t)
+			}
+		}
+		result.terms = append(result.terms, rest...)
+	}
+	if !ok || len(result.terms) > maxTerms {
+		return poly{tooBig: true}
+	}
+	return result
 }
 
-func (p poly) minus(q poly) poly { return p.plus(q.times(number(-1))) }
+func byAtoms(t term, m monomial) int { return slices.CompareFunc(t.atoms(), m.atoms(), byID) }
 
 func (p poly) times(q poly) poly {
+	switch {
+	case p.isConst():
+		return poly{}.plusScaled(q, p.constant)
+	case q.isConst():
+		return poly{}.plusScaled(p, q.constant)
+	}
 	product := poly{tooBig: p.tooBig || q.tooBig}
 	for _, s := range append(slices.Clip(p.terms), term{factor: p.constant}) {
 		for _, t := range append(slices.Clip(q.terms), term{factor: q.constant}) {
@@ -111,15 +144,15 @@ func (p poly) over(divisor int64) (poly, bool) {
 func (p poly) split(x *ir.Value) (coefficient, rest poly, ok bool) {
 	rest.constant = p.constant
 	for _, t := range p.terms {
-		others := slices.DeleteFunc(slices.Clone(t.atoms()), func(a *ir.Value) bool { return a == x })
-		switch len(t.atoms()) - len(others) {
-		case 0:
+		if !slices.Contains(t.monomial[:], x) {
 			rest.terms = append(rest.terms, t)
-		case 1:
-			coefficient = coefficient.with(t.factor, others...)
-		default:
+			continue
+		}
+		others := slices.DeleteFunc(slices.Clone(t.atoms()), func(a *ir.Value) bool { return a == x })
+		if len(others) < len(t.atoms())-1 {
 			return p, p, false
 		}
+		coefficient = coefficient.with(t.factor, others...)
 	}
 	return coefficient, rest, !p.tooBig
 }
@@ -142,6 +175,18 @@ func (p poly) all(holds func(*ir.Value) bool) bool {
 		}
 	}
 	return !p.tooBig
+}
+
+// replaced returns p with other atoms.
+func (p poly) replaced(by func(*ir.Value) *ir.Value) poly {
+	q := number(p.constant)
+	for _, t := range p.terms {
+		for i, a := range t.atoms() {
+			t.monomial[i] = by(a)
+		}
+		q = q.with(t.factor, t.atoms()...)
+	}
+	return q
 }
 
 // shape identifies p apart from its constant.

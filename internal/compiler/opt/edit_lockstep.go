@@ -80,6 +80,8 @@ func (s *lockstep) copyValue(to *ir.Block, v *ir.Value, lane int) {
 	}
 	if v == s.index {
 		c.Op, c.Args = ir.OpAdd, []*ir.Value{s.first, s.a.Const(ir.I64, int64(lane))}
+	} else if s.consecutive[v] && lane > 0 && !s.inRegion[v.Block] {
+		c.Op, c.Args = ir.OpAdd, []*ir.Value{s.value(v, 0), s.a.Const(ir.I64, int64(lane))}
 	}
 	s.values[s.key(v, lane)] = to.Append(c)
 }

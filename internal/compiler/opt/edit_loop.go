@@ -26,6 +26,11 @@ func (l loop) invariant(v *ir.Value) bool { return !l.Contains(v.Block) }
 
 func (l loop) isRange() bool { return l.Header.Cond != nil && l.Header.Cond.Op == ir.OpRangeNext }
 
+// heads reports whether b is the header of l or of a loop within it.
+func (l loop) heads(b *ir.Block) bool {
+	return b == l.Header || slices.ContainsFunc(l.Children, func(inner *ir.Loop) bool { return loop{inner}.heads(b) })
+}
+
 func (l loop) has(is func(*ir.Value) bool) bool {
 	for v := range l.Values {
 		if is(v) {
@@ -161,7 +166,7 @@ func (l loop) peel(n int) []ir.Mapping {
 }
 
 // unrolledByHand reports whether one iteration already has plenty of loads from memory to overlap.
-// More copies of such a loop only cost registers, and mergeChecks makes its checks cheap.
+// mergeChecks makes the checks of such a loop cheap.
 func (l loop) unrolledByHand() bool {
 	const plenty = 16
 	loads := 0

@@ -98,7 +98,7 @@ func (k *Variant) assumeFewThreads(strides []stride) {
 	for axis := range int64(3) {
 		room = apply(abi.Div, room, apply(abi.Mul, abi.Expr{{Op: abi.Threads, N: axis}}, abi.Expr{{Op: abi.Blocks, N: axis}}))
 	}
-	k.guard(abi.GuardGrid, apply(abi.Sub, room, literal(1)))
+	k.guard(abi.GuardGrid, apply(abi.Sub, room, literal(1)), nil)
 	for _, s := range strides {
 		k.assumed[s.first], k.assumed[s.step] = interval{0, maxSmall}, interval{1, maxSmall}
 	}

@@ -27,7 +27,9 @@ type merger struct {
 	*analysis
 	origins ir.Origins
 	effects []*ir.Value
-	merges  map[*ir.Value]func(*builder) // by the access whose place the merged one takes
+	// The arguments whose alignment is promised for vectors along a loop, and for others.
+	loopPromises, otherPromises []*ir.Value
+	merges                      map[*ir.Value]func(*builder) // by the access whose place the merged one takes
 }
 
 // mergeAccesses replaces adjacent loads, and adjacent stores, by vectors of up
@@ -48,6 +50,7 @@ func mergeAccesses(k *Variant) {
 			})
 		}
 	}
+	k.alignedRows = len(m.otherPromises) > 0 && slices.ContainsFunc(m.loopPromises, func(param *ir.Value) bool { return !slices.Contains(m.otherPromises, param) })
 	Simplify(k.Func)
 }
 
@@ -99,7 +102,7 @@ func (m *merger) planGroup(g *neighbours) {
 			if first.Op == ir.OpStore {
 				anchor = last
 			}
-			if found < len(parts) || !m.canGather(parts, anchor) || !m.aligned(g.address, bytes) {
+			if found < len(parts) || !m.canGather(parts, anchor) || !m.aligned(g, bytes) {
 				continue
 			}
 			for _, p := range parts {
@@ -150,8 +153,18 @@ func (m *merger) blocks(v, access *ir.Value) bool {
 	return -accessType(access).Size() < d.constant && d.constant < accessType(v).Size()
 }
 
-// aligned reports whether at is a multiple of bytes, which may take promises from the launcher.
-func (m *merger) aligned(at address, bytes int64) bool {
+// alongLoop reports whether the neighbours come from successive iterations of a loop.
+func (m *merger) alongLoop(g *neighbours) bool {
+	l := loop{m.nest.LoopOf(g.members[0].Block)}
+	return l.Loop != nil && slices.ContainsFunc(g.bytes.terms, func(t term) bool {
+		x := t.monomial[0]
+		return len(t.atoms()) == 1 && l.isPhi(x) && l.stepOf(x) != nil && l.stepOf(x).IsConst() && l.stepOf(x).Int <= vectorBytes
+	})
+}
+
+// aligned reports whether the neighbours' address is a multiple of bytes, which may take promises from the launcher.
+func (m *merger) aligned(g *neighbours, bytes int64) bool {
+	at := g.address
 	type promise struct {
 		param    *ir.Value
 		multiple int64
@@ -169,8 +182,11 @@ func (m *merger) aligned(at address, bytes int64) bool {
 		}
 		if missing := bytes >> min(zeros, 8); missing > 1 {
 			i := slices.IndexFunc(t.atoms(), func(x *ir.Value) bool { _, small := m.assumed[x]; return small && x.Op == ir.OpParam })
-			if i < 0 {
+			if i < 0 || m.ragged && m.alongLoop(g) {
 				return false
+			}
+			if have := m.multiples[t.monomial[i]]; have != 0 {
+				missing *= have
 			}
 			promises = append(promises, promise{t.monomial[i], missing})
 		}
@@ -180,35 +196,15 @@ func (m *merger) aligned(at address, bytes int64) bool {
 		return false
 	}
 	for _, p := range promises {
-		m.guardMultiple(argument(p.param.Type, p.param.Int), p.multiple)
+		m.assumeMultiple(p.param, p.multiple)
+		if p.param.Type != ir.Ptr && m.alongLoop(g) {
+			m.loopPromises = append(m.loopPromises, p.param)
+		} else if !m.alongLoop(g) {
+			m.otherPromises = append(m.otherPromises, p.param)
+		}
+		m.alignedVectors = true
 	}
 	return true
-}
-
-// trailingZeros returns how many low bits of v are known to be 0.
-func (a *analysis) trailingZeros(v *ir.Value, depth int) int {
-	const maxDepth = 6
-	of := func(x *ir.Value) int { return a.trailingZeros(x.Resolve(), depth+1) }
-	switch {
-	case v.IsConst():
-		return bits.TrailingZeros64(uint64(v.Int))
-	case depth > maxDepth:
-	case v.Op == ir.OpAdd || v.Op == ir.OpSub || v.Op == ir.OpOr || v.Op == ir.OpXor || v.Op == ir.OpSMin || v.Op == ir.OpSMax:
-		return min(of(v.Args[0]), of(v.Args[1]))
-	case v.Op == ir.OpMul:
-		return of(v.Args[0]) + of(v.Args[1])
-	case v.Op == ir.OpAnd:
-		return max(of(v.Args[0]), of(v.Args[1]))
-	case v.Op == ir.OpShl && v.Args[1].IsConst():
-		return of(v.Args[0]) + int(min(unsigned(v.Args[1]), 64))
-	case v.Op == ir.OpSExt || v.Op == ir.OpZExt || v.Op == ir.OpNarrow:
-		return of(v.Args[0])
-	case v.Op == ir.OpPhi:
-		if l, ok := a.headerLoop(v); ok && l.stepOf(v) != nil {
-			return min(of(v.Args[fromEntry]), of(l.stepOf(v)))
-		}
-	}
-	return 0
 }
 
 // merge emits one access for all the parts. Small integers travel packed in words.

@@ -57,8 +57,11 @@ func (a *analysis) decidingChecks(checks []*ir.Value) []*ir.Value {
 		if c == d || !isIndex(c) || !isIndex(d) || c.Args[0].Args[1] != d.Args[0].Args[1] {
 			return false
 		}
-		distance := a.wrapped(d.Args[0].Args[0]).minus(a.wrapped(c.Args[0].Args[0])).bounds(a.intervalOf)
-		return distance.lo >= 0 && distance.hi <= near
+		// What is known of a later value may rest on one of these very checks.
+		earlier := func(v *ir.Value) bool { return v.Block != c.Block || a.siteOf(v).place < a.siteOf(checks[0]).place }
+		distance := a.wrapped(d.Args[0].Args[0]).minus(a.wrapped(c.Args[0].Args[0]))
+		bounds := distance.bounds(a.intervalOf)
+		return bounds.lo >= 0 && bounds.hi <= near && distance.all(earlier)
 	}
 	deciding := slices.Clone(checks)
 	for _, c := range checks {

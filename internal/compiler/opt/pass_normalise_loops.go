@@ -33,8 +33,8 @@ func normaliseLoops(k *Variant) {
 	Simplify(k.Func)
 	a := analyse(k)
 	for _, l := range a.nest.Loops {
-		if c := a.counterOf(loop{l}); c != nil && c.phi.Type != ir.I64 {
-			widenCounter(loop{l}, c)
+		if c, extension := a.narrowCounter(loop{l}); c != nil {
+			widenCounter(loop{l}, c, extension, a.intervalOf(c.phi).lo >= 0)
 		}
 	}
 	Simplify(k.Func)
@@ -47,7 +47,7 @@ func testsAtTheEnd(nest *ir.Nest, l loop) bool {
 		return false
 	}
 	cond, holds := entryCondition(latch)
-	if cond == nil || !holds || cond.Op != ir.OpSLt || l.Contains(latch.Preds[0].Succs[1]) || !l.invariant(cond.Args[1]) {
+	if cond == nil || !holds || cond.Op != ir.OpSLt && cond.Op != ir.OpULt || l.Contains(latch.Preds[0].Succs[1]) || !l.invariant(cond.Args[1]) {
 		return false
 	}
 	phi, _ := plusConst(cond.Args[0])
@@ -56,10 +56,10 @@ func testsAtTheEnd(nest *ir.Nest, l loop) bool {
 	}
 	init, limit := phi.Args[fromEntry], cond.Args[1]
 	if init.IsConst() && limit.IsConst() {
-		return init.Int < limit.Int
+		return compareConstants(cond.Op, init, limit)
 	}
 	for b := l.preheader(); b != nil; b = nest.Parent(b) {
-		if guard, holds := entryCondition(b); guard != nil && holds && guard.Op == ir.OpSLt && guard.Args[0] == init && guard.Args[1] == limit {
+		if guard, holds := entryCondition(b); guard != nil && holds && guard.Op == cond.Op && guard.Args[0] == init && guard.Args[1] == limit {
 			return true
 		}
 	}
@@ -68,6 +68,7 @@ func testsAtTheEnd(nest *ir.Nest, l loop) bool {
 
 func testAtTheStart(l loop) {
 	f, old, bottom := l.Header.Func, l.Header, l.latch().Preds[0]
+	test := bottom.Cond.Op
 	exit, next, limit := bottom.Succs[1], bottom.Cond.Args[0], bottom.Cond.Args[1]
 	copies := map[*ir.Value][]*ir.Value{}
 	for v := range l.Values {
@@ -93,7 +94,7 @@ func testAtTheStart(l loop) {
 	}
 	leave := bottom.SplitEdge(exit)
 	bottom.RemoveEdge(leave)
-	header.Branch(header.Emit(ir.OpSLt, ir.Bool, counter, limit), old, leave)
+	header.Branch(header.Emit(test, ir.Bool, counter, limit), old, leave)
 	repairUses(f, copies, func(_ *ir.Value, user *ir.Block) bool { return l.Contains(user) })
 }
 
@@ -120,18 +121,43 @@ func stepAfterTest(l loop) {
 	}
 }
 
+// narrowCounter returns a counter of under 64 bits, and the extension that keeps its value.
+// It makes an unsigned test signed where that is the same.
+func (a *analysis) narrowCounter(l loop) (*counter, ir.Op) {
+	h := l.Header
+	if test := h.Cond; test != nil && test.Block == h && (test.Op == ir.OpULt || test.Op == ir.OpULe) {
+		signed := map[ir.Op]ir.Op{ir.OpULt: ir.OpSLt, ir.OpULe: ir.OpSLe}[test.Op]
+		phi, limit := test.Args[0], test.Args[1]
+		switch {
+		case a.intervalOf(phi).lo >= 0 && a.intervalOf(limit).lo >= 0:
+			test.Op = signed
+		case test.Op == ir.OpULt && phi.Type != ir.I64 && l.isPhi(phi) && l.invariant(limit) && l.Contains(h.Succs[0]) && !l.Contains(h.Succs[1]) &&
+			l.stepOf(phi) != nil && l.stepOf(phi).Is(1):
+			return &counter{phi: phi, init: phi.Args[fromEntry], step: l.stepOf(phi), limit: limit}, ir.OpZExt
+		}
+	}
+	if c := a.findCounter(l); c != nil && c.phi.Type != ir.I64 {
+		return c, ir.OpSExt
+	}
+	return nil, 0
+}
+
 // widenCounter counts in 64 bits, so that an index made from the counter is affine in it.
-func widenCounter(l loop, c *counter) {
+func widenCounter(l loop, c *counter, extension ir.Op, natural bool) {
 	before := atEnd(l.preheader())
-	wide := l.Header.NewPhi(ir.I64, before.resize(c.init.Resolve(), ir.I64), nil)
+	wide := l.Header.NewPhi(ir.I64, before.op(extension, ir.I64, c.init.Resolve()), nil)
 	wide.Args[fromLatch] = l.latch().Emit(ir.OpAdd, ir.I64, wide, before.resize(c.step.Resolve(), ir.I64))
-	operands := []*ir.Value{wide, before.resize(c.limit.Resolve(), ir.I64)}
+	operands := []*ir.Value{wide, before.op(extension, ir.I64, c.limit.Resolve())}
 	if l.Header.Cond.Args[0] != c.phi {
 		slices.Reverse(operands)
 	}
-	l.Header.Cond = l.Header.Emit(l.Header.Cond.Op, ir.Bool, operands...)
+	test := l.Header.Cond.Op
+	if test == ir.OpULt {
+		test = ir.OpSLt
+	}
+	l.Header.Cond = l.Header.Emit(test, ir.Bool, operands...)
 	for v := range l.Values {
-		if v.Op == ir.OpSExt && v.Type == ir.I64 && v.Args[0] == c.phi {
+		if (v.Op == extension || v.Op == ir.OpZExt && natural) && v.Type == ir.I64 && v.Args[0] == c.phi {
 			v.ReplaceWith(wide)
 		}
 	}

@@ -18,10 +18,13 @@ type placed struct {
 // that steps along.
 func reduceAddresses(k *Variant) {
 	a := analyse(k)
-	addresses := map[*ir.Value]address{}
+	addresses, origins := map[*ir.Value]address{}, k.FindOrigins()
+	least := map[*ir.Value]int64{}
 	for v := range k.Values {
 		if isAccess(v) {
-			addresses[v] = a.addressOf(v.Args[0])
+			addresses[v], least[v] = a.addressOf(v.Args[0]), a.leastShortStride(origins.Of(v.Args[0]))
+		} else if v.Op == ir.OpElem {
+			least[v] = a.leastShortStride(origins.Of(v))
 		}
 	}
 	earlier := map[*ir.Value][]placed{}
@@ -32,13 +35,13 @@ func reduceAddresses(k *Variant) {
 			if !ok {
 				return nil
 			}
-			p := a.nearby(b, at, earlier[at.root])
+			p := a.nearby(stepper{b, least[v]}, at, earlier[at.root])
 			if p == nil {
 				var start func()
-				if p, start = a.walkingPointer(block, at); p != nil {
+				if p, start = a.walkingPointer(block, at, least[v]); p != nil {
 					walks = append(walks, start)
 				} else {
-					p = b.offsetLast(v.Args[0])
+					p = stepper{b, least[v]}.offsetLast(v.Args[0])
 				}
 			}
 			v.Args[0], earlier[at.root] = p, append(earlier[at.root], placed{at, p, block})
@@ -48,11 +51,52 @@ func reduceAddresses(k *Variant) {
 	for _, start := range walks {
 		start()
 	}
+	rewriteAll(k.Func, func(b *builder, v *ir.Value) *ir.Value {
+		if v.Op == ir.OpElem && 0 < least[v] && least[v] < infinity {
+			v.Args[1] = b.resize(v.Args[1], ir.I32)
+		}
+		return nil
+	})
 	Simplify(k.Func)
 }
 
+// leastShortStride returns the fewest bytes that an index must count, for every
+// distance within an object of this origin to be a small one; or infinity.
+func (a *analysis) leastShortStride(o ir.Origin) int64 {
+	least := int64(1)
+	for _, root := range o.Roots {
+		at := slices.IndexFunc(a.Slices, func(s ir.Slice) bool { return root.Op == ir.OpParam && s.Offset == root.Int })
+		switch {
+		case at >= 0 && a.Slices[at].ElemSize <= maxSmall && a.intervalOf(a.Param(ir.I64, root.Int+8)).hi <= maxSmall:
+			least = max(least, a.Slices[at].ElemSize)
+		case root.Object == nil || root.Object.Size > maxSmall:
+			return infinity
+		}
+	}
+	if o.Unknown {
+		return infinity
+	}
+	return least
+}
+
+// stepper computes addresses that are valid wherever they are used. The distance between
+// two of them then fits in 32 bits, if it is counted in strides of at least least bytes.
+type stepper struct {
+	*builder
+	least int64
+}
+
+// step adds an index to p that is within slack of such a distance.
+func (b stepper) step(p, index *ir.Value, stride, slack int64, short bool) *ir.Value {
+	const maxSlack = (1<<31 - maxSmall) / 2
+	if short && -maxSlack < slack && slack < maxSlack {
+		index = b.resize(index, ir.I32)
+	}
+	return b.elem(p, index, stride)
+}
+
 // nearby returns the address as a short distance from an earlier one, or nil.
-func (a *analysis) nearby(b *builder, at address, earlier []placed) *ir.Value {
+func (a *analysis) nearby(b stepper, at address, earlier []placed) *ir.Value {
 	const maxSearched = 16
 	l := a.nest.LoopOf(b.block)
 	var best *placed
@@ -75,37 +119,33 @@ func (a *analysis) nearby(b *builder, at address, earlier []placed) *ir.Value {
 }
 
 // advance adds so many bytes to p, with any constant last.
-func (b *builder) advance(p *ir.Value, bytes poly) *ir.Value {
+func (b stepper) advance(p *ir.Value, bytes poly) *ir.Value {
 	p, offset := p.Base()
-	offset, bytes.constant = offset+bytes.constant, 0
+	constant := bytes.constant
+	bytes.constant = 0
 	var stride int64
 	for _, t := range bytes.terms {
-		for n := max(t.factor, -t.factor); n > 0; {
-			stride, n = n, stride%n
-		}
+		stride = gcd(stride, t.factor)
 	}
-	if index, ok := bytes.over(max(stride, 1)); ok {
-		p = b.elem(p, b.compute(index), max(stride, 1))
-	} else {
-		p = b.elem(p, b.compute(bytes), 1)
-	}
-	return b.offset(p, offset)
+	stride = max(stride, 1)
+	index, _ := bytes.over(stride)
+	return b.offset(b.step(p, b.compute(index), stride, constant/stride, stride >= b.least), offset+constant)
 }
 
 // offsetLast moves the constants in p's indexes to its end, where an access adds them for nothing.
-func (b *builder) offsetLast(p *ir.Value) *ir.Value {
+func (b stepper) offsetLast(p *ir.Value) *ir.Value {
 	base, offset := p.Base()
 	if base.Op != ir.OpElem || base.Root().Op == ir.OpAlloca {
 		return p
 	}
 	inner, innerOffset := b.offsetLast(base.Args[0]).Base()
 	index, c := plusConst(base.Args[1].Resolve())
-	return b.offset(b.elem(inner, index, base.Int), offset+innerOffset+c*base.Int)
+	return b.offset(b.step(inner, index, base.Int, c, b.least < infinity), offset+innerOffset+c*base.Int)
 }
 
 // walkingPointer returns a pointer phi for an address that is affine in an inner loop's
 // counter. The phi is placed by start, once nothing is rewriting the loop's blocks.
-func (a *analysis) walkingPointer(block *ir.Block, at address) (p *ir.Value, start func()) {
+func (a *analysis) walkingPointer(block *ir.Block, at address, least int64) (p *ir.Value, start func()) {
 	l := loop{a.nest.LoopOf(block)}
 	if l.Loop == nil || len(l.Children) > 0 || at.root.Op == ir.OpAlloca || !l.invariant(at.root) || !a.nest.Dominates(block, l.latch()) {
 		return nil, nil
@@ -121,7 +161,7 @@ func (a *analysis) walkingPointer(block *ir.Block, at address) (p *ir.Value, sta
 	}
 	phi := a.NewValue(ir.OpPhi, ir.Ptr)
 	return phi, func() {
-		phi.Args = []*ir.Value{atEnd(l.preheader()).advance(at.root, first), atEnd(l.latch()).advance(phi, step)}
+		phi.Args = []*ir.Value{stepper{atEnd(l.preheader()), least}.advance(at.root, first), stepper{atEnd(l.latch()), least}.advance(phi, step)}
 		phi.Block, l.Header.Values = l.Header, slices.Insert(l.Header.Values, 0, phi)
 	}
 }

@@ -9,6 +9,8 @@ import (
 const (
 	maxTrips        = 64
 	maxUnrolledSize = 1200
+	// In a loop of a few long iterations, one's loads can then overlap another's arithmetic.
+	fewTrips, maxUnrolledShortSize = 17, 3600
 	// Unrolling a loop that indexes a local array moves the array into registers, which is worth more code.
 	maxUnrolledSizeWithLocals = 6000
 	// A loop around other loops gains little else from unrolling.
@@ -27,7 +29,7 @@ func unrollConstantLoops(k *Variant) {
 			l := loop{inner}
 			if !stale[inner] {
 				trips, free := constantTrips(nest, l)
-				if left == 0 || trips == 0 || trips*(l.size()-free) > unrollingBudget(l) {
+				if left == 0 || trips == 0 || trips*(l.size()-free) > unrollingBudget(l, trips) {
 					continue
 				}
 				l.peel(trips)
@@ -39,14 +41,28 @@ func unrollConstantLoops(k *Variant) {
 	}
 }
 
-func unrollingBudget(l loop) int {
+// decidesLengthOf reports whether an inner loop's length follows from l's counter and constants.
+func (l loop) decidesLengthOf(inner *ir.Loop) bool {
+	var follows func(v *ir.Value, depth int) bool
+	follows = func(v *ir.Value, depth int) bool {
+		return v.IsConst() || l.isPhi(v) && v.Args[fromEntry].IsConst() ||
+			depth > 0 && v.Floats() && len(v.Args) > 0 && !slices.ContainsFunc(v.Args, func(arg *ir.Value) bool { return !follows(arg, depth-1) })
+	}
+	const maxDepth = 3
+	t, ok := loop{inner}.headerTest()
+	return ok && follows(t.limit, maxDepth) && follows(t.phi.Args[fromEntry], maxDepth) && !(t.limit.IsConst() && t.phi.Args[fromEntry].IsConst())
+}
+
+func unrollingBudget(l loop, trips int) int {
 	switch {
 	case l.has(func(v *ir.Value) bool {
 		return v.Op == ir.OpElem && v.Root().Op == ir.OpAlloca && !l.invariant(v.Args[1]) || v.Op == ir.OpLoadParam && !l.invariant(v.Args[0])
 	}):
 		return maxUnrolledSizeWithLocals
-	case len(l.Children) > 0:
+	case len(l.Children) > 0 && !slices.ContainsFunc(l.Children, l.decidesLengthOf):
 		return maxUnrolledNestSize
+	case trips <= fewTrips && len(l.Children) == 0:
+		return maxUnrolledShortSize
 	}
 	return maxUnrolledSize
 }

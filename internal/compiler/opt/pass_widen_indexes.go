@@ -3,6 +3,7 @@ package opt
 import (
 	"math"
 
+	"github.com/gouda-gpu/gouda/internal/abi"
 	"github.com/gouda-gpu/gouda/internal/compiler/ir"
 )
 
@@ -10,7 +11,7 @@ import (
 // bits does not wrap, and redoes it in 64, where the other passes can follow it.
 func widenIndexes(k *Variant) {
 	p := newProver(k)
-	promises, indexes := promises{p, met}, map[*ir.Value]bool{}
+	promises, indexes := newPromises(p, abi.GuardSize), map[*ir.Value]bool{}
 	for v := range k.Values {
 		if v.Op == ir.OpElem {
 			indexes[v.Args[1]] = true
@@ -18,7 +19,7 @@ func widenIndexes(k *Variant) {
 	}
 	unwrapped := func(x *ir.Value) (poly, bool) {
 		q := p.wrapped(x)
-		return q, promises.add(p.meets([]poly{q, number(math.MaxInt32).minus(q)}, p.onHost))
+		return q, promises.add(p.meets([]poly{q, number(math.MaxInt32).minus(q)}, p.onHost), x, false)
 	}
 	// A thread's number, cut to 32 bits. Other comparisons may be of values that are meant to wrap.
 	isPosition := func(x *ir.Value) bool {

@@ -9,6 +9,8 @@ import (
 
 const (
 	maxWidenedSize = 1600
+	// shortIteration is the size of a body whose time is all in its accesses.
+	shortIteration = 120
 	// threadsPerProcessor is how many threads keep a multiprocessor busy in a long loop.
 	threadsPerProcessor = 256
 )
@@ -40,9 +42,14 @@ func widenRanges(k *Variant) {
 		return
 	}
 	for _, p := range plans {
-		if len(p.Children) > 0 {
+		if len(p.Children) > 0 || p.size() > shortIteration {
 			p.assumeEnoughWork(width)
-			k.longIterations = true
+		}
+		k.longIterations = k.longIterations || len(p.Children) > 0
+		for _, length := range p.rowLengths {
+			if !length.IsConst() {
+				a.assumeMultiple(length, width)
+			}
 		}
 	}
 	for _, p := range plans {
@@ -57,39 +64,102 @@ func widenRanges(k *Variant) {
 // strideOf returns how far an access moves from one lane to the next, if that is constant.
 func (p *lanePlan) strideOf(access *ir.Value) (int64, bool) {
 	at := p.a.addressOf(access.Args[0])
-	stride, rest, ok := at.bytes.split(p.index)
-	return stride.constant, ok && stride.isConst() && !p.varies[at.root] && rest.all(func(v *ir.Value) bool { return !p.varies[v] })
+	stride, exact, ok := p.slopeOf(at.bytes, 0)
+	return stride, ok && exact && !p.varies[at.root]
+}
+
+// slopeOf returns what q gains from one lane to the next. Unless it is exact, that holds only
+// away from some edge, or is rounded down to 0.
+func (p *lanePlan) slopeOf(q poly, depth int) (slope int64, exact, ok bool) {
+	const maxDepth, maxSlope = 4, 1 << 20
+	exact = true
+	for _, t := range q.terms {
+		x := t.monomial[0]
+		switch {
+		case !slices.ContainsFunc(t.atoms(), func(v *ir.Value) bool { return p.varies[v] }):
+			continue
+		case len(t.atoms()) > 1 || depth > maxDepth || t.factor < -maxSlope || t.factor > maxSlope:
+			return 0, false, false
+		case p.consecutive[x]:
+			slope += t.factor
+			continue
+		}
+		_, divisor, divides := quotient(x)
+		wraps := (x.Op == ir.OpURem || x.Op == ir.OpSRem || x.Op == ir.OpAnd) && !p.varies[x.Args[1]]
+		if _, header := p.a.headerLoop(x); header || !isChoice(x) && !divides && !wraps {
+			return 0, false, false
+		}
+		var steepest int64
+		for _, operand := range x.Args {
+			if operand.Type == ir.Bool {
+				continue
+			}
+			s, _, ok := p.slopeOf(p.a.wrapped(operand), depth+1)
+			if !ok {
+				return 0, false, false
+			}
+			steepest = max(steepest, s, -s)
+		}
+		slope, exact = slope+t.factor*steepest/max(divisor, 1), false
+	}
+	return slope, exact, !q.tooBig
+}
+
+// isScattered reports whether an address rests on something that each lane has loaded or computed in floating point.
+func (p *lanePlan) isScattered(v *ir.Value, seen map[*ir.Value]bool) bool {
+	if !p.varies[v] || seen[v] || v == p.index {
+		return false
+	}
+	seen[v] = true
+	return v.Effect() != ir.Pure || v.Type.IsFloat() || slices.ContainsFunc(v.Args, func(arg *ir.Value) bool { return p.isScattered(arg, seen) })
 }
 
 // bestWidth fills a vector with the largest elements that the lanes access side by side.
 func (p *lanePlan) bestWidth(origins ir.Origins) int64 {
 	var largest int64
-	sharesLoads := false
+	sharesLoads, scattered := false, 0
 	for v := range p.Values {
 		if v.Op != ir.OpLoad && v.Op != ir.OpStore || origins.Of(v.Args[0]).Space() != ir.Global {
 			continue
 		}
-		switch stride, constant := p.strideOf(v); {
-		case !constant && v.Args[0].Root().Object != nil:
-		case constant && stride == 0:
-			sharesLoads = sharesLoads || isLoad(v) && p.a.nest.LoopOf(v.Block) != p.Loop
-		case !constant || p.inRegion[v.Block] || stride < 0:
+		at, inner := p.a.addressOf(v.Args[0]), p.a.nest.LoopOf(v.Block) != p.Loop
+		switch stride, exact, ok := p.slopeOf(at.bytes, 0); {
+		case (!ok || p.varies[at.root]) && at.root.Object != nil:
+		case !ok || p.varies[at.root]:
+			if scattered++; inner || !p.isScattered(v.Args[0], map[*ir.Value]bool{}) {
+				return 1
+			}
+		case exact && stride == 0:
+			sharesLoads = sharesLoads || isLoad(v) && inner
+		case p.inRegion[v.Block] && !(isLoad(v) && p.isEdge(v.Block)), !exact && (inner || !isLoad(v)):
 			return 1 // lanes apart would spoil the warp's coalescing
 		default:
-			largest = max(largest, stride)
+			largest = max(largest, stride, -stride)
 		}
 	}
+	// Neighbouring threads' scattered accesses are often close, and many of them then count for more than a vector.
+	const maxScattered = 2
+	if scattered > maxScattered && largest > 2 {
+		return 1
+	}
+	// Three numbers to an element take three smaller vectors.
 	width := int64(1)
-	if largest > 0 && largest&(largest-1) == 0 {
-		width = vectorBytes / largest
+	for largest > 0 && 2*width*largest <= vectorBytes*3/2 {
+		width *= 2
 	}
 	if sharesLoads {
 		width = min(max(width, 2), 4)
 	}
-	for width > 1 && int(width)*p.size() > maxWidenedSize {
+	for width = min(width, p.widest); width > 1 && int(width)*p.size() > maxWidenedSize; {
 		width /= 2
 	}
 	return width
+}
+
+// isEdge reports whether a block stands behind a test that nearly all lanes agree on.
+func (p *lanePlan) isEdge(b *ir.Block) bool {
+	cond, _ := entryCondition(b)
+	return cond != nil && p.mostlyAgree(cond) && !p.inRegion[b.Preds[0]]
 }
 
 // lanesAreIndependent reports whether the lanes' accesses may be interleaved.
@@ -126,7 +196,7 @@ func (p *lanePlan) lanesAreIndependent(origins ir.Origins) bool {
 			there := p.a.addressOf(other.Args[0])
 			d := there.bytes.minus(at.bytes)
 			if !constant || there.root != at.root || !d.isConst() || !p.keepsItsPlace(at) ||
-				max(accessType(write).Size(), d.constant+accessType(other).Size())-min(d.constant, 0) > stride {
+				max(accessType(write).Size(), d.constant+accessType(other).Size())-min(d.constant, 0) > max(stride, -stride) {
 				return false
 			}
 		}
@@ -149,7 +219,7 @@ func (p *lanePlan) assumeEnoughWork(width int64) {
 	for _, extent := range p.begin.Args {
 		elements = apply(abi.Mul, elements, p.a.hostExpr(extent))
 	}
-	p.a.guard(abi.GuardWork, apply(abi.Sub, elements, apply(abi.Mul, abi.Expr{{Op: abi.Processors}}, literal(width*threadsPerProcessor))))
+	p.a.guard(abi.GuardWork, apply(abi.Sub, elements, apply(abi.Mul, abi.Expr{{Op: abi.Processors}}, literal(width*threadsPerProcessor))), p.begin.Pos)
 }
 
 // widen makes the Range count groups of elements. A whole group runs in step.

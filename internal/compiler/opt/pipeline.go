@@ -43,10 +43,20 @@ type Variant struct {
 	Cover  []abi.Expr  // see abi.Variant
 	Polls  bool        // a loop may wait on an atomic
 
+	// Checked says that the variant makes no bet: it assumes only what every correct
+	// launch meets, given the sizes, alignment and separate buffers of its level.
+	Checked bool
+
+	bets                   bool    // it assumes something more
+	smallGrid              [3]bool // on each axis, 32 bits can number the threads
 	traits                 Traits
 	widened, missedVectors bool
-	longIterations         bool // a widened Range holds a loop
-	separate               bool // no slice that is written overlaps another
+	multiples              map[*ir.Value]int64 // what the launcher has promised that a value is a multiple of
+	ragged                 bool                // a loop's loads are not worth a promise about the length of rows
+	alignedRows            bool                // it has made such a promise
+	alignedVectors         bool                // it has vectors that rest on a promise of alignment
+	longIterations         bool                // a widened Range holds a loop
+	separate               bool                // no slice that is written overlaps another
 	assumed                map[*ir.Value]interval
 	evaluatedExactly       map[*ir.Value]bool // by the launcher, so without wrapping
 }
@@ -81,18 +91,25 @@ var passes = []pass{
 	{"normalise-loops", General, anywhere, normaliseLoops},
 	{"poll-in-waits", Plain, gpu, pollInWaits},
 	{"assume-small", Fast, anywhere, assumeSmall},
+	{"normalise-loops", Fast, anywhere, normaliseLoops},
 	{"widen-indexes", Fast, anywhere, widenIndexes},
+	{"settle-comparisons", General, anywhere, settleComparisons},
 	{"remove-checks", General, anywhere, removeChecks},
 	{"zero-shared", Plain, gpu, zeroShared},
 	{"compare-ranges", Plain, gpu, compareRanges},
 	{"hoist-invariants", General, anywhere, hoistInvariants},
 	{"version-loops", General, anywhere, versionLoops},
 	{"forward-swaps", General, gpu, forwardSwaps},
+	{"unroll-bounded-loops", General, anywhere, unrollBoundedLoops},
 	{"accumulate-in-registers", General, anywhere, accumulateInRegisters},
+	{"speculate-loads", Wide, gpu, speculateLoads},
+	{"merge-stores", Fast, anywhere, mergeStores},
+	{"branches-to-selects", Fast, anywhere, branchesToSelects},
 	{"widen-ranges", Wide, gpu, widenRanges},
 	{"cover-ranges", Fast, gpu, coverRanges},
 	{"lower-ranges", Plain, gpu, lowerRanges},
 	{"normalise-loops", Fast, anywhere, normaliseLoops},
+	{"settle-comparisons", Fast, anywhere, settleComparisons},
 	{"unroll-counted-loops", General, anywhere, unrollCountedLoops},
 	{"load-ahead", Fast, gpu, loadAhead},
 	{"overlap-loads", General, gpu, overlapLoads},
@@ -117,23 +134,22 @@ type Observer func(pass string, v *Variant) error
 func Verify(_ string, v *Variant) error { return v.Verify() }
 
 func newVariant(f *ir.Func, traits Traits, level Level) *Variant {
-	return &Variant{Func: f, Level: level, traits: traits, assumed: map[*ir.Value]interval{}, evaluatedExactly: map[*ir.Value]bool{}}
+	return &Variant{Func: f, Level: level, traits: traits, assumed: map[*ir.Value]interval{}, multiples: map[*ir.Value]int64{}, evaluatedExactly: map[*ir.Value]bool{}}
 }
 
-// compile runs the passes on a copy of f.
-func compile(f *ir.Func, traits Traits, level Level, observe Observer) (*Variant, error) {
-	v := newVariant(f.Clone(), traits, level)
+// compile runs the passes of the variant's level.
+func (k *Variant) compile(observe Observer) error {
 	for _, p := range passes {
-		if level < p.from {
+		if k.Level < p.from {
 			continue
 		}
-		p.run(v)
+		p.run(k)
 		if observe == nil {
 			continue
 		}
-		if err := observe(p.name, v); err != nil {
-			return nil, fmt.Errorf("after pass %q at level %v: %w\n%v", p.name, level, err, v.Func)
+		if err := observe(p.name, k); err != nil {
+			return fmt.Errorf("after pass %q in variant %s: %w\n%v", p.name, k.Name(), err, k.Func)
 		}
 	}
-	return v, nil
+	return nil
 }

@@ -14,20 +14,31 @@ type prover struct {
 	facts []fact
 	ranks map[*ir.Value]int
 
-	testable  func(*ir.Value) bool // nil when nothing may be left to test
-	steps     int
-	quotients map[string]*ir.Value
-	scratch   *ir.Block // holds values that only the launcher computes
+	testable      func(*ir.Value) bool // nil when nothing may be left to test
+	steps, budget int
+	learning      bool // a fact is being learnt, which is not worth an induction
+	assumedSign   bool // a condition asks that some factor has the usual sign
+	seekingMaxima int  // searches for a maximum that are under way
+	betting       bool // conditions become guards
+	sources       map[*ir.Value]source
+	inducting     map[*ir.Value]bool
+	monotone      map[direction]bool
+	quotients     map[string]*ir.Value
+	scratch       *ir.Block // holds values that only the launcher computes
 }
 
-// maxSteps bounds the search for one proof, which keeps compile time linear.
-const maxSteps = 150
+// The steps that the search for one proof may take, which keep compile time linear.
+const (
+	maxSteps   = 200
+	quickSteps = 30 // where the proof gains little
+)
 
 // reliedOn, in a check's Int, says that other checks were dropped on the strength of it.
 const reliedOn = 1
 
 func newProver(k *Variant) *prover {
-	p := &prover{analysis: analyse(k), ranks: map[*ir.Value]int{}, quotients: map[string]*ir.Value{}, scratch: &ir.Block{ID: k.NumBlocks(), Func: k.Func}}
+	p := &prover{analysis: analyse(k), ranks: map[*ir.Value]int{}, quotients: map[string]*ir.Value{}, scratch: &ir.Block{ID: k.NumBlocks(), Func: k.Func},
+		budget: maxSteps, sources: map[*ir.Value]source{}, inducting: map[*ir.Value]bool{}, monotone: map[direction]bool{}}
 	for v := range k.Values {
 		p.ranks[v] = len(p.ranks)
 	}
@@ -57,6 +68,22 @@ func (p *prover) always(q poly) bool {
 	p.testable = nil
 	defer func() { p.testable = testable }()
 	return p.search(q) == met
+}
+
+// quickly is always, on a small budget of its own.
+func (p *prover) quickly(q poly) bool {
+	defer func(steps, budget int) { p.steps, p.budget = steps, budget }(p.steps, p.budget)
+	p.steps, p.budget = 0, quickSteps
+	return p.always(q)
+}
+
+// aside starts a search of its own, with these facts, and returns the function that ends it.
+func (p *prover) aside(facts []fact, testable func(*ir.Value) bool) (end func()) {
+	before := *p
+	p.facts, p.testable, p.steps, p.budget = facts, testable, 0, maxSteps/2
+	return func() {
+		p.facts, p.testable, p.steps, p.budget = before.facts, before.testable, before.steps, before.budget
+	}
 }
 
 // implied returns a condition on testable atoms under which cond holds here.
@@ -91,7 +118,7 @@ func (p *prover) meets(goals []poly, testable func(*ir.Value) bool) *condition {
 			return nil
 		}
 	}
-	return p.orUnreached(c)
+	return c
 }
 
 // goals gives sets of polynomials, any one set of which implies x op y.
@@ -119,11 +146,11 @@ func (p *prover) goals(op ir.Op, x, y *ir.Value) (sets [][]poly) {
 	return sets
 }
 
-// orUnreached weakens c by the testable branches that lead here.
-func (p *prover) orUnreached(c *condition) *condition {
-	for _, f := range p.facts {
-		if c != met && f.check == nil && f.all(p.testable) {
-			if opposite := number(-1).minus(f.poly); !opposite.tooBig {
+// unreached returns a condition under which one of the testable branches among the facts goes the other way.
+func (p *prover) unreached(facts []fact, testable func(*ir.Value) bool) (c *condition) {
+	for _, f := range facts {
+		if f.check == nil && f.all(testable) {
+			if opposite := number(-1).minus(f.poly); !opposite.tooBig && opposite.bounds(p.intervalOf).hi >= 0 {
 				c = either(c, &condition{leaf: opposite})
 			}
 		}
@@ -139,7 +166,7 @@ func (p *prover) search(goal poly) *condition {
 	switch {
 	case bounds.lo >= 0:
 		return met
-	case bounds.hi < 0 || goal.tooBig || p.steps > maxSteps:
+	case bounds.hi < 0 || goal.tooBig || p.steps > p.budget:
 		return nil
 	}
 	var x *ir.Value
@@ -149,6 +176,9 @@ func (p *prover) search(goal poly) *condition {
 		}
 	}
 	if x == nil {
+		if p.testable != nil && p.followsFromFacts(goal) {
+			return met
+		}
 		return likely(goal)
 	}
 	coefficient, rest, ok := goal.split(x)
@@ -162,20 +192,21 @@ func (p *prover) search(goal poly) *condition {
 	if upper {
 		size = number(0).minus(size)
 	}
-	if signed := p.search(size); signed != nil {
-		return both(signed, p.eliminate(elimination{x, coefficient, rest, upper}))
+	signed := met
+	if !p.always(size) {
+		if p.testable == nil {
+			return nil
+		}
+		if signed, p.assumedSign = p.search(size), true; signed == nil {
+			return nil
+		}
 	}
-	return nil
+	return both(signed, p.eliminate(elimination{x, coefficient, rest, upper}))
 }
 
-// likely returns goal as a condition unless real launches would hardly meet it.
-func likely(goal poly) *condition {
-	const hugeLength = 1 << 24
-	grows := slices.ContainsFunc(goal.terms, func(t term) bool { return t.factor > 0 })
-	if goal.constant < -hugeLength || !grows && goal.constant <= 0 {
-		return nil
-	}
-	return &condition{leaf: goal}
+// followsFromFacts reports whether the branches that lead here imply a goal that could be tested.
+func (p *prover) followsFromFacts(goal poly) bool {
+	return slices.ContainsFunc(p.facts, func(f fact) bool { return f.check == nil && f.all(p.testable) }) && p.quickly(goal)
 }
 
 // elimination is the goal coefficient*x + rest, which is least at x's upper or lower bound.
@@ -204,28 +235,56 @@ func (p *prover) atFraction(e elimination, numerator poly, divisor int64) *condi
 
 // eliminate tries each bound on the atom. A test passes if any of them shows the goal.
 func (p *prover) eliminate(e elimination) *condition {
-	c, guarded := p.byFacts(e, false)
-	if c != met {
-		c = p.simplest(either(c, p.byDefinition(e)))
+	// The cases of a choice multiply those of the next, so one bound for all of them is tried first.
+	if isChoice(e.x) && !e.upper && p.intervalOf(e.x).lo == 0 && p.at(e, number(0)) == met {
+		return met
+	}
+	c, found := p.byFacts(e, false)
+	// A loop's own test says all that an induction would.
+	if _, header := p.headerLoop(e.x); c != met && !found.whole && (c == nil || !header) {
+		d := p.byDefinition(e)
+		if d != nil && found.onlyIndirect && knowsPosition(e.x) {
+			c = nil
+		}
+		c = p.simplest(either(c, d))
 	}
 	// What other checks have shown only makes a test longer.
 	if c == nil {
 		c, _ = p.byFacts(e, true)
+		// Each of two numbers from memory may be anywhere in its buffer, yet close to the other.
+		if c = p.rough(c); c != met && p.betting && !e.rest.all(func(a *ir.Value) bool { return p.sourceOf(a) != fromData }) {
+			c = nil
+		}
 	}
 	if c == nil {
-		c = p.byInterval(e)
+		c = p.rough(p.byInterval(e))
 	}
-	if guarded && c != met {
+	if found.guarded && c != met {
 		return nil
 	}
 	return c
 }
 
-// byFacts uses what branches, or else checks, have shown. It also reports whether
-// a branch bounds the atom by something that cannot be tested ahead, in which
-// case a test of the other bounds might fail for sound programs.
-func (p *prover) byFacts(e elimination, ofChecks bool) (c *condition, guarded bool) {
+// findings says how well the facts suit a goal.
+type findings struct {
+	// A branch bounds the atom by something that cannot be tested ahead, so a test
+	// of the other bounds might fail for sound programs.
+	guarded bool
+	// A fact bounds a whole sum that the goal holds, as "x < w" does for a thread's position.
+	whole bool
+	// Every fact that served brought other varying atoms into the goal.
+	onlyIndirect bool
+}
+
+// byFacts uses what branches, or else checks, have shown.
+func (p *prover) byFacts(e elimination, ofChecks bool) (c *condition, found findings) {
+	found.onlyIndirect = true
+	outdone := false // the fact before was a closer form of this one
 	for _, f := range p.relevantFacts(e.x, ofChecks) {
+		if outdone {
+			outdone = f.tight
+			continue
+		}
 		factor, rest, ok := f.split(e.x)
 		older := rest.all(func(a *ir.Value) bool { return p.isTestable(a) || p.rank(a) < p.rank(e.x) })
 		if !ok || !older || !factor.isConst() || (factor.constant < 0) != e.upper || !finite(factor.constant) {
@@ -235,15 +294,25 @@ func (p *prover) byFacts(e elimination, ofChecks bool) (c *condition, guarded bo
 			rest = number(0).minus(rest)
 		}
 		d := p.atFraction(e, rest, max(factor.constant, -factor.constant))
+		if f.hypothesis && d != met {
+			continue
+		}
 		if d != nil && ofChecks {
 			f.check.Int = reliedOn
 		}
-		guarded = guarded || d == nil && !rest.all(p.isTestable)
-		if c = either(c, d); c == met || d != nil && f.tight {
+		direct := rest.all(p.isTestable)
+		found.guarded = found.guarded || d == nil && !direct
+		if d != nil {
+			cancels := !direct && e.coefficient.times(rest).plus(e.rest).all(func(a *ir.Value) bool {
+				return p.isTestable(a) || rest.all(func(b *ir.Value) bool { return a != b })
+			})
+			found.whole, found.onlyIndirect = found.whole || cancels, found.onlyIndirect && !direct && !cancels
+		}
+		if c, outdone = either(c, d), d != nil && f.tight; c == met {
 			break
 		}
 	}
-	return c, guarded
+	return c, found
 }
 
 // simplest drops the parts of c that make no difference beside another part.
@@ -251,12 +320,9 @@ func (p *prover) simplest(c *condition) *condition {
 	if c == nil || c.parts == nil {
 		return c
 	}
-	implies := func(x, y *condition) bool {
-		return x.parts == nil && y.parts == nil && y.leaf.minus(x.leaf).bounds(p.intervalOf).lo >= 0
-	}
-	needless := implies
+	needless := p.implies
 	if c.every {
-		needless = func(x, y *condition) bool { return implies(y, x) }
+		needless = func(x, y *condition) bool { return p.implies(y, x) }
 	}
 	var parts []*condition
 	for _, part := range c.parts {
@@ -270,6 +336,21 @@ func (p *prover) simplest(c *condition) *condition {
 	return &condition{parts: parts, every: c.every}
 }
 
+// implies reports whether y plainly holds wherever x does.
+func (p *prover) implies(x, y *condition) bool {
+	switch {
+	case y.parts != nil && y.every:
+		return !slices.ContainsFunc(y.parts, func(part *condition) bool { return !p.implies(x, part) })
+	case x.parts != nil && !x.every:
+		return !slices.ContainsFunc(x.parts, func(part *condition) bool { return !p.implies(part, y) })
+	case y.parts != nil && slices.ContainsFunc(y.parts, func(part *condition) bool { return p.implies(x, part) }):
+		return true
+	case x.parts != nil:
+		return slices.ContainsFunc(x.parts, func(part *condition) bool { return p.implies(part, y) })
+	}
+	return y.parts == nil && y.leaf.minus(x.leaf).bounds(p.intervalOf).lo >= 0
+}
+
 func (p *prover) byInterval(e elimination) *condition {
 	const near = 1024
 	bound := p.intervalOf(e.x).lo
@@ -277,7 +358,7 @@ func (p *prover) byInterval(e elimination) *condition {
 		bound = p.intervalOf(e.x).hi
 	}
 	// The width of a type says nothing of the data: few byte indexes are into 256 elements.
-	ofType := e.upper && (e.x.Op == ir.OpZExt || e.x.Op == ir.OpNarrow || e.x.Effect() != ir.Pure)
+	ofType := e.upper && (e.x.Op == ir.OpZExt || e.x.Op == ir.OpNarrow || e.x.Effect() != ir.Pure || isChoice(e.x))
 	if !finite(bound) || p.testable != nil && (ofType || bound < -near || bound > near) {
 		return nil
 	}

@@ -40,6 +40,14 @@ func (c *condition) split(every bool) []*condition {
 	return []*condition{c}
 }
 
+// alternatives returns the ways in which c can be met.
+func (c *condition) alternatives() []*condition {
+	if c == nil {
+		return nil
+	}
+	return c.split(false)
+}
+
 // join flattens, and keeps one of any two leaves that differ only by a constant.
 func join(c, d *condition, every bool) *condition {
 	parts := slices.Clone(c.split(every))

@@ -9,12 +9,16 @@ import (
 // fact says that a polynomial is at least 0.
 type fact struct {
 	poly
-	check *ir.Value // the check that showed it, or nil for a branch
-	tight bool      // no other fact bounds its newest atom better
+	check      *ir.Value // the check that showed it, or nil for a branch
+	hypothesis bool      // assumed for an induction
+	tight      bool      // a closer form of the fact before it
 }
 
 // eachValue visits every value with p knowing what holds just before it.
-func (p *prover) eachValue(visit func(*ir.Value)) {
+func (p *prover) eachValue(visit func(*ir.Value)) { p.walk(visit, func(*ir.Block) {}) }
+
+// walk is eachValue, which also calls leave at the end of each block.
+func (p *prover) walk(visit func(*ir.Value), leave func(*ir.Block)) {
 	var walk func(b *ir.Block)
 	walk = func(b *ir.Block) {
 		known := len(p.facts)
@@ -28,6 +32,7 @@ func (p *prover) eachValue(visit func(*ir.Value)) {
 				p.learn(v.Args[0], true, v)
 			}
 		}
+		leave(b)
 		for _, child := range p.nest.Children(b) {
 			walk(child)
 		}
@@ -48,31 +53,81 @@ func (p *prover) learnEdge(from, to *ir.Block) {
 	}
 	p.learn(from.Cond, from.Succs[0] == to, nil)
 	if l := p.nest.LoopOf(from); l != nil && l.Header == from && l.Contains(to) {
-		p.learnLastStep(p.counterOf(loop{l}))
+		p.learnRunning(loop{l})
 	}
 }
 
-// learnLastStep bounds a counter with a long step by the last value that it really takes.
-func (p *prover) learnLastStep(c *counter) {
-	if c == nil || p.Level < Fast || c.test.down || !c.step.IsConst() || c.step.Int == 1 {
+// learnRunning learns what follows from being in a loop's body.
+func (p *prover) learnRunning(l loop) {
+	if l.isRange() {
+		for _, extent := range l.Header.Cond.Args[0].Args {
+			p.addFact(fact{poly: p.exact(extent).with(-1)})
+		}
+		return
+	}
+	c := p.counterOf(l)
+	if c == nil {
 		return
 	}
 	init := p.exact(c.init)
 	room := p.exact(c.limit).minus(init)
+	if c.test.down {
+		room = number(0).minus(room)
+	}
 	if !c.test.inclusive {
 		room = room.with(-1)
 	}
-	if steps, ok := p.launchQuotient(room, number(c.step.Int)); ok {
-		p.facts = append(p.facts, fact{poly: init.plus(steps.times(number(c.step.Int))).minus(atom(c.phi)), tight: true})
+	if room.all(p.onHost) {
+		p.addFact(fact{poly: room})
+	}
+	// A counter with a long step is bounded by the last value that it really takes.
+	if step := p.exact(c.step); !c.test.down && !c.step.Is(1) {
+		if steps, ok := p.launchQuotient(room, step); ok {
+			p.addFact(fact{poly: init.plus(steps.times(step)).minus(atom(c.phi)), tight: true})
+		}
+	}
+}
+
+// addFact adds f and, if its varying part skips numbers, the closer bound that follows.
+func (p *prover) addFact(f fact) {
+	if f.tooBig || f.isConst() {
+		return
+	}
+	p.facts = append(p.facts, f)
+	fixed, varying := number(f.constant), poly{}
+	for _, t := range f.terms {
+		if slices.ContainsFunc(t.atoms(), func(v *ir.Value) bool { return !p.onHost(v) }) {
+			varying.terms = append(varying.terms, t)
+		} else {
+			fixed.terms = append(fixed.terms, t)
+		}
+	}
+	// An index below n says that n is not 0.
+	if most := varying.bounds(p.intervalOf).hi; !f.tight && f.check == nil && !varying.isConst() && len(fixed.terms) == 1 && most == 0 && fixed.bounds(p.intervalOf).lo < 0 &&
+		!slices.ContainsFunc(p.facts, func(known fact) bool {
+			return known.constant == fixed.constant && slices.Equal(known.terms, fixed.terms)
+		}) {
+		p.facts = slices.Insert(p.facts, len(p.facts)-1, fact{poly: fixed})
+	}
+	r := p.residueOf(varying, 0)
+	if f.tight || r.modulus < 2 {
+		return
+	}
+	// varying is remainder + modulus*k, so k is at least -(fixed+remainder)/modulus, rounded up.
+	whole := fixed.with(r.remainder)
+	if excess := p.residueOf(whole, 0); excess.modulus%r.modulus == 0 {
+		f.poly = f.with(-newResidue(r.modulus, excess.remainder).remainder)
+		p.facts[len(p.facts)-1] = f
+	} else if k, ok := p.launchQuotient(whole, number(r.modulus)); ok {
+		f.poly, f.tight = varying.with(-r.remainder).plus(k.times(number(r.modulus))), true
+		p.addFact(f)
 	}
 }
 
 func (p *prover) learn(cond *ir.Value, holds bool, check *ir.Value) {
-	add := func(q poly) {
-		if !q.tooBig && !q.isConst() {
-			p.facts = append(p.facts, fact{poly: q, check: check})
-		}
-	}
+	defer func(learning bool) { p.learning = learning }(p.learning)
+	p.learning = true
+	add := func(q poly) { p.addFact(fact{poly: q, check: check}) }
 	op := cond.Op
 	switch {
 	case op == ir.OpAnd && holds, op == ir.OpOr && !holds:
@@ -96,13 +151,13 @@ func (p *prover) learn(cond *ir.Value, holds bool, check *ir.Value) {
 		add(gap)
 		add(x.minus(y))
 	case ir.OpNe:
-		if p.always(gap) {
+		if p.quickly(gap) {
 			add(gap.with(-1))
-		} else if p.always(x.minus(y)) {
+		} else if p.quickly(x.minus(y)) {
 			add(x.minus(y).with(-1))
 		}
 	case ir.OpULt, ir.OpULe:
-		if !p.always(y) {
+		if !p.quickly(y) {
 			return
 		}
 		add(x)

@@ -129,8 +129,6 @@ func (b *builder) simplifyArithmetic(op ir.Op, x, y *ir.Value) *ir.Value {
 	return nil
 }
 
-var unsignedForms = map[ir.Op]ir.Op{ir.OpSDiv: ir.OpUDiv, ir.OpSRem: ir.OpURem}
-
 var negations = map[ir.Op]ir.Op{
 	ir.OpEq: ir.OpNe, ir.OpNe: ir.OpEq, ir.OpFEq: ir.OpFNe, ir.OpFNe: ir.OpFEq,
 	ir.OpSLt: ir.OpSLe, ir.OpSLe: ir.OpSLt, ir.OpULt: ir.OpULe, ir.OpULe: ir.OpULt,

@@ -6,57 +6,106 @@ import (
 	"github.com/gouda-gpu/gouda/internal/compiler/ir"
 )
 
-// maxSpecialisedValues bounds the kernels that get several variants. The driver
-// compiles them all at the first launch, which for a huge kernel takes seconds each.
-const maxSpecialisedValues = 5000
+// maxBettingValues bounds the kernels that get variants with bets. A larger one
+// has its indexes checked, and so half as many variants to generate and store.
+const maxBettingValues = 20000
 
-// Variants compiles f at each level that is worth its code, best first. The
+// Name is what profilers and explanations call the variant.
+func (k *Variant) Name() string {
+	switch {
+	case k.ragged:
+		return k.Level.String() + "-ragged"
+	case !k.Checked:
+		return k.Level.String()
+	case k.Level == Fast:
+		return "checked"
+	}
+	return k.Level.String() + "-checked"
+}
+
+// Variants compiles f in each way that is worth its code, best first. The
 // last assumes nothing. observe may be nil.
 func Variants(f *ir.Func, traits Traits, optimise bool, observe Observer) ([]*Variant, error) {
+	var err error
+	compiled := func(v *Variant) *Variant {
+		if err == nil {
+			err = v.compile(observe)
+		}
+		return v
+	}
+	at := func(level Level, checked bool) *Variant {
+		v := newVariant(f.Clone(), traits, level)
+		v.Checked = checked
+		return compiled(v)
+	}
 	if !optimise {
-		v, err := compile(f, traits, Plain, observe)
-		return []*Variant{v}, err
+		plain := at(Plain, false)
+		return []*Variant{plain}, err
 	}
-	var variants []*Variant
-	var fast *Variant
-	last := Wide
-	if len(f.Slices) == 0 || f.NumValues() > maxSpecialisedValues {
-		last = General // with no buffers there is nothing to assume
+	general := at(General, false)
+	if len(f.Slices) == 0 {
+		return []*Variant{general}, err // with no buffers there is nothing to assume
 	}
-	for level := General; level <= last; level++ {
-		if level == Aligned && !fast.missedVectors || level == Wide && !traits.hasRange {
-			continue
-		}
-		v, err := compile(f, traits, level, observe)
-		if err != nil {
-			return nil, err
-		}
-		if level == Fast {
-			fast = v
-		}
-		if level == General || level == Fast && v.improvesOn(variants[0]) || level == Aligned || v.widened {
-			variants = slices.Insert(variants, 0, v)
+	huge := f.NumValues() > maxBettingValues
+	fast := at(Fast, huge)
+	var vectors []*Variant
+	if traits.hasRange {
+		if wide := at(Wide, huge); wide.widened {
+			vectors = append(vectors, wide)
 		}
 	}
-	return variants, nil
+	if fast.missedVectors {
+		vectors = append(vectors, at(Aligned, huge))
+	}
+	// A launch that loses a bet keeps its vectors, if it has the alignment, and all else that its level gives.
+	variants := slices.Clone(vectors)
+	if len(vectors) > 0 && vectors[0].alignedRows {
+		ragged := newVariant(f.Clone(), traits, vectors[0].Level)
+		ragged.Checked, ragged.ragged = huge, true
+		variants = slices.Insert(variants, 1, compiled(ragged))
+	}
+	if fast.improvesOn(general) {
+		variants = append(variants, fast)
+	}
+	for _, v := range vectors {
+		if !v.bets {
+			break
+		}
+		if checked := at(v.Level, true); checked.widened == v.widened && checked.alignedVectors {
+			variants = append(variants, checked)
+			break
+		}
+	}
+	if fast.bets {
+		if checked := at(Fast, true); checked.improvesOn(general) {
+			variants = append(variants, checked)
+		}
+	}
+	return append(variants, general), err
 }
 
 func (k *Variant) improvesOn(other *Variant) bool {
-	values, checks, readOnly := k.census()
-	otherValues, otherChecks, otherReadOnly := other.census()
-	return k.Cover != nil || checks < otherChecks || readOnly > otherReadOnly || values < otherValues*9/10
+	own, others := k.census(), other.census()
+	return k.Cover != nil || own.checks < others.checks || own.readOnly > others.readOnly || own.wide < others.wide
 }
 
-// census counts the values, the checks and the loads that the assembler may move freely.
-func (k *Variant) census() (values, checks, readOnly int) {
+// census counts what makes one variant slower than another.
+type census struct {
+	checks   int
+	readOnly int // loads that the assembler may move freely
+	wide     int // arithmetic in 64 bits
+}
+
+func (k *Variant) census() (c census) {
 	for v := range k.Values {
-		values++
-		if v.Op == ir.OpCheck {
-			checks++
-		}
-		if v.ReadOnly {
-			readOnly++
+		switch {
+		case v.Op == ir.OpCheck:
+			c.checks++
+		case v.ReadOnly:
+			c.readOnly++
+		case (v.Op.IsInteger() || v.Op.IsCompare()) && v.Args[0].Type == ir.I64:
+			c.wide++
 		}
 	}
-	return values, checks, readOnly
+	return c
 }

@@ -56,7 +56,7 @@ func uncheckedGather(t kernel.Thread, dst, src, index []int32) {
 //
 // want general 3 call
 // want general 4 nounroll
-// want general 8+ fma
+// want general 4+ fma
 // want fast 0 call
 // want wide 0 call
 // want wide 5+ ld.global.nc.v4.f32
@@ -258,7 +258,7 @@ func portedProduct(t kernel.Thread, c, a, b []float32, n, depth int32) {
 
 // Loads that stand behind no branch can be merged.
 //
-// want aligned 4 ld.global.nc.v4.f32
+// want aligned 5 ld.global.nc.v4.f32
 //
 //gouda:kernel
 func countPositive(t kernel.Thread, count []int32, x []float32) {

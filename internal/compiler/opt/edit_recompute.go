@@ -1,0 +1,30 @@
+package opt
+
+import (
+	"slices"
+
+	"github.com/gouda-gpu/gouda/internal/compiler/ir"
+)
+
+// maxOperandDepth bounds the search through the arithmetic behind an address.
+const maxOperandDepth = 6
+
+// followsFrom reports whether arithmetic that cannot trap gives v from known values.
+func followsFrom(v *ir.Value, known func(*ir.Value) bool, depth int) bool {
+	return known(v) || depth > 0 && v.Floats() && v.Type != ir.Tuple && !canTrap(v) &&
+		!slices.ContainsFunc(v.Args, func(arg *ir.Value) bool { return !followsFrom(arg, known, depth-1) })
+}
+
+// recompute replaces an operand that followsFrom known values by a copy, and appends
+// the new values, which are in no block yet, to a list.
+func recompute(list []*ir.Value, operand **ir.Value, known func(*ir.Value) bool) []*ir.Value {
+	if known(*operand) {
+		return list
+	}
+	c := (*operand).Block.Func.Duplicate(*operand)
+	for i := range c.Args {
+		list = recompute(list, &c.Args[i], known)
+	}
+	*operand = c
+	return append(list, c)
+}

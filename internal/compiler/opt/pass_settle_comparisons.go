@@ -1,0 +1,146 @@
+package opt
+
+import "github.com/gouda-gpu/gouda/internal/compiler/ir"
+
+// settleComparisons replaces what the branches before it have decided: a comparison, a
+// min or max, or a difference whose terms cancel. It also tells divisions that their
+// operands are not negative.
+func settleComparisons(k *Variant) {
+	p := newProver(k)
+	p.budget = quickSteps
+	edits := map[*ir.Value]func(*builder) *ir.Value{}
+	branches := map[*ir.Block]*ir.Value{}
+	p.walk(func(v *ir.Value) {
+		if edit := p.simpler(v); edit != nil {
+			edits[v] = edit
+		}
+	}, func(b *ir.Block) {
+		if b.Cond != nil && b.Cond.Block != b {
+			branches[b] = p.outcome(b.Cond, endOf(b))
+		}
+	})
+	for b, outcome := range branches {
+		if outcome != nil {
+			b.Cond = outcome
+		}
+	}
+	rewriteAll(k.Func, func(b *builder, v *ir.Value) *ir.Value {
+		if edit := edits[v]; edit != nil {
+			return edit(b)
+		}
+		return nil
+	})
+	Simplify(k.Func)
+}
+
+func (p *prover) simpler(v *ir.Value) func(*builder) *ir.Value {
+	// The launcher computes such a value whichever way the branches would go.
+	if p.ofLaunch(v) {
+		defer func(facts []fact) { p.facts = facts }(p.facts)
+		p.facts = nil
+	}
+	become := func(w *ir.Value) func(*builder) *ir.Value {
+		return func(*builder) *ir.Value { return w.Resolve() }
+	}
+	natural := func(i int) bool { return p.operandInterval(v, i).lo >= 0 || p.quickly(p.exact(v.Args[i])) }
+	switch v.Op {
+	case ir.OpSMin, ir.OpSMax:
+		for i, x := range v.Args {
+			if gap := p.exact(x).minus(p.exact(v.Args[1-i])); v.Op == ir.OpSMax && p.quickly(gap) || v.Op == ir.OpSMin && p.quickly(number(0).minus(gap)) {
+				return become(x)
+			}
+		}
+	case ir.OpSDiv, ir.OpSRem:
+		if natural(0) && natural(1) {
+			if edit := p.withoutCarry(v); edit != nil {
+				return edit
+			}
+			return func(b *builder) *ir.Value { return b.binary(unsignedTwins[v.Op], v.Args[0], v.Args[1]) }
+		}
+	case ir.OpSShr:
+		return p.withoutCarry(v)
+	case ir.OpUDiv, ir.OpUShr, ir.OpURem, ir.OpAnd:
+		return p.withoutCarry(v)
+	case ir.OpSub:
+		if q := p.wrapped(v); v.Type == ir.I64 && (q.isConst() || len(q.terms) == 1 && q.terms[0].factor > 0 && len(q.terms[0].atoms()) == 1) {
+			return func(b *builder) *ir.Value { return b.compute(q) }
+		}
+	default:
+		if !p.ofLaunch(v) {
+			if outcome := p.outcome(v, p.siteOf(v)); outcome != nil {
+				return become(outcome)
+			}
+		}
+	}
+	return nil
+}
+
+// withoutCarry simplifies the quotient or remainder of a multiple plus a constant, such as (4*i+3)/2.
+func (p *prover) withoutCarry(v *ir.Value) func(*builder) *ir.Value {
+	_, divisor, divides := quotient(v)
+	if by := v.Args[1]; !divides && by.IsConst() && v.Op.Class() == ir.Division {
+		divisor = by.Int
+	} else if !divides && v.Op == ir.OpAnd && by.IsConst() && by.Int&(by.Int+1) == 0 {
+		divisor = by.Int + 1
+	} else if !divides {
+		return nil
+	}
+	if v.Type != ir.I64 || divisor < 2 || p.operandInterval(v, 0).lo < 0 {
+		return nil
+	}
+	x := p.exact(v.Args[0])
+	remainder := (x.constant%divisor + divisor) % divisor
+	if q, whole := x.with(-remainder).over(divisor); whole && divides {
+		return func(b *builder) *ir.Value { return b.compute(q) }
+	} else if whole {
+		return func(b *builder) *ir.Value { return b.Const(ir.I64, remainder) }
+	}
+	// What is less than a common factor of the sum and the divisor carries into neither.
+	base, c := plusConst(v.Args[0])
+	factor := gcd(divisor, 1<<min(p.trailingZeros(base, 0), 30))
+	if c <= 0 || c%factor == 0 {
+		return nil
+	}
+	return func(b *builder) *ir.Value {
+		result := b.binary(v.Op, b.withConst(ir.OpAdd, base.Resolve(), c-c%factor), v.Args[1])
+		if divides {
+			return result
+		}
+		return b.withConst(ir.OpAdd, result, c%factor)
+	}
+}
+
+// outcome returns the constant that a comparison is at a site, or nil.
+func (p *prover) outcome(cond *ir.Value, at site) *ir.Value {
+	if !cond.ComparesIntegers() {
+		return nil
+	}
+	x, y := cond.Args[0], cond.Args[1]
+	switch {
+	case p.holds(comparison{cond.Op, x, y}, at):
+		return p.Bool(true)
+	case p.holds(comparison{negations[cond.Op], y, x}, at):
+		return p.Bool(false)
+	}
+	return nil
+}
+
+func (p *prover) holds(c comparison, at site) bool {
+	x, y := p.intervalAt(c.left, at), p.intervalAt(c.right, at)
+	atLeast := func(gap int64) bool {
+		return y.plus(x.negated()).lo >= gap || p.quickly(p.exact(c.right).minus(p.exact(c.left)).with(-gap))
+	}
+	switch c.op {
+	case ir.OpEq:
+		return x.lo == x.hi && finite(x.lo) && x == y
+	case ir.OpNe:
+		return atLeast(1) || p.holds(comparison{ir.OpSLt, c.right, c.left}, at)
+	case ir.OpSLt:
+		return atLeast(1)
+	case ir.OpSLe:
+		return atLeast(0)
+	case ir.OpULt:
+		return x.lo >= 0 && atLeast(1)
+	}
+	return x.lo >= 0 && atLeast(0)
+}
