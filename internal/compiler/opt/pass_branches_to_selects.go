@@ -6,15 +6,19 @@ import (
 	"github.com/gouda-gpu/gouda/internal/compiler/ir"
 )
 
-// maxSpeculated bounds the values computed needlessly to avoid one branch.
-const maxSpeculated = 6
+// These bound the values computed needlessly to avoid one branch. Lanes in step gain more from its going.
+const maxSpeculated, maxSpeculatedInLanes = 8, 24
 
 // branchesToSelects replaces an if whose arms only compute a little by selects.
 func branchesToSelects(k *Variant) {
+	limit := maxSpeculated
+	if k.Level == Wide {
+		limit = maxSpeculatedInLanes
+	}
 	for changed := true; changed; {
 		changed = false
 		for _, b := range slices.Backward(k.Blocks) {
-			changed = flattenBranch(b) || changed
+			changed = flattenBranch(b, limit) || changed
 		}
 		if changed {
 			Simplify(k.Func)
@@ -22,7 +26,7 @@ func branchesToSelects(k *Variant) {
 	}
 }
 
-func flattenBranch(b *ir.Block) bool {
+func flattenBranch(b *ir.Block, limit int) bool {
 	if b.Cond == nil || b.Cond.Op == ir.OpRangeNext {
 		return false
 	}
@@ -36,7 +40,7 @@ func flattenBranch(b *ir.Block) bool {
 		}
 	}
 	join := joins[0]
-	if join != joins[1] || join == b || len(speculated) > maxSpeculated || slices.ContainsFunc(speculated, func(v *ir.Value) bool { return !isCheap(v) }) {
+	if join != joins[1] || join == b || len(speculated) > limit || slices.ContainsFunc(speculated, func(v *ir.Value) bool { return !isCheap(v) }) {
 		return false
 	}
 	for _, v := range speculated {

@@ -55,6 +55,9 @@ func (p *prover) simpler(v *ir.Value) func(*builder) *ir.Value {
 			if edit := p.withoutCarry(v); edit != nil {
 				return edit
 			}
+			if edit := p.withoutDivision(v); edit != nil {
+				return edit
+			}
 			return func(b *builder) *ir.Value { return b.binary(unsignedTwins[v.Op], v.Args[0], v.Args[1]) }
 		}
 	case ir.OpSShr:
@@ -73,6 +76,28 @@ func (p *prover) simpler(v *ir.Value) func(*builder) *ir.Value {
 		}
 	}
 	return nil
+}
+
+// withoutDivision simplifies a remainder that wraps round at most once, such as (x-1+w)%w.
+func (p *prover) withoutDivision(v *ir.Value) func(*builder) *ir.Value {
+	if v.Op != ir.OpSRem || v.Args[1].IsConst() {
+		return nil
+	}
+	x, n := p.exact(v.Args[0]), p.exact(v.Args[1])
+	past := p.quickly(x.minus(n))
+	if past {
+		x = x.minus(n)
+	}
+	if !p.quickly(n.plus(n).minus(x).with(-1)) {
+		return nil
+	}
+	return func(b *builder) *ir.Value {
+		x, n := v.Args[0], v.Args[1]
+		if past {
+			x = b.binary(ir.OpSub, x, n)
+		}
+		return b.choose(b.binary(ir.OpSLt, x, n), x, b.binary(ir.OpSub, x, n))
+	}
 }
 
 // withoutCarry simplifies the quotient or remainder of a multiple plus a constant, such as (4*i+3)/2.

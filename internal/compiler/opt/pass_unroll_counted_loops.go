@@ -102,7 +102,12 @@ func (a *analysis) earlierLimit(l loop, c *counter, iterations int) *ir.Value {
 	if a.limitMayBeExtreme(c) {
 		limit = b.binary(ir.OpSMax, limit, b.withConst(ir.OpAdd, span, minusInfinity))
 	}
-	return b.binary(ir.OpSub, limit, span)
+	limit = b.binary(ir.OpSub, limit, span)
+	// A limit that is not negative lets 32 bits hold a counter's long last step.
+	if !c.step.IsConst() && !c.test.inclusive && !c.test.down && a.intervalOf(c.init).lo >= 0 {
+		return b.withConst(ir.OpSMax, limit, 0)
+	}
+	return limit
 }
 
 // limitMayBeExtreme reports whether taking some steps off a counter's limit may wrap.

@@ -54,7 +54,9 @@ func versionEach(k *Variant, wanted func(loop) bool) {
 		}
 		testable := func(a *ir.Value) bool {
 			if a.Block == p.scratch {
-				return p.onHost(a) && !canTrap(a)
+				return p.onHost(a) && followsFrom(a, func(v *ir.Value) bool {
+					return v.Block == nil || v.Block != p.scratch && p.nest.Dominates(v.Block, ver.preheader())
+				}, maxOperandDepth)
 			}
 			// Threads that meet in the loop must all run the same copy.
 			return ver.invariant(a) && (!ver.meets || sameInBlock(a, maxUniformDepth))

@@ -178,8 +178,9 @@ func (p *lanePlan) lanesAreIndependent(origins ir.Origins) bool {
 		}
 		accesses = append(accesses, v)
 	}
-	if len(atomics) > 1 && !p.a.traits.Elastic {
-		return false
+	// Any two elements of an elastic kernel may be in different threads, so neither can rely on the other.
+	if p.a.traits.Elastic || len(atomics) > 1 {
+		return p.a.traits.Elastic
 	}
 	for _, write := range accesses {
 		if isLoad(write) {

@@ -17,6 +17,7 @@ type prover struct {
 	testable      func(*ir.Value) bool // nil when nothing may be left to test
 	steps, budget int
 	learning      bool // a fact is being learnt, which is not worth an induction
+	reversing     bool // a fact has brought a newer atom into the goal
 	assumedSign   bool // a condition asks that some factor has the usual sign
 	seekingMaxima int  // searches for a maximum that are under way
 	betting       bool // conditions become guards
@@ -287,13 +288,23 @@ func (p *prover) byFacts(e elimination, ofChecks bool) (c *condition, found find
 		}
 		factor, rest, ok := f.split(e.x)
 		older := rest.all(func(a *ir.Value) bool { return p.isTestable(a) || p.rank(a) < p.rank(e.x) })
-		if !ok || !older || !factor.isConst() || (factor.constant < 0) != e.upper || !finite(factor.constant) {
+		// A newer atom undoes the order of the search, so a fact may bring one in only once.
+		if !older && (ofChecks || len(rest.terms) > 1 || p.reversing) {
+			continue
+		}
+		if !ok || !factor.isConst() || (factor.constant < 0) != e.upper || !finite(factor.constant) {
 			continue
 		}
 		if !e.upper {
 			rest = number(0).minus(rest)
 		}
+		reversing := p.reversing
+		p.reversing = reversing || !older
 		d := p.atFraction(e, rest, max(factor.constant, -factor.constant))
+		if p.reversing = reversing; d != met && !older {
+			c, found.onlyIndirect = either(c, d), false
+			continue
+		}
 		if f.hypothesis && d != met {
 			continue
 		}

@@ -2,7 +2,9 @@ package opt
 
 import (
 	"fmt"
+	"maps"
 	"math/bits"
+	"slices"
 
 	"github.com/gouda-gpu/gouda/internal/compiler/ir"
 )
@@ -250,14 +252,32 @@ func maximumIn(leaf poly, standIn *ir.Value) []poly {
 
 // launchQuotient returns an atom for a division that only the launcher does.
 func (p *prover) launchQuotient(dividend, divisor poly) (poly, bool) {
-	if !dividend.all(p.onHost) || !divisor.all(p.onHost) || !dividend.bounds(p.intervalOf).fits(ir.I64) || !divisor.bounds(p.intervalOf).fits(ir.I64) {
+	if !dividend.all(p.onHost) || !divisor.all(p.onHost) {
 		return poly{}, false
 	}
 	key := fmt.Sprint(dividend.shape(), "+", dividend.constant, "/", divisor.shape(), "+", divisor.constant)
 	if p.quotients[key] == nil {
-		b := atEnd(p.scratch)
-		p.quotients[key] = b.binary(ir.OpSDiv, b.compute(dividend), b.compute(divisor))
+		x, y := p.launchValue(dividend), p.launchValue(divisor)
+		if x == nil || y == nil {
+			return poly{}, false
+		}
+		p.quotients[key] = atEnd(p.scratch).binary(ir.OpSDiv, x, y)
 	}
 	q := p.exact(p.quotients[key])
 	return q, q.all(p.onHost)
+}
+
+// launchValue returns a value that equals q, or nil if computing it might overflow.
+func (p *prover) launchValue(q poly) *ir.Value {
+	b := atEnd(p.scratch)
+	if q.bounds(p.intervalOf).fits(ir.I64) {
+		return b.compute(q)
+	}
+	// A product of many sizes may be one that the launcher has promised to be small.
+	for _, v := range slices.SortedFunc(maps.Keys(p.evaluatedExactly), byID) {
+		if rest := q.minus(p.wrapped(v)); v.Op != ir.OpInvalid && v.Op != ir.OpCopy && rest.isConst() && max(rest.constant, -rest.constant) <= maxSmall {
+			return b.withConst(ir.OpAdd, v, rest.constant)
+		}
+	}
+	return nil
 }

@@ -81,12 +81,22 @@ func (p *prover) mayBeSkipped(check *ir.Value) bool {
 				return true
 			}
 		case fromBits:
-			if offset && branch.Op != ir.OpSLt && branch.Op != ir.OpSLe || len(index.terms) > 1 && !p.spansBox(index) {
+			if (offset || !p.spansBox(index)) && !p.boundsPartOf(branch, index) {
 				return true
 			}
 		}
 	}
 	return false
+}
+
+// boundsPartOf reports whether a branch is an inequality whose bits of positions are all in the index too.
+func (p *prover) boundsPartOf(branch *ir.Value, index poly) bool {
+	if branch.Op != ir.OpSLt && branch.Op != ir.OpSLe {
+		return false
+	}
+	return p.wrapped(branch.Args[0]).minus(p.wrapped(branch.Args[1])).all(func(v *ir.Value) bool {
+		return p.sourceOf(v) == fromPositions || !index.all(func(w *ir.Value) bool { return w != v })
+	})
 }
 
 // source is what a value is made from, in rising order of how little the prover can say of it.
