@@ -36,7 +36,7 @@ func TestLaunchesTakeTheBestVariantThatIsSafe(t *testing.T) {
 		{"product", "odd", "fast", line, []any{ramp(49), ramp(49), ramp(49), 7}},
 		{"product", "negative", "general", line, []any{ramp(4), ramp(4), ramp(4), -2}},
 		{"interior", "exact", "wide", line, []any{ramp(96), ramp(96), 16, 6}},
-		{"clampedByIf", "exact", "fast", line, []any{ramp(9), ramp(9)}},
+		{"clampedByIf", "exact", "wide", line, []any{ramp(9), ramp(9)}},
 		{"flatTranspose", "exact", "fast", line, []any{ramp(15), ramp(15), 5, 3}},
 		{"rowSlices", "exact", "fast", line, []any{make([]int32, 3), make([]int32, 15), 5}},
 		{"portedProduct", "exact", "fast", square, []any{ramp(49), ramp(133), ramp(133), int32(7), int32(19)}},

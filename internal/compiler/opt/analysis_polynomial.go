@@ -226,7 +226,11 @@ func (b *builder) compute(p poly) *ir.Value {
 		for _, a := range t.atoms() {
 			product = b.binary(ir.OpMul, product, b.resize(a.Resolve(), ir.I64))
 		}
-		sum = b.binary(ir.OpAdd, sum, b.withConst(ir.OpMul, product, t.factor))
+		if t.factor < 0 && !sum.Is(0) {
+			sum = b.binary(ir.OpSub, sum, b.withConst(ir.OpMul, product, -t.factor))
+		} else {
+			sum = b.binary(ir.OpAdd, sum, b.withConst(ir.OpMul, product, t.factor))
+		}
 	}
 	return b.withConst(ir.OpAdd, sum, p.constant)
 }

@@ -123,6 +123,9 @@ func (n *narrowing) plan(v *ir.Value) {
 		forms = []form{{ir.OpSExt, interval{0, math.MaxInt32}}, unsigned}
 	}
 	for _, effort := range []effort{byIntervals, byProof, byBet} {
+		if effort == byBet && len(forms) > 1 {
+			forms[0], forms[1] = forms[1], forms[0] // the one with more room first
+		}
 		for _, f := range forms {
 			if n.operandsWithin(v, operands, f.holds, effort) {
 				if n.extensions[v] = f.extension; f.holds.lo == 0 && unsignedTwins[v.Op] != 0 {

@@ -1,9 +1,13 @@
 package opt
 
-import "github.com/gouda-gpu/gouda/internal/compiler/ir"
+import (
+	"slices"
+
+	"github.com/gouda-gpu/gouda/internal/compiler/ir"
+)
 
 // settleComparisons replaces what the branches before it have decided: a comparison, a
-// min or max, or a difference whose terms cancel. It also tells divisions that their
+// min or max, or a sum whose terms cancel. It also tells divisions that their
 // operands are not negative.
 func settleComparisons(k *Variant) {
 	p := newProver(k)
@@ -64,8 +68,9 @@ func (p *prover) simpler(v *ir.Value) func(*builder) *ir.Value {
 		return p.withoutCarry(v)
 	case ir.OpUDiv, ir.OpUShr, ir.OpURem, ir.OpAnd:
 		return p.withoutCarry(v)
-	case ir.OpSub:
-		if q := p.wrapped(v); v.Type == ir.I64 && (q.isConst() || len(q.terms) == 1 && q.terms[0].factor > 0 && len(q.terms[0].atoms()) == 1) {
+	case ir.OpAdd, ir.OpSub:
+		q, before := p.wrapped(v), len(p.wrapped(v.Args[0]).terms)+len(p.wrapped(v.Args[1]).terms)
+		if v.Type == ir.I64 && len(q.terms) <= min(before-2, 2) && !slices.ContainsFunc(q.terms, func(t term) bool { return len(t.atoms()) > 1 }) {
 			return func(b *builder) *ir.Value { return b.compute(q) }
 		}
 	default:

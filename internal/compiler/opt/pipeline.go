@@ -11,6 +11,7 @@ package opt
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/gouda-gpu/gouda/internal/abi"
 	"github.com/gouda-gpu/gouda/internal/compiler/ir"
@@ -137,8 +138,11 @@ func newVariant(f *ir.Func, traits Traits, level Level) *Variant {
 	return &Variant{Func: f, Level: level, traits: traits, assumed: map[*ir.Value]interval{}, multiples: map[*ir.Value]int64{}, evaluatedExactly: map[*ir.Value]bool{}}
 }
 
-// compile runs the passes of the variant's level.
-func (k *Variant) compile(observe Observer) error {
+// sharedPasses is how many passes come before the first that depends on the variant. They run once for all.
+var sharedPasses = slices.IndexFunc(passes, func(p pass) bool { return p.name == "mark-read-only" })
+
+// run runs those of the passes that belong to the variant's level.
+func (k *Variant) run(passes []pass, observe Observer) error {
 	for _, p := range passes {
 		if k.Level < p.from {
 			continue

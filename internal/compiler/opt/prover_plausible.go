@@ -75,6 +75,9 @@ func (p *prover) mayBeSkipped(check *ir.Value) bool {
 		if branch == nil || branch.Op == ir.OpRangeNext || p.ofLaunch(branch) {
 			continue
 		}
+		if l := (loop{p.nest.LoopOf(b.Preds[0])}); l.Loop != nil && l.Header == b.Preds[0] && p.counterOf(l) != nil {
+			continue
+		}
 		switch p.sourceOf(branch) {
 		case fromData:
 			if offset {
@@ -116,7 +119,7 @@ func (p *prover) sourceOf(v *ir.Value) source {
 	s := fromPositions
 	l, header := p.headerLoop(v)
 	switch class := v.Op.Class(); {
-	case v.Op == ir.OpRangeIndex, header && p.counterOf(l) != nil && p.counterOf(l).phi == v && p.sourceOf(v.Args[fromEntry]) != fromData:
+	case v.Op == ir.OpRangeIndex, header && p.counterOf(l) != nil && p.counterOf(l).phi == v:
 		return s
 	case v.Effect() != ir.Pure, v.Type.IsFloat(), v.Op == ir.OpExtract:
 		s = fromData

@@ -1,26 +1,39 @@
 package opt
 
-import "github.com/gouda-gpu/gouda/internal/compiler/ir"
+import (
+	"slices"
 
-// expression identifies what a pure value computes.
+	"github.com/gouda-gpu/gouda/internal/compiler/ir"
+)
+
+// expression identifies what a pure value computes. It has no pointers, which makes it quick to hash.
 type expression struct {
-	op       ir.Op
-	typ      ir.Type
-	args     [3]*ir.Value
 	int, len int64
-	template string
+	args     [3]int32 // IDs, plus 1
+	kind     int32    // the operation and the type, and which hand-written PTX
 }
 
-func expressionOf(v *ir.Value) (expression, bool) {
-	e := expression{op: v.Op, typ: v.Type, int: v.Int, len: v.Len}
-	if len(v.Args) > len(e.args) || v.Type == ir.Tuple || !v.Floats() && (v.Effect() != ir.Reads || !v.ReadOnly) {
+func (s *folder) expressionOf(v *ir.Value) (expression, bool) {
+	e := expression{int: v.Int, len: v.Len, kind: int32(v.Op)<<8 | int32(v.Type)}
+	if len(v.Args) > len(e.args) || v.Type == ir.Tuple || !v.Floats() && (v.Op != ir.OpLoad || !v.ReadOnly) {
 		return e, false
 	}
-	copy(e.args[:], v.Args)
+	for i, arg := range v.Args {
+		e.args[i] = int32(arg.ID) + 1
+	}
 	if v.Asm != nil {
-		e.template = v.Asm.Template
+		if !slices.Contains(s.templates, v.Asm.Template) {
+			s.templates = append(s.templates, v.Asm.Template)
+		}
+		e.kind |= int32(slices.Index(s.templates, v.Asm.Template)) << 16
 	}
 	return e, true
+}
+
+// instance is a value that computes some expression, and the index of the one before it, plus 1.
+type instance struct {
+	*ir.Value
+	previous int32
 }
 
 // outcome is a condition's value in the blocks that from dominates.
@@ -32,7 +45,9 @@ type outcome struct {
 type folder struct {
 	dom       *ir.Dom
 	block     *ir.Block
-	available map[expression][]*ir.Value
+	latest    map[expression]int32 // an index into instances, plus 1
+	instances []instance
+	templates []string
 	outcomes  map[*ir.Value][]outcome
 	changed   bool
 }
@@ -40,7 +55,12 @@ type folder struct {
 // fold simplifies each value, shares equal ones, and settles conditions that
 // a dominating branch or check has tested.
 func fold(f *ir.Func) bool {
-	s := &folder{dom: f.Dominators(), available: map[expression][]*ir.Value{}, outcomes: map[*ir.Value][]outcome{}}
+	size := 0
+	for _, b := range f.Blocks {
+		size += len(b.Values)
+	}
+	s := &folder{dom: f.Dominators(), latest: make(map[expression]int32, size), instances: make([]instance, 0, size),
+		outcomes: map[*ir.Value][]outcome{}}
 	for _, block := range s.dom.Order {
 		s.block = block
 		if cond, holds := entryCondition(block); cond != nil {
@@ -83,17 +103,18 @@ func (s *folder) value(b *builder, v *ir.Value) *ir.Value {
 }
 
 func (s *folder) share(v *ir.Value) *ir.Value {
-	e, ok := expressionOf(v)
+	e, ok := s.expressionOf(v)
 	if !ok {
 		return nil
 	}
-	candidates := s.available[e]
-	for i := len(candidates) - 1; i >= 0; i-- {
-		if c := candidates[i]; s.dom.Dominates(c.Block, s.block) {
+	latest := s.latest[e]
+	for i := latest; i > 0; i = s.instances[i-1].previous {
+		if c := s.instances[i-1].Value; s.dom.Dominates(c.Block, s.block) {
 			return c
 		}
 	}
-	s.available[e] = append(candidates, v)
+	s.instances = append(s.instances, instance{v, latest})
+	s.latest[e] = int32(len(s.instances))
 	return nil
 }
 

@@ -79,12 +79,15 @@ func (u *localUses) slots() (slots [][]access) {
 // promoteLocals moves into registers the parts of local variables that are
 // only loaded and stored at known offsets.
 func promoteLocals(f *ir.Func) bool {
-	users := f.Users()
+	var users [][]*ir.Value
 	usesOf := map[*ir.Object]*localUses{} // copies of a block share their objects
 	var locals []*localUses
 	for v := range f.Values {
 		if v.Op != ir.OpAlloca {
 			continue
+		}
+		if users == nil {
+			users = f.Users()
 		}
 		if usesOf[v.Object] == nil {
 			usesOf[v.Object] = &localUses{}

@@ -26,10 +26,16 @@ func (k *Variant) Name() string {
 // Variants compiles f in each way that is worth its code, best first. The
 // last assumes nothing. observe may be nil.
 func Variants(f *ir.Func, traits Traits, optimise bool, observe Observer) ([]*Variant, error) {
-	var err error
+	if !optimise {
+		plain := newVariant(f.Clone(), traits, Plain)
+		return []*Variant{plain}, plain.run(passes, observe)
+	}
+	start := newVariant(f.Clone(), traits, General)
+	err := start.run(passes[:sharedPasses], observe)
+	f = start.Clone()
 	compiled := func(v *Variant) *Variant {
 		if err == nil {
-			err = v.compile(observe)
+			err = v.run(passes[sharedPasses:], observe)
 		}
 		return v
 	}
@@ -37,10 +43,6 @@ func Variants(f *ir.Func, traits Traits, optimise bool, observe Observer) ([]*Va
 		v := newVariant(f.Clone(), traits, level)
 		v.Checked = checked
 		return compiled(v)
-	}
-	if !optimise {
-		plain := at(Plain, false)
-		return []*Variant{plain}, err
 	}
 	general := at(General, false)
 	if len(f.Slices) == 0 {
