@@ -242,7 +242,7 @@ func TestPinnedSourceIsTheCallersAgainOnReturn(t *testing.T) {
 
 func TestLargeCopiesAndFillsAreSharedAmongCoresExactly(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(5))
-	dev := must(cuda.Open("cpu"))
+	dev := try(cuda.Open("cpu")).must(t)
 	defer dev.Close()
 	type pixel [3]uint8
 	const side = 1301
@@ -250,10 +250,10 @@ func TestLargeCopiesAndFillsAreSharedAmongCoresExactly(t *testing.T) {
 	for i := range want {
 		want[i] = pixel{uint8(i), uint8(i >> 8), uint8(i >> 16)}
 	}
-	src, dst := must(cuda.Upload(s, want)), must(cuda.Make[pixel](s, len(want)))
-	inner := must(cuda.PitchedOf(dst, cuda.Dim3{X: side - 1, Y: side / 3, Z: 3}, cuda.Strides{Row: side, Layer: side / 3 * side}))
+	src, dst := try(cuda.Upload(s, want)).must(t), try(cuda.Make[pixel](s, len(want))).must(t)
+	inner := try(cuda.PitchedOf(dst, cuda.Dim3{X: side - 1, Y: side / 3, Z: 3}, cuda.Strides{Row: side, Layer: side / 3 * side})).must(t)
 	agree := func(step string, err error) {
-		if err != nil || !slices.Equal(must(cuda.Download(s, dst)), want) {
+		if err != nil || !slices.Equal(try(cuda.Download(s, dst)).must(t), want) {
 			t.Fatalf("%s: wrong contents, or %v", step, err)
 		}
 	}
