@@ -24,7 +24,7 @@ func TestPatternsChooseCases(t *testing.T) {
 			got = append(got, suite.Name+"/"+c.Name)
 		}
 	}
-	want := []string{"kernels/matmul-naive", "kernels/matmul-tiled", "kernels/scan", "array/scan", "array-cpu/sum", "array-cpu/transpose"}
+	want := []string{"kernels/matmul-naive", "kernels/matmul-tiled", "kernels/scan", "first-launch/scan", "array/scan", "array-cpu/sum", "array-cpu/transpose"}
 	if !slices.Equal(got, want) || chosen[0].MeanTarget != 0 {
 		t.Errorf("chose %v with a mean target of %v, want %v with none", got, chosen[0].MeanTarget, want)
 	}

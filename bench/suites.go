@@ -20,6 +20,7 @@ var suites = []harness.Suite{
 	locals.Suite,
 	idioms.Suite,
 	host.Suite,
+	harness.FirstLaunches("first-launch", "What a kernel's first launch adds, with the driver's cache off", kernels.Suite),
 	arrays.Suite,
 	libraries.Suite,
 	textures.Suite,

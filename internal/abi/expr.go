@@ -162,10 +162,7 @@ func (e Expr) String() string {
 	return strings.Join(words, " ")
 }
 
-// MarshalText implements encoding.TextMarshaler.
-func (e Expr) MarshalText() ([]byte, error) { return []byte(e.String()), nil }
-
-// UnmarshalText implements encoding.TextUnmarshaler.
+// UnmarshalText reads what String writes.
 func (e *Expr) UnmarshalText(text []byte) error {
 	*e = nil
 	for word := range strings.FieldsSeq(string(text)) {

@@ -52,10 +52,11 @@ func findOverlapInOrder(buffers []Buffer, args []byte) (i, j int, found bool) {
 	extents := make([]extent, 0, maxBuffers)
 	for i := range buffers {
 		if x := extentOf(buffers, i, args); x.start < x.end {
-			extents = append(extents, x)
+			// Few enough to insert. A sort would add 40 kB to every program.
+			at, _ := slices.BinarySearchFunc(extents, x, func(x, y extent) int { return cmp.Compare(x.start, y.start) })
+			extents = slices.Insert(extents, at, x)
 		}
 	}
-	slices.SortFunc(extents, func(x, y extent) int { return cmp.Compare(x.start, y.start) })
 	var furthest, furthestWritten extent // of those that start no later
 	for _, x := range extents {
 		before := furthestWritten

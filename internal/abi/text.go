@@ -1,7 +1,6 @@
 package abi
 
 import (
-	"encoding"
 	"fmt"
 	"reflect"
 	"strconv"
@@ -17,10 +16,9 @@ import (
 func Marshal[T any](v *T) string { return string(appendValue(nil, reflect.ValueOf(v).Elem())) }
 
 func appendValue(text []byte, v reflect.Value) []byte {
-	switch s, isText := v.Interface().(encoding.TextMarshaler); {
-	case isText:
-		spelt, _ := s.MarshalText() // no type here has a value that it cannot spell
-		return appendQuoted(text, string(spelt))
+	switch e, isExpr := reflect.TypeAssert[Expr](v); {
+	case isExpr:
+		return appendQuoted(text, e.String())
 	case v.Kind() == reflect.String:
 		return appendQuoted(text, v.String())
 	case v.Kind() == reflect.Bool:
@@ -92,8 +90,8 @@ func (r *reader) quoted() (string, bool) {
 }
 
 func (r *reader) value(v reflect.Value) bool {
-	switch into, isText := v.Addr().Interface().(encoding.TextUnmarshaler); {
-	case isText:
+	switch into, isExpr := reflect.TypeAssert[*Expr](v.Addr()); {
+	case isExpr:
 		s, ok := r.quoted()
 		return ok && into.UnmarshalText([]byte(s)) == nil
 	case v.Kind() == reflect.String:

@@ -21,6 +21,8 @@ type Options struct {
 	Cache  string // the folder of compiled C++
 	Arch   string // the GPU's architecture, such as sm_90; empty if there is no GPU
 	Small  bool   // use the cases' small sizes
+
+	first bool // time only the first launch
 }
 
 // peers is a suite's C++, in one of its two forms.
@@ -52,6 +54,9 @@ func (suite Suite) Runs(opts Options) bool {
 
 // Run measures each case of the suite. A case that fails has the reason in its row.
 func (suite Suite) Run(opts Options) report.Table {
+	if opts.first = suite.first; suite.first && opts.Rounds > 0 && os.Getenv(childVariable) == "" {
+		return suite.runInChildren(opts)
+	}
 	loaded, err := suite.Source.load(opts)
 	device := "gpu"
 	if suite.CPU || opts.Arch == "" {
@@ -97,6 +102,10 @@ func (c Case) measure(row *report.Row, device string, loaded peers, opts Options
 	}
 	p, err := e.prepare(c)
 	if err != nil {
+		return err
+	}
+	if opts.first {
+		row.Go, err = e.timeFirst(p)
 		return err
 	}
 	goSide, peer := p.Sides()

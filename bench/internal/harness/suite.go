@@ -16,6 +16,8 @@ type Suite struct {
 	Kernels    bool    // each case is a Go kernel and its twin, and is checked by an Answer
 	MeanTarget float64 // for Kernels, the most that the geometric mean of the ratios may be
 	Cases      []Case
+
+	first bool // made by FirstLaunches
 }
 
 // A Case is one row of a table.
