@@ -31,6 +31,12 @@ func convertView[D, S Number](op string, s *cuda.Stream, dst Array[D], src Array
 	if to == from || to.isInteger() && from.isInteger() && to.size == from.size {
 		return copyView(op, s, dst, cast[D](src))
 	}
+	return convertNumbers(s, dst, src)
+}
+
+// convertNumbers converts checked arrays that are not empty.
+func convertNumbers[D, S Number](s *cuda.Stream, dst Array[D], src Array[S]) error {
+	to, from := formatOf[D](), formatOf[S]()
 	// The kernel converts real numbers, of which a complex one is two.
 	axes := axesOf(dst.layout, src.layout, layout{})
 	for i := range axes {

@@ -94,10 +94,10 @@ func (job summation[T]) halves(isBrain, products bool) error {
 	if err == nil {
 		err = reducer[float32]{first, launchSumChunks[float32]}.run(job.workspace, wide, job.x.layout, job.y.layout, job.axis)
 	}
-	if err != nil {
+	if err != nil || wide.Len() == 0 {
 		return err
 	}
-	return convertView(job.op, job.stream, job.dst, wide)
+	return convertNumbers(job.stream, job.dst, wide)
 }
 
 func add[A addend](a, b A) A { return a + b }

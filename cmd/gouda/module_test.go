@@ -74,13 +74,18 @@ func (m module) edit(name string, pairs ...string) {
 // goCommand runs the go command, which must succeed, and returns its output.
 func (m module) goCommand(args ...string) string {
 	m.t.Helper()
-	cmd := exec.Command(testenv.Go(m.t), args...)
-	cmd.Dir = m.dir
-	out, err := cmd.CombinedOutput()
+	out, err := m.tryGo(args...)
 	if err != nil {
 		m.t.Fatalf("go %s: %v\n%s", strings.Join(args, " "), err, out)
 	}
-	return string(out)
+	return out
+}
+
+func (m module) tryGo(args ...string) (string, error) {
+	cmd := exec.Command(testenv.Go(m.t), args...)
+	cmd.Dir = m.dir
+	out, err := cmd.CombinedOutput()
+	return string(out), err
 }
 
 // gen runs gouda gen in this process, and returns what it printed. It must end with the given status.

@@ -47,6 +47,9 @@ func (f *file) launcher(k *load.Kernel, launch string) string {
 	if pos := f.declared(name); pos.IsValid() {
 		f.errorf("the launcher of kernel %s is named %s, which is already declared at %s", k.Name, name, f.pkg.Fset.Position(pos))
 	}
+	if f.importedElsewhere(name) {
+		f.errorf("the launcher of kernel %s is named %s, which is also the name of an import", k.Name, name)
+	}
 	for _, instance := range k.Instances {
 		if i := slices.IndexFunc(instance.TypeArgs(), needsMirror); i >= 0 {
 			f.errorf("kernel %s has the type argument %s, which holds a slice, so one launcher cannot serve all; "+

@@ -48,7 +48,7 @@ func (d *Folder) Files(p *load.Package, compiled Compiled) (launchers, code []by
 		d.mirrors = map[string]string{}
 	}
 	f := &file{Folder: d, pkg: p, imports: map[string]string{}, inputs: map[*load.Kernel]load.Inputs{}, kernelVars: map[*load.Kernel]string{}}
-	f.packageVar = f.freeName([...]string{load.Main: "goudaPackage", load.Test: "goudaTestPackage", load.ExternalTest: "goudaXTestPackage"}[p.Part])
+	f.packageVar = f.freeMember([...]string{load.Main: "goudaPackage", load.Test: "goudaTestPackage", load.ExternalTest: "goudaXTestPackage"}[p.Part])
 	// Nobody reads this name, and "launch" is a likely one for a function.
 	launch := f.importAs(launchPath, "goudaLaunch")
 	f.gouda("cuda")
@@ -56,7 +56,7 @@ func (d *Folder) Files(p *load.Package, compiled Compiled) (launchers, code []by
 
 	var functions strings.Builder
 	for _, k := range p.Kernels {
-		f.at, f.kernelVars[k] = k.Decl.Name.Pos(), f.freeName("goudaKernel_"+k.Name)
+		f.at, f.kernelVars[k] = k.Decl.Name.Pos(), f.freeMember("goudaKernel_"+k.Name)
 		f.inputs[k], errs = p.Inputs(k)
 		f.errors = append(f.errors, errs...)
 		functions.WriteString(f.launcher(k, launch))
@@ -79,7 +79,7 @@ func (f *file) errorf(format string, args ...any) {
 // declared returns where hand-written code in the file's scope declares name.
 func (f *file) declared(name string) token.Pos {
 	for _, p := range f.Parts {
-		if pos := p.Declared(nil, name); pos.IsValid() && (p.Part == load.ExternalTest) == (f.pkg.Part == load.ExternalTest) {
+		if pos := p.Declared(nil, name); pos.IsValid() && f.sharesScope(p) {
 			return pos
 		}
 	}
@@ -92,6 +92,22 @@ func (f *file) freeName(name string) string {
 		name += "_"
 	}
 	return name
+}
+
+// freeMember is freeName for a name at package level, which the other files see too.
+func (f *file) freeMember(name string) string {
+	for name = f.freeName(name); f.importedElsewhere(name); {
+		name = f.freeName(name + "_")
+	}
+	return name
+}
+
+func (f *file) importedElsewhere(name string) bool {
+	return slices.ContainsFunc(f.Parts, func(p *load.Package) bool { return f.sharesScope(p) && p.Imports(name) })
+}
+
+func (f *file) sharesScope(p *load.Package) bool {
+	return (p.Part == load.ExternalTest) == (f.pkg.Part == load.ExternalTest)
 }
 
 func (f *file) isImport(name string) bool {

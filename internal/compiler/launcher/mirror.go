@@ -79,7 +79,7 @@ func (f *file) mirror(t *types.Named) string {
 		return f.mirrors[key]
 	}
 	taken := func() bool {
-		return f.declared(name).IsValid() || slices.Contains(slices.Collect(maps.Values(f.mirrors)), name)
+		return f.declared(name).IsValid() || f.importedElsewhere(name) || slices.Contains(slices.Collect(maps.Values(f.mirrors)), name)
 	}
 	if !own && (taken() || f.declared(obj.Name()).IsValid()) {
 		name = obj.Pkg().Name() + name

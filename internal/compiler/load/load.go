@@ -181,6 +181,19 @@ func (p *Package) Declared(pkg *types.Package, name string) token.Pos {
 	return token.NoPos
 }
 
+// Imports reports whether one of p's hand-written files gives an import this name, which nothing
+// at package level may then have.
+func (p *Package) Imports(name string) bool {
+	for _, f := range p.root.files {
+		for _, spec := range f.syntax.Imports {
+			if _, as := p.root.imported(spec); as == name {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 // WhyNoBody says why a function that is written in Go was loaded without its
 // body. It returns "" for any other function.
 func (p *Package) WhyNoBody(fn *ssa.Function) string {
