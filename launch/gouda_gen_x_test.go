@@ -189,3 +189,12 @@ func launchIsNil(s *cuda.Stream, g cuda.Grid, x cuda.Buffer[int32], out cuda.Buf
 		return func(t kernel.Thread) { isNil(t, p.x, p.out) }
 	})
 }
+
+// launchLeast queues the kernel least on the stream.
+func launchLeast(s *cuda.Stream, g cuda.Grid, y, w cuda.Buffer[float32]) error {
+	type args struct{ y, w cuda.Buffer[float32] }
+	type params struct{ y, w []float32 }
+	return goudaLaunch.Run(&goudaKernel_least, s, g, &args{y, w}, func(p *params) func(kernel.Thread) {
+		return func(t kernel.Thread) { least(t, p.y, p.w) }
+	})
+}

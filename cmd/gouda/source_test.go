@@ -1,6 +1,7 @@
 package main
 
 import (
+	"flag"
 	"fmt"
 	"maps"
 	"os"
@@ -107,21 +108,27 @@ func expectStale(t *testing.T, output, kernels string) {
 	}
 }
 
+var everyCommand = flag.Bool("every", false, "try each edit under go test and go test -trimpath too, and not only one")
+
 func TestEachEditAloneIsNoticed(t *testing.T) {
 	m := newSourceModule(t)
 	run, test := []string{"run"}, []string{"test", "-vet=off", "-count=1", "-v"}
 	all := [][]string{run, test, append(slices.Clip(test), "-trimpath")}
+	usual := all[:1]
+	if *everyCommand {
+		usual = all
+	}
 	for _, c := range []struct {
 		what, file, old, new, flag, stale string
 		commands                          [][]string
 	}{
-		{"a helper in another package", "helper/helper.go", "return 1", "return 2", "", "sibling", all},
+		{"a helper in another package", "helper/helper.go", "return 1", "return 2", "", "sibling", usual},
 		{"an upgrade", "go.mod", "require example.com/dep v1.0.0", "require example.com/dep v1.2.0", "", "upgraded", all},
-		{"a hidden builtin", "more.go", "", "package main\n\nfunc max(a, b int32) int32 { return 2 }\n", "", "hidden", all},
-		{"a write to a table", "more.go", "", "package main\n\nfunc init() { table[0] = 2 }\n", "", "written", all},
-		{"a build tag", "more.go", "", "package main\n", "-tags=exact", "tagged", all},
-		{"host code", "main.go", "func main() {", "func main() {\n\tprintln(min(1, 2))", "", "", all},
-		{"a harmless upgrade", "go.mod", "require example.com/dep v1.0.0", "require example.com/dep v1.1.0", "", "", all},
+		{"a hidden builtin", "more.go", "", "package main\n\nfunc max(a, b int32) int32 { return 2 }\n", "", "hidden", usual},
+		{"a write to a table", "more.go", "", "package main\n\nfunc init() { table[0] = 2 }\n", "", "written", usual},
+		{"a build tag", "more.go", "", "package main\n", "-tags=exact", "tagged", usual},
+		{"host code", "main.go", "func main() {", "func main() {\n\tprintln(min(1, 2))", "", "", usual},
+		{"a harmless upgrade", "go.mod", "require example.com/dep v1.0.0", "require example.com/dep v1.1.0", "", "", usual},
 
 		{"a write through a parameter", "main.go", "_ = x[0]", "x[0] = 2", "", "written", all[:1]},
 		{"a write in a test", "main_test.go", "_ = table[0]", "table[0] = 2", "", "written", all[1:2]},

@@ -43,6 +43,23 @@ func TestAStoredKernelComesBack(t *testing.T) {
 	}
 }
 
+// Committed files hold this notation, so a field may be added but never renamed.
+func TestTheNotationNeverChanges(t *testing.T) {
+	for _, err := range []error{
+		Unmarshal(`{Name:"k" Package:"p" ArgBytes:8 SharedBytes:8 SharedIsDynamic:true Elastic:true Cooperative:true Prints:true Polls:true
+			Variants:[{Name:"v" Entry:"e" Guards:[0] Cover:["1"] Code:[{Target:1 Parts:[0]}]}] Args:[{Offset:16 Name:"x" Address:true}]
+			Guards:[{Kind:"size" Expr:"1" Buffers:[{Offset:16 ElemSize:4 Written:true}] Position:{Line:1}}] Lines:[{Line:1}]
+			Sites:[{Line:1 Kind:"print" Unsigned:true Text:"t" Items:[{Kind:"text" Text:"t"}]}]}`, new(Kernel)),
+		Unmarshal(`[{Name:"k.go" Kernels:[{Key:"k" Lines:[1]}] Declarations:[{Key:"h" Lines:[1]}]}]`, new(Table)),
+		Unmarshal(`{Package:"p" Name:"p" Tests:true Imports:[{Path:"q" Name:"r"}] Files:["k.go"] Tags:["t"]
+			Reached:[{Name:"k" Hashes:["h"]}] Watched:[{Name:"w"}]}`, new(Source)),
+	} {
+		if err != nil {
+			t.Error(err)
+		}
+	}
+}
+
 func TestDamageIsAnError(t *testing.T) {
 	description, ptx := sample(t).Store(samplePositions)
 	for _, edit := range [][2]string{

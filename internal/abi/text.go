@@ -67,13 +67,13 @@ func Unmarshal[T any](text string, v *T) error {
 type reader struct{ rest string }
 
 func (r *reader) accept(prefix string) (found bool) {
-	r.rest, found = strings.CutPrefix(strings.TrimLeft(r.rest, " \n"), prefix)
+	r.rest, found = strings.CutPrefix(strings.TrimLeft(r.rest, " \t\n"), prefix)
 	return found
 }
 
 // word reads a number, a bool or a field's name.
 func (r *reader) word() string {
-	end := strings.IndexAny(r.rest, " :]}")
+	end := strings.IndexAny(r.rest, " \n:]}")
 	if end < 0 {
 		end = len(r.rest)
 	}

@@ -29,7 +29,10 @@ func (m *Module) parse(s *scanner) {
 	extern := false
 	for !s.done() {
 		switch directive := s.next(); directive {
-		case ".target", ".file", ".pragma":
+		case ".target":
+			m.target = s.peek()
+			s.skipLine()
+		case ".file", ".pragma":
 			s.skipLine()
 		case ".address_size":
 			s.expect("64")

@@ -16,6 +16,7 @@ package ptxsim
 import (
 	"errors"
 	"fmt"
+	"strconv"
 	"strings"
 	"sync"
 )
@@ -59,12 +60,20 @@ var ErrTrap = errors.New("trap")
 // Module is a parsed PTX module with its variables. It is safe for concurrent use.
 type Module struct {
 	source    string
+	target    string
 	functions map[string]*declaration
 	variables map[string]*variable
 	globals   []segment // .global and .const
 
 	mu      sync.Mutex
 	kernels map[string]*kernel
+}
+
+// RunsOn reports whether a GPU of a compute capability, such as 90, would take the module.
+func (m *Module) RunsOn(capability int) bool {
+	number, exact := strings.CutSuffix(strings.TrimPrefix(m.target, "sm_"), "a")
+	least, err := strconv.Atoi(number)
+	return err == nil && (capability == least || capability > least && !exact)
 }
 
 // Parse reads a module. A kernel's instructions are decoded when it is first used.

@@ -21,16 +21,15 @@ type program struct {
 	built     time.Time // zero if that is not known, and then every file has changed since
 	info      debug.BuildInfo
 	tags      []string
-	mayBeTest bool
 	namedTest bool     // as go test names its programs
 	starts    []string // folders that may be in the main module
 
 	modules *modules // found when first needed
-	folders map[string]*folder
+	folders map[scope]*folder
 }
 
 func thisProgram() *program {
-	p := &program{folders: map[string]*folder{}}
+	p := &program{folders: map[scope]*folder{}}
 	if info, ok := debug.ReadBuildInfo(); ok {
 		p.info = *info
 	}
@@ -43,11 +42,12 @@ func thisProgram() *program {
 	if file, err := os.Stat(path); err == nil {
 		p.built = file.ModTime()
 	}
-	if isCachedByGo(path) {
-		p.built = started // the go command has just compared the source with it
+	// The go command has just compared a cached program with its source. A file that is newer
+	// than the process is a later build.
+	if isCachedByGo(path) || p.built.After(started) {
+		p.built = started
 	}
 	p.namedTest = strings.HasSuffix(strings.TrimSuffix(path, ".exe"), ".test")
-	p.mayBeTest = p.namedTest || strings.HasSuffix(p.info.Path, ".test")
 
 	callers := make([]uintptr, 64)
 	for frames, more := runtime.CallersFrames(callers[:runtime.Callers(0, callers)]), true; more; {

@@ -51,18 +51,24 @@ func (p *program) check(k *Kernel) (map[abi.Position]abi.Position, error) {
 	found := map[string]sighting{}
 	for i := range k.Sources {
 		s := &k.Sources[i]
-		if f := p.folderOf(k, s.Package); f != nil && difference == nil {
-			difference = f.compare(s, s.Tests && (k.IsTest || p.tests(s.Package)), k.prefix(s), found)
+		if f := p.folderOf(k, s); f != nil && difference == nil {
+			difference = f.compare(s, k.prefix(s), found)
 		}
 	}
 	moved := follow(k.Table, found)
-	if (difference != nil || len(moved) > 0) && !p.wasBuiltHere(k) {
+	if difference == nil && len(moved) == 0 {
 		return nil, nil
 	}
-	if difference != nil {
-		return nil, fmt.Errorf("%w; run go generate", difference)
+	switch own := p.locate(k, k.Package); {
+	case !p.wasBuiltFrom(own, k):
+		return nil, nil
+	case difference == nil:
+		return moved, nil
+	case strings.HasPrefix(own, moduleCache()):
+		return nil, fmt.Errorf("%w; package %s was generated against other code, so take a release of it that was generated "+
+			"against this, or the versions that its go.mod names", difference, k.Package)
 	}
-	return moved, nil
+	return nil, fmt.Errorf("%w; run go generate", difference)
 }
 
 // prefix returns what stands before the names of a package's files in positions.
@@ -73,14 +79,14 @@ func (k *Kernel) prefix(s *abi.Source) string {
 	return s.Package + "/"
 }
 
-// wasBuiltHere tells the program's own source from another version's that lies in its place.
-func (p *program) wasBuiltHere(k *Kernel) bool {
-	own := p.folderOf(k, k.Package)
-	if own == nil {
-		return false
-	}
-	for _, name := range own.generated {
-		path := filepath.Join(own.path, name)
+// wasBuiltFrom tells the folder of k's own source from another version's that lies in its place.
+func (p *program) wasBuiltFrom(folder string, k *Kernel) bool {
+	entries, _ := os.ReadDir(folder) // a folder that cannot be read shows nothing
+	for _, entry := range entries {
+		if !strings.HasPrefix(entry.Name(), fingerprint.GeneratedPrefix) {
+			continue
+		}
+		path := filepath.Join(folder, entry.Name())
 		if text, _ := os.ReadFile(path); bytes.Contains(text, []byte(k.Generated)) {
 			return true
 		}
@@ -95,53 +101,48 @@ func (p *program) wasBuiltHere(k *Kernel) bool {
 
 // A folder is what is left of a package as it was when the program was built.
 type folder struct {
-	path      string
-	files     []*fingerprint.File // those that have not changed since
-	generated []string
-	edited    bool // a file has changed since
-	renamed   bool // a file may have come or gone since
-
-	packages map[scope]*fingerprint.Package
+	*fingerprint.Package
+	files   []*fingerprint.File // those that have not changed since
+	edited  bool                // a file has changed since
+	renamed bool                // a file may have come or gone since
 }
 
+// A scope is the files in a folder that make one package.
 type scope struct {
-	name  string
-	tests bool
+	path, name string
+	tests      bool
 }
 
-func (p *program) folderOf(k *Kernel, pkg string) *folder {
-	path := p.locate(k, pkg)
-	f, known := p.folders[path]
+// folderOf returns nil if the package is not on disk.
+func (p *program) folderOf(k *Kernel, s *abi.Source) *folder {
+	in := scope{p.locate(k, s.Package), s.Name, s.Tests && (k.IsTest || p.tests(s.Package))}
+	f, known := p.folders[in]
 	if !known {
-		f = p.read(path)
-		p.folders[path] = f
+		f = p.read(in)
+		p.folders[in] = f
 	}
 	return f
 }
 
-func (p *program) read(path string) *folder {
-	entries, err := os.ReadDir(path)
+func (p *program) read(in scope) *folder {
+	entries, err := os.ReadDir(in.path)
 	if err != nil {
 		return nil
 	}
-	f := &folder{path: path, packages: map[scope]*fingerprint.Package{}}
+	f := new(folder)
 	for _, entry := range entries {
-		name := entry.Name()
-		if strings.HasPrefix(name, fingerprint.GeneratedPrefix) {
-			f.generated = append(f.generated, name)
-		}
-		// A program that is no test never looks into test files.
-		if !fingerprint.IsSource(name) || entry.IsDir() || strings.HasSuffix(name, "_test.go") && !p.mayBeTest {
+		name, path := entry.Name(), filepath.Join(in.path, entry.Name())
+		if !fingerprint.IsSource(name) || entry.IsDir() || strings.HasSuffix(name, "_test.go") && !in.tests {
 			continue
 		}
 		// The time is taken second, so that it shows an edit during the read.
-		if text, err := os.ReadFile(filepath.Join(path, name)); err != nil || p.changed(filepath.Join(path, name)) {
+		if text, err := os.ReadFile(path); err != nil || p.changed(path) {
 			f.edited = true
 		} else {
 			f.files = append(f.files, fingerprint.Scan(name, text))
 		}
 	}
-	f.renamed = p.changed(path)
+	f.Package, f.renamed = fingerprint.NewPackage(in.name, f.files, in.tests), p.changed(in.path)
 	return f
 }
 
@@ -154,18 +155,14 @@ type sighting struct {
 // compare returns a difference between f and s, and adds what is the same to found, by file
 // prefix and hash. Any file that has not changed can prove that something is new. To prove that
 // something is gone takes them all.
-func (f *folder) compare(s *abi.Source, tests bool, prefix string, found map[string]sighting) error {
-	in := scope{s.Name, tests}
-	if f.packages[in] == nil {
-		f.packages[in] = fingerprint.NewPackage(s.Name, f.files, tests)
-	}
+func (f *folder) compare(s *abi.Source, prefix string, found map[string]sighting) error {
 	lost := slices.ContainsFunc(s.Files, func(name string) bool {
 		return !slices.ContainsFunc(f.files, func(file *fingerprint.File) bool { return file.Name == name })
 	})
 	whole := !f.edited && (!lost || !f.renamed)
 	for i, then := range slices.Concat(s.Reached, s.Watched) {
 		var hashes []string
-		for _, d := range f.packages[in].Find(then.Name) {
+		for _, d := range f.Find(then.Name) {
 			hash, at := d.Hash(s.Imports), sighting{prefix + d.File.Name, d.Lines()}
 			if !slices.Contains(then.Hashes, hash) {
 				return fmt.Errorf("%s at %s:%d is new or has changed", then.Name, at.file, at.lines[0])

@@ -29,7 +29,7 @@ func tree(t *testing.T, files map[string]string, deps ...*debug.Module) (string,
 		}
 	}
 	return root, &program{
-		built: time.Now().Add(time.Hour), starts: []string{filepath.Join(root, "app", "cmd")}, folders: map[string]*folder{},
+		built: time.Now().Add(time.Hour), starts: []string{filepath.Join(root, "app", "cmd")}, folders: map[scope]*folder{},
 		info: debug.BuildInfo{Main: debug.Module{Path: "example.com/app"}, Deps: deps},
 	}
 }

@@ -4,6 +4,8 @@ package devtest
 
 import (
 	"errors"
+	"os"
+	"strconv"
 	"sync"
 	"testing"
 
@@ -85,7 +87,8 @@ func simulate(t testing.TB) {
 	simulation.Lock()
 	defer simulation.Unlock()
 	if simulation.users++; simulation.users == 1 {
-		simulation.driver = fakedriver.New(fakedriver.Config{GPUs: 1})
+		capability, _ := strconv.Atoi(os.Getenv("GOUDA_TEST_CAPABILITY")) // 0 is the default
+		simulation.driver = fakedriver.New(fakedriver.Config{GPUs: 1, Capability: capability})
 	}
 	t.Cleanup(func() {
 		simulation.Lock()

@@ -1,6 +1,7 @@
 package fakedriver
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"unsafe"
@@ -8,9 +9,8 @@ import (
 	"github.com/gouda-gpu/gouda/driver"
 )
 
-// attributes are those of a small GPU of compute capability 8.0. The rest are 0.
+// attributes are those of a small GPU. The rest are 0.
 var attributes = map[driver.DeviceAttribute]int32{
-	driver.CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR:                8,
 	driver.CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT:                    2,
 	driver.CU_DEVICE_ATTRIBUTE_WARP_SIZE:                               32,
 	driver.CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK:                   1024,
@@ -50,6 +50,12 @@ var attributes = map[driver.DeviceAttribute]int32{
 func (d *Driver) attribute(a driver.DeviceAttribute) int32 {
 	if value, ok := d.config.Attributes[a]; ok {
 		return value
+	}
+	switch capability := int32(cmp.Or(d.config.Capability, 80)); a {
+	case driver.CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR:
+		return capability / 10
+	case driver.CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR:
+		return capability % 10
 	}
 	return attributes[a]
 }

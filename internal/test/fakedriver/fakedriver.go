@@ -30,6 +30,8 @@ type Config struct {
 	GPUs    int // with none, Init fails as it does on a machine with no GPU
 	Memory  int // bytes on each GPU; 0 means 512 MiB
 	Version int // functions that are newer are missing; 0 means 13000
+	// Capability is the compute capability without its point, such as 70 or 90; 0 means 80.
+	Capability int
 
 	LoadError error // if not nil, the outcome of loading and of every call
 	NoPeers   bool  // the GPUs cannot reach each other's memory
@@ -66,6 +68,7 @@ type Driver struct {
 	gl          *OpenGL
 
 	calls    []string
+	modules  []string
 	failures []*failure
 	lacking  map[string]bool
 	misuses  []string

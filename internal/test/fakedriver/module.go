@@ -2,6 +2,7 @@ package fakedriver
 
 import (
 	"errors"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"unsafe"
@@ -46,8 +47,18 @@ func (d *Driver) load(handle *driver.Module, image unsafe.Pointer, n uint32, opt
 		putText(log, size, err.Error())
 		panic(driver.CUDA_ERROR_INVALID_PTX)
 	}
+	capability := 10*d.attribute(driver.CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) + d.attribute(driver.CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)
+	require(code.RunsOn(int(capability)), driver.CUDA_ERROR_INVALID_PTX)
+	d.modules = append(d.modules, text)
 	m := &module{context: c, code: code, functions: map[string]driver.Function{}, variables: map[string]*allocation{}}
 	*handle = driver.Module(d.add("module", c, m))
+}
+
+// Modules returns the text of each module that has been loaded.
+func (d *Driver) Modules() []string {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return slices.Clone(d.modules)
 }
 
 // unload waits for the context's work, as the real call does.
