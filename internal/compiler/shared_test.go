@@ -2,10 +2,13 @@ package compiler_test
 
 import (
 	"fmt"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/gouda-gpu/gouda/internal/abi"
+	"github.com/gouda-gpu/gouda/internal/test/kernelrun"
 	"github.com/gouda-gpu/gouda/internal/test/kerneltest"
 	"github.com/gouda-gpu/gouda/kernel"
 )
@@ -123,6 +126,33 @@ func TestSharedMemoryStartsAtZero(t *testing.T) {
 	}
 }
 
+//gouda:kernel
+func gatherThroughShared(t kernel.Thread, out, from []int32) {
+	tile, i := kernel.Shared[[64]int32](t), t.ThreadIdx().X
+	tile[i] = from[from[i]]
+	t.SyncBlock()
+	out[i] = tile[63-i]
+}
+
+func TestNobodyReadsWhatAFaultingThreadLeftUnwritten(t *testing.T) {
+	out, from := make([]int32, 64), make([]int32, 64)
+	from[9] = 64
+	in := kernelrun.NewInput(kerneltest.Blocks(1, 64), out, from)
+	p, err := kernelrun.Simulate(kerneltest.Compiled(t, gatherThroughShared).Optimised)
+	if err != nil {
+		t.Fatal(err)
+	}
+	got, err := p.Run(in)
+	if err != nil || got.Fault == nil {
+		t.Fatal("no fault: ", err)
+	}
+	if in.Store(got); slices.Max(out) != 0 || slices.Min(out) != 0 {
+		t.Errorf("older contents show: %v", out)
+	}
+	from[9] = 9
+	kerneltest.Check(t, gatherThroughShared, kerneltest.Blocks(1, 64), out, from)
+}
+
 func TestZeroingIsSkippedWhereAllIsWrittenFirst(t *testing.T) {
 	const always, byShape, never = "always", "by shape", "never"
 	for _, c := range []struct{ want, directive, body string }{
@@ -134,8 +164,7 @@ func TestZeroingIsSkippedWhereAllIsWrittenFirst(t *testing.T) {
 		{byShape, "", "var s int32; for k := range t.Range(len(x)) { s += x[k] }; tile[i] = s; t.SyncBlock(); out[i] = tile[255-i]"},
 		{byShape, "", "for k := range len(x) { tile[i] = x[k]; t.SyncBlock(); out[i] += tile[i^1]; t.SyncBlock() }"},
 		{byShape, "", "if i == 0 { tile[0] = 1 }; t.SyncBlock(); tile[i&127+1] = tile[0]; t.SyncBlock(); out[i] = tile[2]"},
-		// The others would read what a thread that faults never wrote.
-		{always, "", "tile[i] = x[x[i]]; t.SyncBlock(); out[i] = tile[255-i]"},
+		{byShape, "", "tile[i] = x[x[i]]; t.SyncBlock(); out[i] = tile[255-i]"},
 	} {
 		source := fmt.Sprintf(`package p
 import "github.com/gouda-gpu/gouda/kernel"
@@ -147,7 +176,7 @@ func k(t kernel.Thread, out, x []int32) { tile, i := kernel.Shared[[256]int32](t
 		got := always
 		if before, _, zeroes := strings.Cut(text, "st.shared.v4.u32"); !zeroes {
 			got = never
-		} else if strings.Contains(before, "setp.eq") {
+		} else if regexp.MustCompile(`setp.(eq|ne)`).MatchString(before) {
 			got = byShape
 		}
 		if got != c.want {

@@ -21,7 +21,7 @@ func (l *lowerer) checkRanges() []Refusal {
 	divergence := l.f.FindDivergence()
 	for v := range l.f.Values {
 		switch {
-		case v.Op != ir.OpRangeBegin:
+		case v.Op != ir.OpRangeBegin, !divergence.CanReturn(v.Block): // a launch that gets there faults anyway
 		case divergence.Reaching(v.Block)&seen != 0:
 			refusals = append(refusals, l.ranges[v].refusal(unreachedRange))
 		case divergence.Value(v)&seen != 0:

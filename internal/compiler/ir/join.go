@@ -34,6 +34,9 @@ func (b *Block) Returns() bool {
 	return len(b.Succs) == 0 && !slices.ContainsFunc(b.Values, func(v *Value) bool { return v.Op == OpCheck && v.Args[0].Is(0) })
 }
 
+// CanReturn reports whether some path from b ends with no fault.
+func (j *Joins) CanReturn(b *Block) bool { return j.reversed.Reachable(j.mirrors[b.ID]) }
+
 // Of returns the first block that all paths from b pass, or nil if they return first.
 func (j *Joins) Of(b *Block) *Block {
 	if parent := j.reversed.Parent(j.mirrors[b.ID]); parent != nil {

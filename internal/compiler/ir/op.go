@@ -118,7 +118,7 @@ const (
 	OpAsm   // see Asm; Void, its one result's type, or Tuple
 	OpCheck // (Bool, up to two I64 for the message): faults at Site unless true
 	OpPrint // (I64...): the words that Site's items need
-	OpPoll  // exits if the launch has faulted
+	OpPoll  // exits if the launch has faulted; it looks only now and then, unless Int is EveryTime
 
 	// A Range loop has this shape, and leaves only through the header:
 	//
@@ -135,6 +135,9 @@ const (
 
 	opCount
 )
+
+// EveryTime is the Int of an OpPoll that always looks.
+const EveryTime = 1
 
 // Order is an atomic operation's memory order and scope.
 type Order = int64

@@ -16,7 +16,6 @@ type tracedThread struct {
 	spent     int
 	phiValues map[*ir.Value]int64 // where they are known
 	followed  []*ir.Block         // the branches that it has taken for the whole block
-	mayFault  bool                // so other threads cannot count on its later writes
 }
 
 type knownValue struct {
@@ -124,6 +123,11 @@ func (th *tracedThread) perform(v *ir.Value, certain bool) {
 	case ir.OpCheck:
 		holds, ok := th.valueOf(v.Args[0])
 		th.mayFault = th.mayFault || !ok || holds == 0
+		if certain && ok && holds == 0 { // no correct launch has this shape
+			for o := range th.coverage {
+				th.giveUp(o)
+			}
+		}
 	case ir.OpStore, ir.OpStoreVector, ir.OpAtomicStore:
 		if o, at, exact := th.locate(v); certain && exact {
 			th.write(o, at)
@@ -151,9 +155,7 @@ func (th *tracedThread) write(o *ir.Object, at span) {
 	for i := at.lo; i < at.hi; i++ {
 		c.writer[i] = th.number
 	}
-	if !th.mayFault {
-		c.fresh = append(c.fresh, at)
-	}
+	c.fresh = append(c.fresh, at)
 }
 
 func (th *tracedThread) read(o *ir.Object, at span) {

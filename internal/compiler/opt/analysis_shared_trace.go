@@ -11,6 +11,8 @@ import (
 const (
 	// maxTraceSteps bounds the blocks and accesses that are followed for each thread.
 	maxTraceSteps = 600
+	// maxSparedShapes bounds the test that skips the zeroing, which must cost less than it saves.
+	maxSparedShapes = 4
 	// tracedDynamicBytes is as much of dynamic shared memory as is followed.
 	tracedDynamicBytes = 256 << 10
 )
@@ -38,6 +40,8 @@ type sharedTrace struct {
 	shape    shape
 	coverage map[*ir.Object]*coverage // of the objects that are still in question
 	dirty    []*ir.Object             // may be read unwritten
+	mayFault bool                     // some thread, so far
+	counted  []*ir.Value              // the barriers that follow both that and a write
 	known    []knownValue             // by ID, for the running thread
 	epoch    int
 }
@@ -46,7 +50,7 @@ type sharedTrace struct {
 type coverage struct {
 	settled []byte   // 1 where a byte was written before the last barrier
 	writer  []uint16 // the last thread to write each byte, from 1
-	fresh   []span   // written since the last barrier, by threads that must get there or return
+	fresh   []span   // written since the last barrier
 }
 
 // A skippedRegion is what lies between a branch and the place where its ways meet.
@@ -127,19 +131,20 @@ func (t *sharedTrace) touched(v *ir.Value) []*ir.Object {
 	})
 }
 
-// bestShapes returns the fewest objects that need zeroing on any likely shape, and the shapes on
-// which no others do.
-func (t *sharedTrace) bestShapes() (shapes []shape, dirty []*ir.Object) {
-	dirty = t.objects
+// best returns the most objects that any likely shape spares, and the barriers that a faulting
+// thread must not miss unnoticed for that to hold.
+func (t *sharedTrace) best() (best sparing, barriers []*ir.Value) {
+	best.axes = t.axes
 	for _, s := range t.likelyShapes() {
-		switch found := t.run(s); {
-		case len(found) < len(dirty):
-			shapes, dirty = []shape{s}, found
-		case slices.Equal(found, dirty) && len(shapes) < maxSparedShapes:
-			shapes = append(shapes, s)
+		switch spared := t.run(s); {
+		case len(spared) > len(best.objects):
+			best.objects, best.shapes, barriers = spared, []shape{s}, t.counted
+		case len(spared) > 0 && slices.Equal(spared, best.objects) && len(best.shapes) < maxSparedShapes:
+			best.shapes, barriers = append(best.shapes, s), append(barriers, t.counted...)
 		}
 	}
-	return shapes, dirty
+	slices.SortFunc(barriers, func(a, b *ir.Value) int { return a.ID - b.ID })
+	return best, slices.Compact(barriers)
 }
 
 // likelyShapes returns the usual blocks, and those shaped like the shared arrays, the likeliest first.
@@ -176,9 +181,9 @@ func (t *sharedTrace) likelyShapes() (shapes []shape) {
 	return shapes
 }
 
-// run returns the objects that a block of this shape may read unwritten.
+// run returns the objects that a block of this shape never reads unwritten.
 func (t *sharedTrace) run(s shape) []*ir.Object {
-	t.shape, t.dirty, t.coverage = s, nil, map[*ir.Object]*coverage{}
+	t.shape, t.dirty, t.counted, t.mayFault, t.coverage = s, nil, nil, false, map[*ir.Object]*coverage{}
 	for _, o := range t.objects {
 		size := o.Size
 		if o.Dynamic {
@@ -193,9 +198,18 @@ func (t *sharedTrace) run(s shape) []*ir.Object {
 	}
 	for len(threads) > 0 && len(t.coverage) > 0 {
 		threads = slices.DeleteFunc(threads, func(th *tracedThread) bool { return !th.runToBarrier() })
-		maps.DeleteFunc(t.coverage, func(_ *ir.Object, c *coverage) bool { return c.settle() })
+		written := false
+		maps.DeleteFunc(t.coverage, func(_ *ir.Object, c *coverage) bool {
+			written = written || len(c.fresh) > 0
+			return c.settle()
+		})
+		for _, th := range threads {
+			if barrier := t.steps[th.block.ID][th.next-1]; written && t.mayFault && !slices.Contains(t.counted, barrier) {
+				t.counted = append(t.counted, barrier)
+			}
+		}
 	}
-	return slices.DeleteFunc(slices.Clone(t.objects), func(o *ir.Object) bool { return !slices.Contains(t.dirty, o) })
+	return slices.DeleteFunc(slices.Clone(t.objects), func(o *ir.Object) bool { return slices.Contains(t.dirty, o) })
 }
 
 // settle passes a barrier, and reports whether the whole object has been written.

@@ -58,6 +58,7 @@ type Variant struct {
 	alignedVectors         bool                // it has vectors that rest on a promise of alignment
 	longIterations         bool                // a widened Range holds a loop
 	separate               bool                // no slice that is written overlaps another
+	spared                 sparing
 	assumed                map[*ir.Value]interval
 	evaluatedExactly       map[*ir.Value]bool // by the launcher, so without wrapping
 }
@@ -96,7 +97,7 @@ var passes = []pass{
 	{"widen-indexes", Fast, anywhere, widenIndexes},
 	{"settle-comparisons", General, anywhere, settleComparisons},
 	{"remove-checks", General, anywhere, removeChecks},
-	{"zero-shared", Plain, gpu, zeroShared},
+	{"spare-shared", General, gpu, spareShared},
 	{"compare-ranges", Plain, gpu, compareRanges},
 	{"hoist-invariants", General, anywhere, hoistInvariants},
 	{"version-loops", General, anywhere, versionLoops},
@@ -126,6 +127,7 @@ var passes = []pass{
 	{"promote-bytes", General, gpu, promoteBytes},
 	{"dot-bytes", General, gpu, dotBytes},
 	{"permute-bytes", General, gpu, permuteBytes},
+	{"zero-shared", Plain, gpu, zeroShared},
 }
 
 // An Observer is shown a variant after each pass.

@@ -180,7 +180,7 @@ func (w *writer) value(v *ir.Value) string {
 	case op == ir.OpCheck:
 		w.check(v)
 	case op == ir.OpPoll:
-		w.poll()
+		w.poll(v)
 	case op == ir.OpPrint:
 		w.print(v)
 	default:

@@ -81,20 +81,26 @@ func (m *Module) faultHandler() string {
 }
 
 // poll ends the thread if this launch has faulted. An earlier launch's fault must not stop it.
-// It looks only now and then, so that a short loop that waits for nobody never does.
-func (w *writer) poll() {
+func (w *writer) poll(v *ir.Value) {
+	if v.Int != ir.EveryTime {
+		later := w.newLabel()
+		defer w.label(later)
+		w.usuallySkipTo(later)
+	}
+	claimed := w.compute(bits32, "ld.relaxed.gpu.global.u32", field(w.header(statusField), unsafe.Offsetof(abi.Status{}.Claimed)))
+	w.emit("@" + w.compute(predicate, "setp.eq.u32", claimed, w.launchMark()) + " exit")
+}
+
+// usuallySkipTo lets a loop poll only now and then, so that a short one that waits for nobody never does.
+func (w *writer) usuallySkipTo(later string) {
 	const period = 64
 	if w.polls == "" {
 		restore := w.into(&w.prologue)
 		w.polls = w.compute(bits32, "mov.b32", "0")
 		restore()
 	}
-	later := w.newLabel()
-	defer w.label(later)
 	w.emit("add.s32", w.polls, w.polls, literal(1<<32/period))
 	w.emit("@"+w.compute(predicate, "setp.ne.u32", w.polls, "0")+" bra", later)
-	claimed := w.compute(bits32, "ld.relaxed.gpu.global.u32", field(w.header(statusField), unsafe.Offsetof(abi.Status{}.Claimed)))
-	w.emit("@" + w.compute(predicate, "setp.eq.u32", claimed, w.launchMark()) + " exit")
 }
 
 // print appends a line to the buffer that abi.ReadLines describes.
