@@ -13,6 +13,7 @@ const unavailable = ""
 
 // cgocall runs fn(arg) on the thread's own stack. The runtime keeps this entry
 // stable for purego, whose import also prepares the runtime for foreign code.
+// runtime_test.go holds all that this package assumes of it.
 //
 //go:linkname cgocall runtime.cgocall
 //go:noescape

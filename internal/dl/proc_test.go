@@ -5,9 +5,7 @@ package dl
 import (
 	"errors"
 	"math"
-	"runtime"
 	"strings"
-	"sync"
 	"testing"
 	"unsafe"
 )
@@ -92,49 +90,6 @@ func version(p *Proc) (v int32) {
 	args := struct{ v *int32 }{&v}
 	_, _ = p.Call(unsafe.Pointer(&args))
 	return v
-}
-
-func TestCallAllocatesNothing(t *testing.T) {
-	p := &Proc{Library: driverAt(t, build(t)), Symbol: "cuDriverGetVersion", Params: "i"}
-	if n := testing.AllocsPerRun(100, func() { version(p) }); n != 0 {
-		t.Errorf("%v allocations", n)
-	}
-}
-
-//go:noinline
-func atDepth(n int, f func()) {
-	if n == 0 {
-		f()
-		return
-	}
-	atDepth(n-1, f)
-}
-
-// Some depth makes the stack grow at each point on the way into the call, and
-// the collector shrinks stacks meanwhile.
-func TestResultsReachAMovingStack(t *testing.T) {
-	l := driverAt(t, build(t))
-	var wg sync.WaitGroup
-	for depth := range 1000 {
-		wg.Go(func() {
-			p := &Proc{Library: l, Symbol: "cuDriverGetVersion", Params: "i"}
-			if depth%2 == 0 {
-				version(p)
-			}
-			for range 3 {
-				atDepth(depth, func() {
-					if v := version(p); v != 13000 {
-						t.Errorf("at depth %d C wrote elsewhere: %d", depth, v)
-					}
-				})
-				runtime.Gosched()
-			}
-		})
-		if depth%100 == 0 {
-			wg.Go(runtime.GC)
-		}
-	}
-	wg.Wait()
 }
 
 // purego has room for 2,000 callbacks.

@@ -54,3 +54,63 @@ ABI int structs(int64_t *out, triple a, pair b, handle c, int d, triple e) {
 
 /* With no optimisation the frame's address shows how the caller aligned the stack. */
 ABI int misalignment(void) { return (uintptr_t)__builtin_frame_address(0) % 16; }
+
+/* The rest is for the tests of what the package assumes of the Go runtime. */
+
+#ifdef _WIN32
+#include <windows.h>
+#else
+#include <errno.h>
+#include <pthread.h>
+#endif
+
+int echo(int x) { return x; }
+
+/* Drivers' compilers use far more stack than a goroutine starts with. */
+int use_stack(void) {
+	volatile char room[256 << 10];
+	for (int n = sizeof room - 1; n >= 0; n -= 1024) room[n] = 1;
+	return room[1023];
+}
+
+/* It sets *state to 1, waits until that is 2, and then counts *cell up. */
+int wait_and_increment(int *state, int *cell) {
+	__atomic_store_n(state, 1, __ATOMIC_SEQ_CST);
+	while (__atomic_load_n(state, __ATOMIC_SEQ_CST) != 2) {}
+	return ++*cell;
+}
+
+int64_t call_back_wide(void (*f)(void *), void *data) {
+	f(data);
+	return (int64_t)7 << 32;
+}
+
+typedef struct { void (*f)(void *); void *data; } callback;
+
+#ifdef _WIN32
+uintptr_t thread_identity(void) { return GetCurrentThreadId(); }
+
+static DWORD WINAPI run_callback(void *c) {
+	((callback *)c)->f(((callback *)c)->data);
+	return 0;
+}
+
+int call_back_on_new_thread(void (*f)(void *), void *data) {
+	callback c = {f, data};
+	HANDLE thread = CreateThread(0, 0, run_callback, &c, 0, 0);
+	return !thread || WaitForSingleObject(thread, INFINITE) || !CloseHandle(thread);
+}
+#else
+uintptr_t thread_identity(void) { return (uintptr_t)&errno; }
+
+static void *run_callback(void *c) {
+	((callback *)c)->f(((callback *)c)->data);
+	return 0;
+}
+
+int call_back_on_new_thread(void (*f)(void *), void *data) {
+	callback c = {f, data};
+	pthread_t thread;
+	return pthread_create(&thread, 0, run_callback, &c) || pthread_join(thread, 0);
+}
+#endif
