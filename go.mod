@@ -17,4 +17,7 @@ require (
 	golang.org/x/sync v0.25.0 // indirect
 )
 
-tool github.com/gouda-gpu/gouda/cmd/gouda
+tool (
+	github.com/gouda-gpu/gouda/cmd/gouda
+	golang.org/x/tools/cmd/stringer
+)

@@ -1,5 +1,7 @@
 package blas
 
+//go:generate go tool stringer -output names_gen.go -type Option,Triangle
+
 import (
 	"github.com/gouda-gpu/gouda/array"
 	"github.com/gouda-gpu/gouda/cuda"

@@ -7,3 +7,5 @@
 // Everything is safe to call from any goroutine. A call that returns an error has queued nothing.
 // A panic in a kernel becomes its stream's [Fault], which every wait returns until [Stream.Recover].
 package cuda
+
+//go:generate go tool stringer -output names_gen.go -type AddressMode,BoundaryMode,CachePreference,FilterMode,Limit,Place,WaitMode

@@ -14,6 +14,8 @@
 // as the device. On the CPU device they return [errors.ErrUnsupported].
 package gl
 
+//go:generate go tool stringer -output names_gen.go -type Access
+
 import (
 	"cmp"
 	"errors"

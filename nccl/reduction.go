@@ -1,5 +1,7 @@
 package nccl
 
+//go:generate go tool stringer -output names_gen.go -type Reduction
+
 import (
 	"reflect"
 

@@ -7,3 +7,5 @@
 //
 // A kernel draws its own numbers from a [Source].
 package rand
+
+//go:generate go tool stringer -output names_gen.go -type Algorithm

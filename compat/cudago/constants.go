@@ -1,5 +1,7 @@
 package cudago
 
+//go:generate go tool stringer -output names_gen.go -type CUDAMemcpyKind,CUDARetType,CudaFuncCache,CudaLimit
+
 // A CUDARetType is a kind of result that a function of the runtime has.
 type CUDARetType int
 

@@ -56,12 +56,8 @@ func (g *generator) writeMacros() {
 func (g *generator) writeStatus() {
 	d := g.typedef(g.status)
 	var cases source
-	seen := map[int64]bool{}
-	for _, e := range d.Type().(*cc.EnumType).Enumerators() {
-		if !seen[valueOf(e)] {
-			cases.printf("case %s:\nreturn %q, %[1]s\n", constantName(e.Token.SrcStr()), e.Token.SrcStr())
-		}
-		seen[valueOf(e)] = true
+	for _, e := range distinct(d.Type().(*cc.EnumType)) {
+		cases.printf("case %s:\nreturn %q, %[1]s\n", constantName(e.Token.SrcStr()), e.Token.SrcStr())
 	}
 	g.constants.printf(`
 // Name returns the name of r's constant in C.

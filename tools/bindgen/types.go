@@ -106,6 +106,9 @@ func (g *generator) define(at place, t cc.Type, doc string) {
 	switch t := t.(type) {
 	case *cc.EnumType:
 		body = g.enumeration(at.goName, t)
+		if g.whole && at.goName != g.typeName(g.status) {
+			writeString(&methods, at.goName, t)
+		}
 	case *cc.StructType:
 		body = g.structure(at, t)
 	case *cc.UnionType:
@@ -178,6 +181,25 @@ func (g *generator) enumeration(name string, t *cc.EnumType) string {
 	}
 	g.constants.printf(")\n\n")
 	return underlying
+}
+
+// writeString names an enum's values. Of several constants with one value, the first gives the name.
+func writeString(methods *source, name string, t *cc.EnumType) {
+	methods.printf("// String returns the name of v's constant.\nfunc (v %s) String() string {\nswitch v {\n", name)
+	for _, e := range distinct(t) {
+		methods.printf("case %s:\nreturn %[1]q\n", constantName(e.Token.SrcStr()))
+	}
+	methods.printf("}\nreturn \"%s(\" + strconv.Itoa(int(v)) + \")\"\n}\n\n", name)
+}
+
+// distinct returns the first enumerator of each value.
+func distinct(t *cc.EnumType) []*cc.Enumerator {
+	seen := map[int64]bool{}
+	return slices.DeleteFunc(slices.Clone(t.Enumerators()), func(e *cc.Enumerator) bool {
+		again := seen[valueOf(e)]
+		seen[valueOf(e)] = true
+		return again
+	})
 }
 
 func valueOf(e *cc.Enumerator) int64 {
