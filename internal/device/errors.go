@@ -19,15 +19,30 @@ var (
 
 // Errorf returns an error that reads "op: text" and that errors.Is matches with kind.
 func Errorf(kind error, op, format string, args ...any) error {
-	return &refusal{kind: kind, cause: fmt.Errorf("%s: %w", op, fmt.Errorf(format, args...))}
+	return &refusal{kind: kind, op: op, cause: fmt.Errorf(format, args...)}
 }
 
 // NilFunction is the error for a nil function argument.
 func NilFunction(op string) error { return Errorf(ErrInvalid, op, "the function is nil") }
 
-type refusal struct{ kind, cause error }
+// OnBehalfOf puts op, the user's call, in place of the kernel or inner call that err names. A library
+// passes the errors of its launches through it, and so need not check their buffers beforehand.
+func OnBehalfOf(op string, err error) error {
+	switch err := err.(type) { //nolint:errorlint // a wrapped error has been worded already
+	case *refusal:
+		return &refusal{kind: err.kind, op: op, cause: err.cause}
+	case *Error:
+		return &Error{Op: op, Code: err.Code, Name: err.Name, Text: err.Text}
+	}
+	return err
+}
 
-func (r *refusal) Error() string   { return r.cause.Error() }
+type refusal struct {
+	op          string
+	kind, cause error
+}
+
+func (r *refusal) Error() string   { return r.op + ": " + r.cause.Error() }
 func (r *refusal) Unwrap() []error { return []error{r.kind, r.cause} }
 
 // An Error is a failure that the driver reported.
@@ -110,7 +125,7 @@ func (d *Device) failed(op string, err error) error {
 // contextErr returns an error if the context is broken.
 func (d *Device) contextErr(op string) error {
 	if first := d.broken.Load(); first != nil {
-		return fmt.Errorf("%s: the GPU's context is broken and takes no more work; the first error was: %w", op, first)
+		return Errorf(first, op, "the GPU's context is broken and takes no more work; the first error was: %v", first)
 	}
 	return nil
 }

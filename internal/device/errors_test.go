@@ -1,9 +1,11 @@
 package device
 
 import (
+	"errors"
 	"os"
 	"regexp"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/gouda-gpu/gouda/driver"
@@ -28,5 +30,18 @@ func TestEveryErrorThatCUDACallsFinalBreaksTheContext(t *testing.T) {
 	}
 	if found == 0 {
 		t.Error("the header names no such error")
+	}
+}
+
+func TestAnErrorTakesItsCallersName(t *testing.T) {
+	for _, err := range []error{Errorf(ErrInvalid, "inner", "bad"), Describe("inner", driver.CUDA_ERROR_INVALID_VALUE)} {
+		if got := OnBehalfOf("outer", err); !errors.Is(got, ErrInvalid) || got.Error() != strings.Replace(err.Error(), "inner", "outer", 1) {
+			t.Errorf("%q became %q", err, got)
+		}
+	}
+	for _, err := range []error{nil, &Fault{Kernel: "k"}} {
+		if got := OnBehalfOf("outer", err); !errors.Is(got, err) {
+			t.Errorf("%v became %v", err, got)
+		}
 	}
 }
