@@ -1,7 +1,9 @@
 package gouda
 
 import (
+	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -21,6 +23,7 @@ var layers = [][]string{
 	{"array"},
 	{"launch"},
 	{"cuda"},
+	{"internal/device/gpu", "internal/device/cpu"},
 	{"internal/device"},
 	{"kernel"},
 	{"driver"},
@@ -108,6 +111,24 @@ func TestSparseAndRandNeedNoGonum(t *testing.T) {
 		for _, dep := range pkgs[pkg] {
 			if within(dep, "gonum.org") {
 				t.Errorf("%s links %s", pkg, dep)
+			}
+		}
+	}
+}
+
+func TestOnlyTheBackEndsKnowWhichDeviceTheyAre(t *testing.T) {
+	files, err := filepath.Glob(filepath.Join(testenv.Root(t), "internal", "device", "*.go"))
+	if err != nil || len(files) == 0 {
+		t.Fatalf("found %d files: %v", len(files), err)
+	}
+	for _, file := range files {
+		text, err := os.ReadFile(file)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for line := range strings.Lines(string(text)) {
+			if strings.Contains(line, ".IsGPU") && !strings.Contains(line, ") IsGPU() bool") && !strings.HasSuffix(file, "_test.go") {
+				t.Errorf("%s asks which device it has; add to the interfaces of backend.go instead:\n%s", file, line)
 			}
 		}
 	}
