@@ -34,7 +34,7 @@ func (p *Planner) Why(variant int, args []byte, g Grid, processors int) string {
 		if p.available&(1<<i) == 0 {
 			continue
 		}
-		run, covered := cover(k.Variants[i].Cover, args, k.Clamp(g), processors)
+		run, covered := k.Variants[i].grid(args, k.Clamp(g), processors)
 		for _, index := range k.Variants[i].Guards {
 			guard := k.Guards[index]
 			if guard.Kind == GuardOverlap {
@@ -57,6 +57,7 @@ var guardCauses = map[GuardKind]string{
 	GuardAlignment: "an access is not aligned",
 	GuardIndex:     "an index may be out of range",
 	GuardGrid:      "the grid does not suit",
+	GuardTable:     "the atomic operations have too many places to combine",
 	GuardWork:      "there is too little work to fill the GPU",
 }
 

@@ -63,6 +63,7 @@ const (
 	GuardOverlap   GuardKind = "overlap"   // no buffer that is written shares memory with another
 	GuardIndex     GuardKind = "index"     // an index is in range
 	GuardGrid      GuardKind = "grid"      // the grid has some size or shape
+	GuardTable     GuardKind = "table"     // what atomic operations update fits in shared memory
 	GuardWork      GuardKind = "work"      // there is enough work to fill the GPU
 )
 

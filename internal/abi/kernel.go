@@ -62,6 +62,11 @@ type Variant struct {
 	// Cover, if set, is the number of threads that an elastic kernel needs on
 	// each of one or two axes. It replaces the caller's grid.
 	Cover []Expr
+	// KeepsWidth says that the blocks of such a grid stay as narrow as the caller's. Its threads
+	// go different ways, and those of a compact warp are the most alike.
+	KeepsWidth bool
+	// Shared, if set, is the dynamic shared memory that the variant needs for itself.
+	Shared Expr
 	// Code is by rising target. A target is left out if the code before it would be the same.
 	Code []Code
 }

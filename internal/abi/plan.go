@@ -79,7 +79,7 @@ func (p *Planner) Plan(args []byte, g Grid, processors int) (variant int, run Gr
 			}
 		}
 		if left&bit != 0 {
-			if run, ok := cover(p.kernel.Variants[best].Cover, args, g, processors); ok && p.afterCover[best].hold(args, &run, processors) {
+			if run, ok := p.kernel.Variants[best].grid(args, g, processors); ok && p.afterCover[best].hold(args, &run, processors) {
 				return best, run
 			}
 		}
@@ -102,26 +102,39 @@ func (k *Kernel) Clamp(g Grid) Grid {
 	return g
 }
 
-// cover returns the grid that has the threads which extents ask for, or g if there are no extents.
-func cover(extents []Expr, args []byte, g Grid, processors int) (Grid, bool) {
-	if len(extents) == 0 {
+// grid returns g with the threads and the shared memory that v asks for.
+func (v *Variant) grid(args []byte, g Grid, processors int) (_ Grid, ok bool) {
+	if g, ok = v.cover(args, g, processors); ok && len(v.Shared) > 0 {
+		var bytes int64
+		bytes, ok = v.Shared.Eval(args, &g, processors)
+		g.SharedBytes = int(bytes)
+	}
+	return g, ok
+}
+
+func (v *Variant) cover(args []byte, g Grid, processors int) (Grid, bool) {
+	if len(v.Cover) == 0 {
 		return g, true
 	}
 	need := [2]int{1, 1}
-	for axis, e := range extents {
+	for axis, e := range v.Cover {
 		n, ok := e.Eval(args, &g, processors)
 		if !ok || n > int64(MaxBlocks[0]) {
 			return g, false
 		}
 		need[axis] = max(int(n), 1)
 	}
-	g.Threads = coverBlock(need, len(extents), processors)
+	width := warpThreads
+	if v.KeepsWidth && g.Threads[1] > 1 {
+		width = min(ceilPow2(g.Threads[0]), warpThreads)
+	}
+	g.Threads = coverBlock(need, len(v.Cover), width, processors)
 	g.Blocks = [3]int{ceilDiv(need[0], g.Threads[0]), ceilDiv(need[1], g.Threads[1]), 1}
 	return g, g.Blocks[1] <= MaxBlocks[1]
 }
 
 // coverBlock shapes a block for a launch that needs so many threads on each axis.
-func coverBlock(need [2]int, axes, processors int) [3]int {
+func coverBlock(need [2]int, axes, width, processors int) [3]int {
 	// With few blocks, smaller ones spread more evenly over the multiprocessors.
 	const blocksPerProcessor = 4
 	size := CoverThreads
@@ -131,7 +144,7 @@ func coverBlock(need [2]int, axes, processors int) [3]int {
 	if axes == 1 {
 		return [3]int{size, 1, 1}
 	}
-	rows := min(size/min(ceilPow2(need[0]), warpThreads), ceilPow2(need[1]))
+	rows := min(size/min(ceilPow2(need[0]), width), ceilPow2(need[1]))
 	return [3]int{size / rows, rows, 1}
 }
 

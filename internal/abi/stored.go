@@ -110,7 +110,7 @@ func Restore(description, ptx string, positions []Position) (*Kernel, error) {
 func (k *Kernel) sound() bool {
 	misfit := func(e Expr) bool { return !e.fits(k.ArgBytes) }
 	for _, v := range k.Variants {
-		if len(v.Cover) > 2 || slices.ContainsFunc(v.Cover, misfit) || !within(v.Guards, len(k.Guards)) {
+		if len(v.Cover) > 2 || slices.ContainsFunc(v.Cover, misfit) || len(v.Shared) > 0 && misfit(v.Shared) || !within(v.Guards, len(k.Guards)) {
 			return false
 		}
 	}

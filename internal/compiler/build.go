@@ -43,7 +43,7 @@ func build(f *ir.Func, optimise bool, observe opt.Observer) (k *abi.Kernel, err 
 	for _, v := range variants {
 		k.Polls = k.Polls || v.Polls
 		variant := module.Add(v.Func, v.Name())
-		variant.Cover = v.Cover
+		variant.Cover, variant.KeepsWidth, variant.Shared = v.Cover, v.KeepsWidth, v.Shared
 		for _, g := range v.Guards {
 			if !slices.ContainsFunc(k.Guards, g.SameTest) {
 				k.Guards = append(k.Guards, g)

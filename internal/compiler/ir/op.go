@@ -147,6 +147,7 @@ const (
 	Relaxed Order = iota
 	SeqCst
 	RelaxedSystem
+	Unread // of an update in shared memory that nothing reads before the next barrier, so that it may be made in parts
 )
 
 // Special is a quantity that the hardware gives each thread. Add 1 for Y and 2 for Z.

@@ -25,5 +25,8 @@ func (k *Variant) Dump() string {
 	for _, extent := range k.Cover {
 		fmt.Fprintf(&s, "// threads: %v\n", extent)
 	}
+	if k.Shared != nil {
+		fmt.Fprintf(&s, "// shared: %v\n", k.Shared)
+	}
 	return s.String() + k.Func.String()
 }

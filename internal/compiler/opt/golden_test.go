@@ -24,9 +24,10 @@ const simplify = "simplify"
 // A golden file shows one pass at work. docs/ir.md describes it.
 type golden struct {
 	*txtar.Archive
-	pass  string
-	level opt.Level
-	needs []string // passes whose findings this one uses
+	pass     string
+	level    opt.Level
+	combined bool
+	needs    []string // passes whose findings this one uses
 }
 
 func passOf(file string) string {
@@ -94,6 +95,8 @@ func readGolden(t *testing.T, file string) *golden {
 		case "needs":
 			mustExist(value)
 			g.needs = append(g.needs, value)
+		case "combined":
+			g.combined = true
 		case "level":
 			for g.level = opt.Plain; g.level.String() != value; g.level++ {
 				if g.level == opt.Wide {
@@ -154,6 +157,7 @@ func (g *golden) run(t *testing.T) string {
 	}
 	values, blocks := f.NumValues(), f.NumBlocks()
 	v := opt.NewVariant(f, g.level)
+	v.Combined = g.combined
 	for _, pass := range g.needs {
 		v.Run(pass)
 	}

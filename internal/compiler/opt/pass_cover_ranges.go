@@ -18,7 +18,11 @@ func coverRanges(k *Variant) {
 	if cover == nil {
 		return
 	}
-	k.Cover = cover
+	if k.tableBytes != nil {
+		k.Cover = k.fewerThreads(cover)
+		return
+	}
+	k.Cover, k.KeepsWidth = cover, len(cover) == 2 && slices.ContainsFunc(a.nest.Loops, endsByData)
 	if k.longIterations {
 		// There are few threads, so registers to overlap the lanes' work are worth more than occupancy.
 		k.MaxThreads, k.MinBlocks = abi.CoverThreads, 2
@@ -56,6 +60,20 @@ func coverRanges(k *Variant) {
 		v.Remove()
 	}
 	Simplify(k.Func)
+}
+
+// endsByData reports whether a loop's length depends on what it loads, or on floats that it computes.
+func endsByData(l *ir.Loop) bool {
+	seen := map[*ir.Value]bool{}
+	var depends func(v *ir.Value) bool
+	depends = func(v *ir.Value) bool {
+		if seen[v] || !l.Contains(v.Block) || v.Op == ir.OpRangeNext {
+			return false
+		}
+		seen[v] = true
+		return v.Effect() != ir.Pure || v.Type.IsFloat() || v.Op == ir.OpPhi && v.Block != l.Header || slices.ContainsFunc(v.Args, depends)
+	}
+	return slices.ContainsFunc(l.Exiting(), func(b *ir.Block) bool { return b.Cond != nil && depends(b.Cond) })
 }
 
 // coverOf returns the largest extent on each axis, or nil unless the launcher knows them all.

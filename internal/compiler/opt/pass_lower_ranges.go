@@ -18,11 +18,13 @@ func threadStrides(b *builder, axes int) []stride {
 		return []stride{axis(0), nested(b, axis(1), axis(2))}
 	}
 	// Numbering a block's threads first keeps each warp on neighbouring elements.
-	flat := func(index, size ir.Special) stride {
-		part := func(i ir.Special) stride { return stride{b.Special(index + i), b.Special(size + i)} }
-		return nested(b, part(0), nested(b, part(1), part(2)))
-	}
-	return []stride{nested(b, flat(ir.ThreadIdx, ir.BlockDim), flat(ir.BlockIdx, ir.GridDim))}
+	return []stride{nested(b, flatStride(b, ir.ThreadIdx, ir.BlockDim), flatStride(b, ir.BlockIdx, ir.GridDim))}
+}
+
+// flatStride numbers a block's threads, or a grid's blocks, over all three axes.
+func flatStride(b *builder, index, size ir.Special) stride {
+	part := func(i ir.Special) stride { return stride{b.Special(index + i), b.Special(size + i)} }
+	return nested(b, part(0), nested(b, part(1), part(2)))
 }
 
 // nested numbers the pairs of an inner and an outer position.

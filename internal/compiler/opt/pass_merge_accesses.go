@@ -102,10 +102,10 @@ func (m *merger) planGroup(g *neighbours) {
 			if first.Op == ir.OpStore {
 				anchor = last
 			}
-			if found < len(parts) || !m.canGather(parts, anchor) || !m.aligned(g, bytes) {
+			if found < len(parts) && !first.mayReadGaps(start, bytes, int64(found)*g.size) || !m.canGather(parts, anchor) || !m.aligned(g, bytes) {
 				continue
 			}
-			for _, p := range parts {
+			for _, p := range present(parts) {
 				taken[p.Value], m.effects[p.place] = true, nil
 			}
 			// Later merges see the whole vector at the anchor's place.
@@ -119,9 +119,21 @@ func (m *merger) planGroup(g *neighbours) {
 	}
 }
 
+// mayReadGaps reports whether a vector from start, of which only so many bytes are wanted, is worth
+// loading, and lies within the element that load reads.
+func (load member) mayReadGaps(start, bytes, wanted int64) bool {
+	element, offset := load.Args[0].Base()
+	from := offset + start - load.offset
+	return load.Op == ir.OpLoad && 4*wanted >= 3*bytes && element.Op == ir.OpElem && from >= 0 && from+bytes <= element.Int
+}
+
+func present(parts []member) []member {
+	return slices.DeleteFunc(slices.Clone(parts), func(p member) bool { return p.Value == nil })
+}
+
 // canGather reports whether every part can move to the anchor: loads up, stores down.
 func (m *merger) canGather(parts []member, anchor member) bool {
-	for _, p := range parts {
+	for _, p := range present(parts) {
 		from, to := min(p.place, anchor.place), max(p.place, anchor.place)
 		if to-from > maxMergeDistance || from < to && slices.ContainsFunc(m.effects[from+1:to], func(v *ir.Value) bool { return v != nil && m.blocks(v, p.Value) }) {
 			return false
@@ -209,7 +221,7 @@ func (m *merger) aligned(g *neighbours, bytes int64) bool {
 
 // merge emits one access for all the parts. Small integers travel packed in words.
 func (b *builder) merge(parts []member, p *ir.Value, readOnly bool) {
-	t := accessType(parts[0].Value)
+	t := accessType(present(parts)[0].Value)
 	size := t.Size()
 	if size < 4 {
 		t = ir.IntOfSize(min(4, size*int64(len(parts))))
@@ -217,7 +229,7 @@ func (b *builder) merge(parts []member, p *ir.Value, readOnly bool) {
 	perWord := int(t.Size() / size)
 	words := make([]*ir.Value, len(parts)/perWord)
 	shift := func(i int) int64 { return int64(i%perWord) * size * 8 }
-	if parts[0].Op == ir.OpStore {
+	if present(parts)[0].Op == ir.OpStore {
 		for i, part := range parts {
 			v := b.reinterpret(part.Args[1].Resolve(), t, ir.OpZExt)
 			if i%perWord > 0 {
@@ -243,6 +255,9 @@ func (b *builder) merge(parts []member, p *ir.Value, readOnly bool) {
 		}
 	}
 	for i, part := range parts {
+		if part.Value == nil {
+			continue
+		}
 		v := words[i/perWord]
 		if perWord > 1 {
 			v = b.withConst(ir.OpUShr, v, shift(i))

@@ -44,12 +44,19 @@ type Variant struct {
 	Cover  []abi.Expr  // see abi.Variant
 	Polls  bool        // a loop may wait on an atomic
 
+	KeepsWidth bool     // see abi.Variant
+	Shared     abi.Expr // likewise
+
+	// Combined says that each block gathers its atomic updates of small slices in shared memory.
+	Combined bool
 	// Checked says that the variant makes no bet: it assumes only what every correct
 	// launch meets, given the sizes, alignment and separate buffers of its level.
 	Checked bool
 
 	bets                   bool    // it assumes something more
 	smallGrid              [3]bool // on each axis, 32 bits can number the threads
+	couldCombine           bool
+	tableBytes             abi.Expr // of a Combined variant whose grid the launcher chooses
 	traits                 Traits
 	widened, missedVectors bool
 	multiples              map[*ir.Value]int64 // what the launcher has promised that a value is a multiple of
@@ -107,6 +114,7 @@ var passes = []pass{
 	{"speculate-loads", Wide, gpu, speculateLoads},
 	{"merge-stores", Fast, anywhere, mergeStores},
 	{"branches-to-selects", Fast, anywhere, branchesToSelects},
+	{"combine-atomics", Fast, gpu, combineAtomics},
 	{"widen-ranges", Wide, gpu, widenRanges},
 	{"cover-ranges", Fast, gpu, coverRanges},
 	{"lower-ranges", Plain, gpu, lowerRanges},
@@ -120,6 +128,7 @@ var passes = []pass{
 	{"reduce-addresses", General, anywhere, reduceAddresses},
 	{"hoist-invariants", General, anywhere, hoistInvariants},
 	{"merge-checks", General, anywhere, mergeChecks},
+	{"saturate-conversions", General, gpu, saturateConversions},
 	{"narrow-integers", General, gpu, narrowIntegers},
 	{"divide-in-32-bits", General, gpu, divideIn32Bits},
 	{"fuse-products", General, anywhere, fuseProducts},

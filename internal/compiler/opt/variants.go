@@ -12,15 +12,19 @@ const maxBettingValues = 20000
 
 // Name is what profilers and explanations call the variant.
 func (k *Variant) Name() string {
+	name := k.Level.String()
 	switch {
 	case k.ragged:
-		return k.Level.String() + "-ragged"
-	case !k.Checked:
-		return k.Level.String()
-	case k.Level == Fast:
-		return "checked"
+		name += "-ragged"
+	case k.Checked && k.Level == Fast:
+		name = "checked"
+	case k.Checked:
+		name += "-checked"
 	}
-	return k.Level.String() + "-checked"
+	if k.Combined {
+		name += "-combined"
+	}
+	return name
 }
 
 // Variants compiles f in each way that is worth its code, best first. The
@@ -83,12 +87,21 @@ func Variants(f *ir.Func, traits Traits, optimise bool, observe Observer) ([]*Va
 			variants = append(variants, checked)
 		}
 	}
-	return append(variants, general), err
+	// Combining gains far more than the rest, so it goes with the best variant and with the one that asks least.
+	var combined []*Variant
+	for i, v := range variants {
+		if v.couldCombine && (i == 0 || i == len(variants)-1) {
+			twin := newVariant(f.Clone(), traits, v.Level)
+			twin.Checked, twin.Combined = v.Checked, true
+			combined = append(combined, compiled(twin))
+		}
+	}
+	return append(append(combined, variants...), general), err
 }
 
 func (k *Variant) improvesOn(other *Variant) bool {
 	own, others := k.census(), other.census()
-	return k.Cover != nil || own.checks < others.checks || own.readOnly > others.readOnly || own.wide < others.wide
+	return k.Cover != nil || k.couldCombine || own.checks < others.checks || own.readOnly > others.readOnly || own.wide < others.wide
 }
 
 // census counts what makes one variant slower than another.

@@ -38,7 +38,7 @@ func (w *writer) integer(v *ir.Value) string {
 			return w.compute(c, "mul.wide.s32", x, y)
 		}
 	case ir.OpSMin, ir.OpSMax:
-		if c == bits32 && mayNegate(v) {
+		if c == bits32 && w.joined[v] && mayNegate(v) {
 			return w.extremeBySelection(v)
 		}
 	case ir.OpShl, ir.OpSShr, ir.OpUShr:

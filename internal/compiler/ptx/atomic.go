@@ -34,6 +34,8 @@ func (w *writer) atomic(v *ir.Value) string {
 	switch space := w.space(p); {
 	case w.addsOncePerAddress(v):
 		w.addOncePerAddress(v, a)
+	case v.Int == ir.Unread && v.Op == ir.OpAtomicAdd && v.Type == ir.I64:
+		w.addInHalves(p, v.Args[1])
 	case space == ir.Local:
 		w.private(a, old)
 	case space == ir.Generic:
@@ -79,6 +81,15 @@ func (w *writer) contended(a atomicAccess, old string, wantOld bool) {
 	} else {
 		w.emit("red"+name, a.address, a.operands[0])
 	}
+}
+
+// addInHalves adds 64 bits to shared memory, which has an instruction only for 32.
+func (w *writer) addInHalves(p, x *ir.Value) {
+	low, high := w.halves(w.register(x))
+	old := w.compute(bits32, "atom.relaxed.cta.shared.add.u32", w.address(p), low)
+	w.compute(bits32, "add.cc.u32", old, low)
+	carried := w.compute(bits32, "addc.u32", high, "0")
+	w.emit("@"+w.compute(predicate, "setp.ne.u32", carried, "0")+" red.relaxed.cta.shared.add.u32", field(w.register(p), 4), carried)
 }
 
 // retryUntilSwapped does what has no instruction with a compare-and-swap loop.

@@ -22,6 +22,7 @@ type writer struct {
 
 	foldedUses map[*ir.Value]int
 	readSigned map[*ir.Value]bool
+	joined     map[*ir.Value]bool
 
 	registers []string               // by value ID, with room for the header's fields
 	tuples    map[*ir.Value][]string // the registers of a Tuple's parts
@@ -40,7 +41,7 @@ func writeEntry(m *Module, f *ir.Func, name string) {
 	w := &writer{Module: m, f: f, params: "$args", origins: f.FindOrigins(), uses: f.UseCounts(), foldedUses: countFoldedUses(f),
 		registers: make([]string, f.NumValues()+abi.HeaderBytes/8), tuples: map[*ir.Value][]string{},
 		shadows: map[*ir.Value]string{}, objects: map[*ir.Object]string{}}
-	w.out, w.fences, w.readSigned = &w.body, hasFences(f), findSignedLoads(f)
+	w.out, w.fences, w.readSigned, w.joined = &w.body, hasFences(f), findSignedLoads(f), findJoinedExtremes(f)
 	order := f.Order()
 	for i, b := range order {
 		var next *ir.Block

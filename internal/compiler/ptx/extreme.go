@@ -53,6 +53,29 @@ func (w *writer) extremeBySelection(v *ir.Value) string {
 	return w.compute(bits32, "selp.b32", x, y, w.compute(predicate, test, x, y))
 }
 
+// findJoinedExtremes returns each signed min that the assembler might join with another, and likewise each max.
+// It may unroll a loop, settle a choice, or drop a step that changes nothing, so all of those count.
+func findJoinedExtremes(f *ir.Func) map[*ir.Value]bool {
+	const maxSearched = 64
+	joined := map[*ir.Value]bool{}
+	for outer := range f.Values {
+		if outer.Op != ir.OpSMin && outer.Op != ir.OpSMax {
+			continue
+		}
+		seen := map[*ir.Value]bool{}
+		for work := slices.Clone(outer.Args); len(work) > 0; work = work[1:] {
+			switch v := work[0]; {
+			case seen[v] || !v.Type.IsInt():
+			case v.Op == outer.Op, len(seen) > maxSearched:
+				joined[outer], joined[v] = true, true
+			case v.Op == ir.OpPhi, v.Op == ir.OpSelect, v.Op.Class() == ir.Conversion, v.Op.Class() == ir.Extreme:
+				seen[v], work = true, append(work, v.Args...)
+			}
+		}
+	}
+	return joined
+}
+
 // mayNegate reports whether the assembler's own folding might leave a negation as an operand of v.
 func mayNegate(v *ir.Value) bool {
 	const maxSearched = 64

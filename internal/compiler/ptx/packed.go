@@ -27,14 +27,20 @@ func (w *writer) permute(x, y string, selector int64) string {
 	return w.compute(bits32, "prmt.b32", x, y, fmt.Sprintf("0x%04X", selector))
 }
 
+// halves takes a register of 64 bits apart.
+func (w *writer) halves(x string) (low, high string) {
+	low, high = w.temporary(bits32), w.temporary(bits32)
+	w.emit("mov.b64", braces([]string{low, high}), x)
+	return low, high
+}
+
 func (w *writer) rotate(x, count *ir.Value) string {
 	funnel := func(low, high string) string { return w.compute(bits32, "shf.l.wrap.b32", low, high, w.operand(count)) }
 	r := w.register(x)
 	if x.Type == ir.I32 {
 		return funnel(r, r)
 	}
-	low, high := w.temporary(bits32), w.temporary(bits32)
-	w.emit("mov.b64", braces([]string{low, high}), r)
+	low, high := w.halves(r)
 	if count.Int&32 != 0 {
 		low, high = high, low
 	}

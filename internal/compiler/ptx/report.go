@@ -31,11 +31,22 @@ func (w *writer) check(v *ir.Value) {
 			// Extending here saves the usual path an instruction and a register.
 			values[i] = w.compute(bits64, "cvt.s64.s32", w.register(a.Args[0]))
 		} else {
-			values[i] = w.operand(a)
+			values[i] = w.reported(a)
 		}
 	}
 	w.emit("call", w.faultHandler(), fmt.Sprintf("(%s, %s, %d, %s, %s)", w.header(statusField), w.header(tagField), w.site(v.Site), values[0], values[1]))
 	w.emit("exit")
+}
+
+// reported converts a float again in the stub, so that the usual path need not have all 64 bits.
+func (w *writer) reported(v *ir.Value) string {
+	switch {
+	case v.Op == ir.OpFToS:
+		return w.convert(v)
+	case v.Op == ir.OpAdd && v.Args[0].Op == ir.OpFToS:
+		return w.compute(bits64, "add.s64", w.convert(v.Args[0]), w.operand(v.Args[1]))
+	}
+	return w.operand(v)
 }
 
 // launchMark is a word, never 0, that differs from one launch to the next.

@@ -89,7 +89,6 @@ func (w *writer) mapWords(t ir.Type, x string, f func(string) string) string {
 	if t.Size() == 4 {
 		return w.compute(classOfType(t), "mov.b32", f(w.compute(bits32, "mov.b32", x)))
 	}
-	low, high := w.temporary(bits32), w.temporary(bits32)
-	w.emit("mov.b64", braces([]string{low, high}), x)
+	low, high := w.halves(x)
 	return w.compute(classOfType(t), "mov.b64", braces([]string{f(low), f(high)}))
 }

@@ -33,6 +33,13 @@ func rotate32(x uint32, k int) uint32 { return bits.RotateLeft32(x, k) }
 func rotate64(x uint64, k int) uint64 { return bits.RotateLeft64(x, k) }
 func reverse32(x uint32) uint32       { return bits.ReverseBytes32(x) }
 func reverse64(x uint64) uint64       { return bits.ReverseBytes64(x) }
+func bounded[T float32 | float64](x T) T {
+	if x != x {
+		return 0
+	}
+	return min(max(x, -1e18), 1e18)
+}
+
 func greater(x, y float64) float64    { return math.Max(x, y) }
 func lesser(x, y float64) float64     { return math.Min(x, y) }
 `
@@ -122,6 +129,30 @@ func (g *generator) viaFloat64() {
 		return
 	}
 	g.block(fmt.Sprintf("if %s %s %s", x, pick(g, relations...), pick(g, "0.1", "-1e-50", "1e300", "float64(float32(0.1))", wide(0))), g.assign)
+}
+
+// floatIndex makes an index of a float, which may be far beyond 32 bits.
+func (g *generator) floatIndex() {
+	t, s := pick(g, float32Type, float64Type), pick(g, g.slices...)
+	f := g.let("f", "bounded(%s * %s)", g.leaf(t), pick(g, "1", "3", "2e8", "1e12"))
+	x := g.let("j", "int(%s)", pick(g, f, "floor("+f+")"))
+	for range g.between(1, 3) {
+		near := fmt.Sprintf("(%s + %s)", x, pick(g, "0", "0", "1", "-1", "20000", "m&3"))
+		switch g.rng.IntN(6) {
+		case 0, 1:
+			g.mix(g.read(s, fmt.Sprintf("min(max(%s, 0), len(%s)-1)", near, s.name)))
+		case 2:
+			g.block(fmt.Sprintf("if %s >= 0 && %[1]s < len(%s)", near, s.name), func() { g.mix(g.read(s, near)) })
+		case 3:
+			g.mix(value{fmt.Sprintf("(%s - %s(%s))", f, t, x), t})
+		case 4:
+			g.block(fmt.Sprintf("if %s %s %s", near, pick(g, relations...), pick(g, "n", "0", "1<<31 - 1", "-1 << 31", "1 << 33")), g.assign)
+		default:
+			if g.chance(10 + g.reckless) {
+				g.mix(g.read(s, near))
+			}
+		}
+	}
 }
 
 // swapLoop adds to a total by compare-and-swap.
