@@ -68,9 +68,25 @@ func isSingle(v *ir.Value, depth int) bool {
 	case ir.OpSToF, ir.OpUToF:
 		return v.Args[0].Type < ir.I32
 	case ir.OpFloor, ir.OpCeil, ir.OpTrunc, ir.OpRoundEven:
+		if x := roundedAway(v); x != nil {
+			return isSingle(x, depth+1)
+		}
 		return allFloats(v, depth, isSingle)
 	}
 	return passesRounding(v.Op) && allFloats(v, depth, isSingle)
+}
+
+// roundedAway returns x if v is math.Round(x), which adds the greatest float below a half and truncates.
+func roundedAway(v *ir.Value) *ir.Value {
+	if v.Op != ir.OpTrunc || v.Args[0].Op != ir.OpFAdd {
+		return nil
+	}
+	for i, half := range v.Args[0].Args {
+		if x := v.Args[0].Args[1-i]; half.Op == ir.OpCopysign && half.Args[1] == x && half.Args[0].IsConst() && half.Args[0].Float() == 0.5-0x1p-54 {
+			return x
+		}
+	}
+	return nil
 }
 
 // roundsAsSingle reports whether float32's own operations give v rounded to float32.
@@ -94,6 +110,10 @@ func (b *builder) single(v *ir.Value) *ir.Value {
 		return b.Float(ir.F32, v.Float())
 	case ir.OpFConv:
 		return b.op(ir.OpRounded, ir.F32, v.Args[0])
+	}
+	if x := roundedAway(v); x != nil {
+		x = b.single(x)
+		return b.op(ir.OpTrunc, ir.F32, b.binary(ir.OpFAdd, x, b.binary(ir.OpCopysign, b.Float(ir.F32, 0.5-0x1p-25), x)))
 	}
 	args := slices.Clone(v.Args)
 	for i, a := range args {

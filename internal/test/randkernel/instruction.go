@@ -40,6 +40,7 @@ func bounded[T float32 | float64](x T) T {
 	return min(max(x, -1e18), 1e18)
 }
 
+func round(x float64) float64 { return math.Round(x) }
 func greater(x, y float64) float64    { return math.Max(x, y) }
 func lesser(x, y float64) float64     { return math.Min(x, y) }
 `
@@ -119,7 +120,7 @@ func (g *generator) viaFloat64() {
 		}
 		x := wide(depth - 1)
 		if g.chance(35) {
-			return fmt.Sprintf("%s(%s)", pick(g, "abs", "floor", "root", "-"), x)
+			return fmt.Sprintf("%s(%s)", pick(g, "abs", "floor", "round", "root", "-"), x)
 		}
 		return fmt.Sprintf(pick(g, "greater(%s, %s)", "lesser(%s, %s)", "max(%s, %s)", "(%s + %s)", "float64(%s * %s)"), x, pick(g, wide(depth-1), "0", "0.1", "3"))
 	}
