@@ -2,6 +2,7 @@ package ptx
 
 import (
 	"fmt"
+	"math/bits"
 	"strings"
 
 	"github.com/gouda-gpu/gouda/internal/compiler/ir"
@@ -96,18 +97,27 @@ func (w *writer) advance(v *ir.Value) string {
 	if index.Type == ir.I32 {
 		half = w.register(index)
 	}
-	switch {
-	case c == bits32 && half == "":
-		half = w.compute(bits32, "cvt.u32.u64", w.register(index))
-		fallthrough
-	case c == bits32:
+	if c == bits32 {
+		if half == "" {
+			half = w.compute(bits32, "cvt.u32.u64", w.register(index))
+		}
 		return w.compute(c, "mad.lo.s32", half, literal(amount), base)
-	case half != "" && amount == int64(int32(amount)):
-		return w.compute(c, "mad.wide.s32", half, literal(amount), base)
-	case index.Type == ir.I32:
-		return w.compute(c, "mad.lo.s64", w.compute(c, "cvt.s64.s32", half), literal(amount), base)
 	}
-	return w.compute(c, "mad.lo.s64", w.register(index), literal(amount), base)
+	// The assembler makes one instruction of a wide product and a sum, and two to four of a mad.wide.
+	var bytes string
+	switch small := amount == int64(int32(amount)); {
+	case half != "" && small:
+		bytes = w.compute(c, "mul.wide.s32", half, literal(amount))
+	case index.Type == ir.I32:
+		bytes = w.compute(c, "mul.lo.s64", w.compute(c, "cvt.s64.s32", half), literal(amount))
+	case index.Op == ir.OpZExt && index.Args[0].Type == ir.I32 && small && amount > 0:
+		bytes = w.compute(c, "mul.wide.u32", w.register(index.Args[0]), literal(amount))
+	case amount > 0 && amount&(amount-1) == 0:
+		bytes = w.compute(c, "shl.b64", w.register(index), literal(int64(bits.TrailingZeros64(uint64(amount)))))
+	default:
+		bytes = w.compute(c, "mul.lo.s64", w.register(index), literal(amount))
+	}
+	return w.compute(c, "add.s64", base, bytes)
 }
 
 // foldsIntoAddress reports whether an instruction can add p's offset itself.
