@@ -12,11 +12,17 @@ import (
 	"github.com/gouda-gpu/gouda/driver"
 	"github.com/gouda-gpu/gouda/internal/bindings/nccl"
 	"github.com/gouda-gpu/gouda/internal/device"
+	"github.com/gouda-gpu/gouda/internal/device/gpu"
 )
 
 // ErrAborted is matched by the errors of a communicator that has been
 // aborted. They match its cause too, such as [context.DeadlineExceeded].
 var ErrAborted = errors.New("the communicator is aborted")
+
+// ErrPeerFault is the fault of a stream that took part in a collective operation
+// with a rank whose stream had failed, or received from one. The communicator stays
+// usable, once each of those streams has been through [cuda.Stream.Recover].
+var ErrPeerFault = device.ErrPeerFault
 
 // A Comm is one rank's part in a job. It is safe to use from any goroutine, but
 // the order of collective operations must be the same on every rank.
@@ -49,9 +55,12 @@ func (c *Comm) Handle() uintptr {
 // Queue puts operations on a stream, which may be recording a graph. They form
 // one group: they progress together and in no set order, so ranks that send to
 // each other do not deadlock. If any is invalid, none is queued.
+// Every rank must put the same collective operations in a group.
 //
 // It does not wait for them, but NCCL does wait for the other ranks the first
 // time that it needs a connection. ctx bounds that.
+//
+// On a stream that has failed they still run, and give the other ranks [ErrPeerFault].
 func (c *Comm) Queue(ctx context.Context, s *cuda.Stream, ops ...Op) error {
 	const op = "nccl.Comm.Queue"
 	stream := (*device.Stream)(s)
@@ -73,7 +82,7 @@ func (c *Comm) Queue(ctx context.Context, s *cuda.Stream, ops ...Op) error {
 		return queueAlone(op, stream, ops, pairs)
 	}
 	defer c.link.watched.remove(c.link.watched.add(ctx))
-	return stream.Do(op, func(handle driver.Stream) error {
+	return gpu.Exchange(op, stream, c.resource, countReceives(ops, c.rank), func(handle driver.Stream, words gpu.FaultWords) error {
 		c.link.calls.Lock()
 		defer c.link.calls.Unlock()
 		if err := c.healthy(op); err != nil {
@@ -81,24 +90,18 @@ func (c *Comm) Queue(ctx context.Context, s *cuda.Stream, ops ...Op) error {
 		}
 		defer c.link.sockets.hideIfSlow(time.Now())
 		// What NCCL refused here, the other ranks may have begun.
-		if err := c.link.settle(c.issue(handle, ops)); err != nil {
+		if err := c.link.settle(c.issue(handle, ops, words)); err != nil {
 			_ = c.link.fail(describe(err))
 		}
 		return c.healthy(op)
-	}, uses...)
+	}, uses)
 }
 
-func (c *Comm) issue(s driver.Stream, ops []Op) error {
-	if len(ops) == 1 {
-		return ops[0].issue(c.link.comm(), s)
-	}
+func (c *Comm) issue(s driver.Stream, ops []Op, words gpu.FaultWords) error {
 	if err := nccl.GroupStart(); err != nil {
 		return err
 	}
-	var err error
-	for i := 0; i < len(ops) && err == nil; i++ {
-		err = ops[i].issue(c.link.comm(), s)
-	}
+	err := issueWithFaults(c.link.comm(), s, c.rank, ops, words)
 	return cmp.Or(err, nccl.GroupEnd())
 }
 

@@ -67,6 +67,7 @@ func TestWaitGivesUpAndFreesTheStream(t *testing.T) {
 	_, r, op := stuck(t)
 	wantError(t, r.Sync(within(t, 10*time.Millisecond), r.s), ErrAborted, context.DeadlineExceeded)
 	wantError(t, r.Queue(t.Context(), r.s, op), ErrAborted, context.DeadlineExceeded)
+	wantError(t, r.s.Recover(), ErrAborted, context.DeadlineExceeded)
 	r.must(errors.Join(r.s.Sync(), r.Close(), r.Close()))
 	wantError(t, r.Queue(t.Context(), r.s, op), cuda.ErrClosed)
 }

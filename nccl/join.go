@@ -13,6 +13,7 @@ import (
 	"github.com/gouda-gpu/gouda/cuda"
 	"github.com/gouda-gpu/gouda/internal/bindings/nccl"
 	"github.com/gouda-gpu/gouda/internal/device"
+	"github.com/gouda-gpu/gouda/internal/device/gpu"
 )
 
 const maxRanks = math.MaxInt32
@@ -237,18 +238,22 @@ func join(ctx context.Context, op string, dev *cuda.Device, id ID, rank, size in
 		if err := needGPU(op, dev); err != nil {
 			return nil, err
 		}
+		if err := gpu.PrepareExchange(op, (*device.Device)(dev)); err != nil {
+			return nil, err
+		}
 		if err := c.link.connect(ctx, dev.Handle(), id.raw, rank, size); err != nil {
 			return nil, fmt.Errorf("%s: %w", op, err)
 		}
 	}
 	// As a resource, the link outlasts the streams' work and the graphs that use it.
 	var err error
-	c.resource, err = (*device.Device)(dev).NewResource(device.ResourceSpec{Kind: "communicator", Release: c.link.release, Manual: true})
+	c.resource, err = (*device.Device)(dev).NewResource(device.ResourceSpec{Kind: "communicator", Release: c.link.release, Err: c.link.outcome, Manual: true})
 	if err != nil {
 		c.Abort()
 		_ = c.link.release() // err says more
 		return nil, err
 	}
+	c.link.resource.Store(c.resource)
 	return c, nil
 }
 

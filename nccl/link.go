@@ -12,6 +12,7 @@ import (
 
 	"github.com/gouda-gpu/gouda/driver"
 	"github.com/gouda-gpu/gouda/internal/bindings/nccl"
+	"github.com/gouda-gpu/gouda/internal/device"
 )
 
 // A link is NCCL's communicator, from its making to its end.
@@ -27,7 +28,11 @@ type link struct {
 
 	watched watchList // the contexts of the calls in progress
 
-	sockets *socketWatch // nil in a job of one rank
+	// These two are nil in a job of one rank.
+	sockets *socketWatch
+	notice  *abortNotice
+
+	resource atomic.Pointer[device.Resource] // the link's own, once it has joined
 
 	broken context.Context // its cause says why
 	abort  context.CancelCauseFunc
@@ -85,6 +90,16 @@ func (l *link) err() error {
 	return context.Cause(l.broken)
 }
 
+// outcome is err for work that has finished, which another rank's abort may have spoilt.
+func (l *link) outcome() error {
+	if l.err() == nil {
+		if a, posted := l.notice.read(); posted {
+			return l.fail(fmt.Errorf("rank %d has aborted it", a.Rank))
+		}
+	}
+	return l.err()
+}
+
 // fail breaks the link, and returns the first reason why it broke.
 func (l *link) fail(cause error) error {
 	l.abort(fmt.Errorf("%w: %w", ErrAborted, cause))
@@ -96,12 +111,17 @@ func (l *link) connect(ctx context.Context, gpu driver.Device, id nccl.UniqueId,
 	if err := checkVersion(); err != nil {
 		return err
 	}
+	notice, err := openAbortNotice(id, rank)
+	if err != nil {
+		return err
+	}
+	defer notice.unlink() // by then every rank has it open, or the job has failed
 	// The link may outlive the Device, if NCCL is slow to let go.
 	var primary driver.Context
 	if err := driver.DevicePrimaryCtxRetain(&primary, gpu); err != nil {
-		return err
+		return errors.Join(err, notice.close())
 	}
-	l.sockets = watchSockets()
+	l.notice, l.sockets = notice, watchSockets()
 	defer l.sockets.hide()
 	joined := make(chan struct{})
 	l.ended = make(chan error, 1)
@@ -112,15 +132,14 @@ func (l *link) connect(ctx context.Context, gpu driver.Device, id nccl.UniqueId,
 		}
 	}()
 	go func() {
-		l.ended <- errors.Join(l.keep(primary, joined), driver.DevicePrimaryCtxRelease(gpu))
+		l.ended <- errors.Join(l.keep(primary, joined), notice.close(), driver.DevicePrimaryCtxRelease(gpu))
 	}()
 	select {
 	case <-joined:
 	case <-ctx.Done():
 		_ = l.fail(fmt.Errorf("not every rank came: %w", reason(ctx)))
 	}
-	err := l.err()
-	if err != nil {
+	if err = l.err(); err != nil {
 		close(l.unused)
 	}
 	return err
@@ -168,11 +187,11 @@ func (l *link) keep(primary driver.Context, joined <-chan struct{}) error {
 	if l.comm() == 0 {
 		return nil
 	}
-	for l.err() == nil {
+	for l.outcome() == nil {
 		select {
 		case <-l.broken.Done():
 		case <-l.unused:
-			if l.err() == nil {
+			if l.outcome() == nil {
 				return inContext(primary, func() error { return describe(nccl.CommDestroy(l.comm())) })
 			}
 		case <-sweep.C:
@@ -185,10 +204,14 @@ func (l *link) keep(primary driver.Context, joined <-chan struct{}) error {
 			}
 		}
 	}
+	var noticeErr error
+	if r := l.resource.Load(); r != nil && r.InUse() {
+		noticeErr = l.notice.post()
+	}
 	// NCCL needs no context here, and must be aborted even if ours is broken.
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
-	err := errors.Join(nccl.GroupStart(), nccl.CommAbort(l.comm()))
+	err := errors.Join(noticeErr, nccl.GroupStart(), nccl.CommAbort(l.comm()))
 	<-joined
 	<-l.unused
 	return errors.Join(err, nccl.GroupEnd())

@@ -126,11 +126,10 @@ func (o *Op) checkOverlap(whole, part device.Span, index int) error {
 	return nil
 }
 
+func (o *Op) empty() bool { return o.dst.Size == 0 && o.src.Size == 0 }
+
 // issue hands the operation to NCCL, to which all but reductions are bytes.
 func (o *Op) issue(comm nccl.Comm, s driver.Stream) error {
-	if o.dst.Size == 0 && o.src.Size == 0 {
-		return nil
-	}
 	dst, src := driver.DevicePtr(o.dst.Addr()), driver.DevicePtr(o.src.Addr())
 	r, rank := reductions[o.reduction], int32(o.rank)
 	switch o.kind {

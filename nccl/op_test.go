@@ -180,7 +180,7 @@ func scriptedGPUs(t *testing.T, n int) (*fakedriver.Driver, []*cuda.Device) {
 			t.Fatal(err)
 		}
 		t.Cleanup(func() {
-			if err := dev.Close(); err != nil {
+			if err := dev.Close(); err != nil && !errors.Is(err, ErrAborted) {
 				t.Error(err)
 			}
 		})

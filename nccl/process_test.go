@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 	"time"
 
@@ -87,12 +88,14 @@ func runRanks(t *testing.T, variables start, roles ...string) {
 func TestProcesses(t *testing.T) {
 	needNCCL(t)
 	for name, test := range map[string]func(*testing.T){
-		"two":   func(t *testing.T) { runRanks(t, asTorchrun(t), "exercise", "exercise") },
-		"four":  func(t *testing.T) { runRanks(t, asSrun, "exercise", "exercise", "exercise", "exercise") },
-		"kill":  func(t *testing.T) { runRanks(t, asTorchrun(t), "survivor", "killed", "survivor") },
-		"leave": func(t *testing.T) { runRanks(t, asTorchrun(t), "connecting", "killed") },
-		"root":  func(t *testing.T) { runRanks(t, asTorchrun(t), "absent", "lonely") },
-		"other": func(t *testing.T) { runRanks(t, asTorchrun(t), "lonely", "absent") },
+		"two":    func(t *testing.T) { runRanks(t, asTorchrun(t), "exercise", "exercise") },
+		"four":   func(t *testing.T) { runRanks(t, asSrun, "exercise", "exercise", "exercise", "exercise") },
+		"faults": func(t *testing.T) { runRanks(t, asTorchrun(t), "faults", "faults", "faults") },
+		"child":  func(t *testing.T) { runRanks(t, asTorchrun(t), "bereaved", "parent") },
+		"kill":   func(t *testing.T) { runRanks(t, asTorchrun(t), "survivor", "killed", "survivor") },
+		"leave":  func(t *testing.T) { runRanks(t, asTorchrun(t), "connecting", "killed") },
+		"root":   func(t *testing.T) { runRanks(t, asTorchrun(t), "absent", "lonely") },
+		"other":  func(t *testing.T) { runRanks(t, asTorchrun(t), "lonely", "absent") },
 		"id": func(t *testing.T) {
 			t.Setenv("NCCL_SOCKET_IFNAME", "lo")
 			id, err := NewID()
@@ -165,6 +168,19 @@ func (r rank) play(role string) {
 	case "exercise":
 		r.exercise()
 		return
+	case "faults":
+		r.exerciseFaults()
+		return
+	case "parent": // of a program that outlives it, started after a new connection
+		r.run(Send(x, 0))
+		r.must(exec.Command("sleep", "20").Start())
+		time.Sleep(300 * time.Millisecond)
+		syscall.Exit(0) // with no Close
+	case "bereaved":
+		r.run(Recv(x, 1))
+		ctx := within(r.t, 10*time.Second)
+		err = errors.Join(r.Queue(ctx, r.s, Recv(x, 1)), r.Sync(ctx, r.s))
+		r.must(ctx.Err())
 	case "killed":
 		time.Sleep(time.Second) // for the others to finish with it
 		self, _ := os.FindProcess(os.Getpid())
@@ -182,6 +198,7 @@ func (r rank) play(role string) {
 	}
 	r.t.Log(err)
 	wantError(r.t, err, ErrAborted)
+	wantError(r.t, r.s.Recover(), ErrAborted)
 	r.must(r.s.Sync())
 }
 

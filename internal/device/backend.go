@@ -96,8 +96,8 @@ type Queue interface {
 	CopyArray(dst, src Array) error
 	Prefetch(p Span, to Place) error
 	Attach(p Span, alone bool) error
-	// Checkpoint notes, when its turn comes, that the graph launches up to a position have not
-	// failed, if they have not. Fault needs that in order to place a graph's fault.
+	// Checkpoint notes, when its turn comes, that the graph launches and exchanges up to a position have
+	// not failed, if they have not. Fault needs that in order to place their faults.
 	Checkpoint(position uint64) error
 	// ClearFault lets later kernels report their faults. The queue is idle.
 	ClearFault() error

@@ -66,32 +66,9 @@ func (s *Stream) Recover() error {
 		if err := s.queue.ClearFault(); err != nil {
 			return err
 		}
-		s.order.lastGraph, s.order.checkpointed = 0, 0
+		s.order.lastUntagged, s.order.checkpointed = 0, 0
 		s.faults.Store(newFaultLog(s))
 		return nil
 	})
 	return cmp.Or(err, fault) // after an error the fault is still there
-}
-
-// FlushFault makes the back end's fault word, from here on in the stream, also cover the faults that
-// the stream inherits. In a recording it does so for each launch of the graph.
-func (s *Stream) FlushFault(op string) error {
-	return s.Locked(op, nil, func() error {
-		if s.recording != nil {
-			s.recording.readsFault.Store(true)
-			return nil
-		}
-		return s.flushFault()
-	})
-}
-
-// flushFault needs the stream locked.
-func (s *Stream) flushFault() error {
-	if !s.order.unflushed {
-		return nil
-	}
-	here := s.hostPoint()
-	err := s.queue.Call(func() { here.log.resolve(here.position) })
-	s.order.unflushed = err != nil
-	return err
 }

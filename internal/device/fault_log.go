@@ -26,16 +26,16 @@ type faultLog struct {
 type PlacedFault struct {
 	Err      error
 	Position uint64
-	// InGraph says that the work is some graph launch from Position on. A graph's kernels cannot
-	// tell one launch from the next.
-	InGraph bool
+	// Untagged says that the work is some graph launch or exchange from Position on. Neither can
+	// say which one it was.
+	Untagged bool
 }
 
 // A point is a place in a stream. The zero point has no work before it.
 type point struct {
-	log       *faultLog
-	position  uint64
-	lastGraph uint64 // the position of the last graph launch before it
+	log          *faultLog
+	position     uint64
+	lastUntagged uint64 // the position of the last graph launch or exchange before it
 }
 
 // A dependency fails its stream from a position on, if the work before that turns out to have failed.
@@ -51,8 +51,8 @@ func newFaultLog(s *Stream) *faultLog { return &faultLog{device: s.device, queue
 func (l *faultLog) end() point { return point{l, math.MaxUint64, math.MaxUint64} }
 
 func (p point) follows(f PlacedFault) bool {
-	if f.InGraph {
-		return f.Position <= p.lastGraph
+	if f.Untagged {
+		return f.Position <= p.lastUntagged
 	}
 	return f.Err != nil && f.Position <= p.position
 }
@@ -75,7 +75,7 @@ func (p point) known() error {
 	kernel, host := p.follows(l.kernel), p.follows(l.host)
 	switch {
 	// A kernel that faults on the results of an earlier fault is not the cause.
-	case host && (!kernel || l.kernel.InGraph || l.host.Position < l.kernel.Position):
+	case host && (!kernel || l.kernel.Untagged || l.host.Position < l.kernel.Position):
 		return l.host.Err
 	case kernel:
 		return l.kernel.Err

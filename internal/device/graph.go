@@ -68,8 +68,13 @@ func (g *Graph) Launch(s *Stream) error {
 // launch needs s and the graph locked.
 func (g *Graph) launch(s *Stream) error {
 	r := g.recording
-	if r.readsFault.Load() {
-		if err := s.flushFault(); err != nil {
+	if len(r.communicators) > 0 {
+		// Work on an aborted communicator would only spin, and might send others what it never received.
+		if r.communicatorErr() != nil {
+			s.order.unflushed = true
+			return s.depend(dependency{err: r.communicatorErr})
+		}
+		if err := s.flushFault(r.communicators...); err != nil {
 			return err
 		}
 	}
@@ -82,10 +87,10 @@ func (g *Graph) launch(s *Stream) error {
 		r.lastLaunch.next.Store(nil)
 		return err
 	}
-	r.lastLaunch, g.previous, s.order.lastGraph = launch, s, s.NextPosition()
+	r.lastLaunch, g.previous, s.order.lastUntagged = launch, s, s.NextPosition()
 	var err error
-	if len(r.resourceErrs) > 0 {
-		err = s.depend(dependency{err: r.resourceErr})
+	if len(r.communicators) > 0 {
+		err = s.depend(dependency{err: r.communicatorErr})
 	}
 	return cmp.Or(err, g.finished.Record(s.queue))
 }

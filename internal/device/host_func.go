@@ -84,7 +84,7 @@ func (r *recording) place(f hostFunc) func() {
 		if launch := last.next.Load(); launch != nil {
 			here, last = launch.at, launch
 		}
-		if !f.needsSuccess || r.resourceErr() == nil {
+		if !f.needsSuccess || r.communicatorErr() == nil {
 			f.runAt(here)
 		}
 	}

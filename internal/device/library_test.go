@@ -139,7 +139,7 @@ func TestAResourcesErrorFailsTheWorkThatUsedIt(t *testing.T) {
 		work := func(s *device.Stream) error {
 			return errors.Join(
 				s.Queue("test", func() error { failure.Store(aborted); return nil }),
-				s.Do("test", func(driver.Stream) error { return nil }, r),
+				s.Exchange("test", r, func(driver.Stream) error { return nil }, []*device.Resource{r}),
 				s.Call("test", func() error { ran.Store(true); return nil }))
 		}
 		if inGraph {
@@ -165,7 +165,13 @@ func TestTheGPUSeesThatItsStreamHasFailed(t *testing.T) {
 	s, failure := d.Stream(), errors.New("failed")
 	word, err := device.MakeKind[uint32]("test", d, device.KindPinned, 1)
 	check(t, err)
-	load := func(s *device.Stream) error { return gpu.LoadFault("test", s, word) }
+	comm, err := d.NewResource(device.ResourceSpec{Kind: "communicator", Err: func() error { return nil }})
+	check(t, err)
+	load := func(s *device.Stream) error {
+		return gpu.Exchange("test", s, comm, 0, func(handle driver.Stream, words gpu.FaultWords) error {
+			return driver.MemcpyAsync(driver.DevicePtr(word.Addr()), words.Own, gpu.FaultWordBytes, handle)
+		}, []*device.Resource{comm, word.Resource()})
+	}
 	g, err := d.Record(load)
 	check(t, err)
 	fail := func(s *device.Stream) error { return s.Queue("test", func() error { return failure }) }

@@ -4,9 +4,10 @@ import "errors"
 
 // order is what a stream keeps in order to pass faults to and from others.
 type order struct {
-	lastGraph    uint64 // the position of the last graph launch
-	checkpointed uint64 // the value of lastGraph at the last Queue.Checkpoint
-	unflushed    bool   // the stream has waited for another since FlushFault
+	lastUntagged uint64    // the position of the last graph launch or exchange
+	checkpointed uint64    // the value of lastUntagged at the last Queue.Checkpoint
+	unflushed    bool      // the fault word may lack a fault that is before it; see flushFault
+	communicator *lifetime // of the last exchange
 
 	probe   BackendEvent // see prune
 	probeAt uint64
@@ -25,13 +26,13 @@ func (s *Stream) record(e BackendEvent) (point, error) {
 	if err := e.Record(s.queue); err != nil || s.recording != nil {
 		return point{}, err
 	}
-	here := point{s.faults.Load(), s.NextPosition(), s.order.lastGraph}
+	here := point{s.faults.Load(), s.NextPosition(), s.order.lastUntagged}
 	// Behind the event, the checkpoint adds nothing to a time that the event ends.
-	if o := &s.order; o.checkpointed < o.lastGraph {
-		if err := s.queue.Checkpoint(o.lastGraph); err != nil {
+	if o := &s.order; o.checkpointed < o.lastUntagged {
+		if err := s.queue.Checkpoint(o.lastUntagged); err != nil {
 			return here, err
 		}
-		o.checkpointed = o.lastGraph
+		o.checkpointed = o.lastUntagged
 	}
 	return here, nil
 }
@@ -49,7 +50,8 @@ func (s *Stream) waitFor(e BackendEvent, at point) error {
 // depend adds a dependency behind the work that has just been queued. The stream is locked.
 func (s *Stream) depend(d dependency) error {
 	const pruneEvery = 256
-	d.position = s.progress.queued.Add(1)
+	// The work itself has the next position, and a host function in it must not look this up early.
+	d.position = s.progress.queued.Add(2)
 	if s.faults.Load().depend(d)%pruneEvery != 0 {
 		return nil
 	}

@@ -17,14 +17,13 @@ type recording struct {
 	// lastLaunch starts as a blank, behind which Graph.Launch links each launch.
 	lastLaunch   *graphLaunch
 	hasHostFuncs atomic.Bool
-	readsFault   atomic.Bool    // see FlushFault
-	resourceErrs []func() error // the ResourceSpec.Err of what the graph holds
 
-	mu       sync.Mutex
-	branches []*Stream
-	held     map[*lifetime]bool // each has one reference from here
-	stopped  bool
-	settled  bool // it has become a graph, or was abandoned
+	mu            sync.Mutex
+	branches      []*Stream
+	held          map[*lifetime]bool // each has one reference from here
+	communicators []*lifetime        // those of them that Exchange was given
+	stopped       bool
+	settled       bool // it has become a graph, or was abandoned
 }
 
 func (d *Device) beginRecording(op string) (*recording, error) {
@@ -125,21 +124,9 @@ func (r *recording) finish() (*Graph, error) {
 		holds:   slices.Collect(maps.Keys(r.held)),
 		release: func() error { return cmp.Or(finished.Close(), r.release()) },
 	}}
-	for l := range r.held {
-		if l.err != nil {
-			r.resourceErrs = append(r.resourceErrs, l.err)
-		}
-	}
 	r.settled = true
 	d.registry.add(resource)
 	return &Graph{resource: resource, recording: r, finished: finished}, nil
-}
-
-func (r *recording) resourceErr() (err error) {
-	for _, each := range r.resourceErrs {
-		err = cmp.Or(err, each())
-	}
-	return err
 }
 
 // abandon throws away a recording that has not become a graph.

@@ -21,7 +21,7 @@ type ResourceSpec struct {
 	// Release is called once, with the context current. It may be nil. It must not refer to the
 	// Resource, or the garbage collector will never find that forgotten.
 	Release func() error
-	// Err, unless nil, says that the work which Stream.Do queued with the resource has failed. Whoever
+	// Err, unless nil, says that the work which Stream.Exchange queued with the resource has failed. Whoever
 	// has waited for that work asks, host functions too, so it must not call the driver or wait.
 	// Once it has returned an error, it must always do so.
 	Err func() error

@@ -1,6 +1,6 @@
 package device
 
-import 	"github.com/gouda-gpu/gouda/internal/device/hostmem"
+import "github.com/gouda-gpu/gouda/internal/device/hostmem"
 
 // A Shape lays out a box of bytes.
 type Shape struct{ Width, Rows, Layers, RowPitch, LayerPitch int }

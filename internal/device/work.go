@@ -1,7 +1,6 @@
 package device
 
 import (
-	"cmp"
 	"runtime"
 
 	"github.com/gouda-gpu/gouda/driver"
@@ -121,13 +120,7 @@ func (s *Stream) Do(op string, f func(driver.Stream) error, uses ...*Resource) e
 		if err != nil {
 			return err
 		}
-		err = s.device.backend.Bind(func() error { return f(handle) })
-		for _, r := range uses {
-			if r != nil && r.life.err != nil && s.recording == nil { // a graph asks at each launch
-				err = cmp.Or(err, s.depend(dependency{err: r.life.err}))
-			}
-		}
-		return err
+		return s.device.backend.Bind(func() error { return f(handle) })
 	})
 }
 

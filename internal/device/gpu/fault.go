@@ -20,19 +20,12 @@ const (
 	positionShift = kernelBits + 1
 )
 
-var (
-	//go:embed checkpoint.ptx
-	checkpointPTX string
-	//go:embed load_fault.ptx
-	loadFaultPTX string
-)
+//go:embed checkpoint.ptx
+var checkpointPTX string
 
 // checkpointKernel takes the address of a stream's fault word, the address of its last clean
 // position, and a position to store there unless the word is set.
 var checkpointKernel = abi.FromPTX("checkpoint", abi.HeaderBytes+24, "gouda_checkpoint", checkpointPTX)
-
-// loadFaultKernel takes the address of a pointer to a fault word, and the address to copy the word to.
-var loadFaultKernel = abi.FromPTX("loadFault", abi.HeaderBytes+16, "gouda_load_fault", loadFaultPTX)
 
 func (q *queue) tag(kernel uint64) uint64 {
 	if q.graph != nil {
@@ -47,9 +40,12 @@ func (q *queue) Fault() device.PlacedFault {
 		return device.PlacedFault{}
 	}
 	record := &shared.fault
-	fault := describeFault(record, q.gpu.kernels.byTag(record.Tag))
-	if record.Tag&inGraphBit != 0 {
-		return device.PlacedFault{Err: fault, Position: atomic.LoadUint64(&shared.lastClean) + 1, InGraph: true}
+	fault := device.ErrPeerFault // an exchange sets the word alone
+	if record.Tag != 0 {
+		fault = describeFault(record, q.gpu.kernels.byTag(record.Tag))
+	}
+	if record.Tag == 0 || record.Tag&inGraphBit != 0 {
+		return device.PlacedFault{Err: fault, Position: atomic.LoadUint64(&shared.lastClean) + 1, Untagged: true}
 	}
 	next := q.stream.NextPosition()
 	age := (next - record.Tag>>positionShift) & (math.MaxUint64 >> positionShift)
@@ -83,25 +79,12 @@ func (q *queue) zeroClaim(st *statusBlock) error {
 	return q.set(st.address+uint64(unsafe.Offsetof(abi.Status{}.Claimed)), 4, []byte{0})
 }
 
-func (q *queue) Checkpoint(position uint64) error {
-	st := q.status
-	word := st.mapped + uint64(unsafe.Offsetof(st.shared.fault)+unsafe.Offsetof(st.shared.fault.Ready))
-	return q.launchOwn(checkpointKernel, 1, 1, word, st.mapped+uint64(unsafe.Offsetof(st.shared.lastClean)), position)
+// faultWord returns where the GPU sees whether the stream has failed.
+func (st *statusBlock) faultWord() uint64 {
+	return st.mapped + uint64(unsafe.Offsetof(st.shared.fault)+unsafe.Offsetof(st.shared.fault.Ready))
 }
 
-// LoadFault queues a kernel that sets the first element of dst to 1 if the stream has failed by then,
-// and otherwise to 0. In a graph, that is the stream that launches it. A library's work on the GPU
-// can so pass a fault on, as a collective does to other ranks.
-func LoadFault(op string, s *device.Stream, dst device.Buffer[uint32]) error {
-	if err := s.FlushFault(op); err != nil {
-		return err
-	}
-	q, ok := s.Backend().(*queue)
-	if !ok {
-		return device.NeedsGPU(op)
-	}
-	return s.Locked(op, []*device.Resource{dst.Resource()}, func() error {
-		// Ready is the first field of the record that the status points to.
-		return q.launchOwn(loadFaultKernel, 1, 1, q.status.address+uint64(unsafe.Offsetof(abi.Status{}.Fault)), dst.Slice(0, 1).Addr())
-	})
+func (q *queue) Checkpoint(position uint64) error {
+	st := q.status
+	return q.launchOwn(checkpointKernel, 1, 1, st.faultWord(), st.mapped+uint64(unsafe.Offsetof(st.shared.lastClean)), position)
 }
