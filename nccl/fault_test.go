@@ -91,6 +91,10 @@ func (r rank) exerciseFaults() {
 			}
 		}
 	}
+	r.must(sources(x, me == 1, nil)["kernel"](r.s))
+	if _, err := r.Inventory(r.t.Context(), r.s); err == nil || r.s.Recover() == nil {
+		r.t.Errorf("rank %d: Inventory missed the fault", me)
+	}
 	y := upload(r, 1)
 	r.run(AllReduce(y, y, Sum))
 	expect(r, "a sum after Recover", y, r.size)

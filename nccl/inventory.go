@@ -21,7 +21,8 @@ func (c *Comm) Inventory(ctx context.Context, s *cuda.Stream) (map[string]int, e
 	copy(records[c.rank].model[:], c.device.Info().Model)
 	copy(records[c.rank].uuid[:], c.device.Info().UUID)
 	// The upload may wait for earlier operations, with no deadline of its own.
-	if err := c.Sync(ctx, s); err != nil {
+	// If the stream has only failed, the other ranks must still hear of that.
+	if err := c.Sync(ctx, s); err != nil && (c.Err() != nil || s.Err() == nil) {
 		return nil, err
 	}
 	all, err := cuda.Upload(s, records)

@@ -46,6 +46,20 @@ func TestRealHydra(t *testing.T) {
 	checkLauncher(t, hydra, "-launcher", "fork", "-hosts", "localhost", "-n", "2")
 }
 
+// Hydra takes two addresses for two machines, and starts a proxy for each.
+func TestRealHydraNamesAJobOfSeveralMachines(t *testing.T) {
+	needLinux(t)
+	if _, err := exec.LookPath("impi_info"); err == nil {
+		t.Skip("Intel's Hydra needs a real second machine")
+	}
+	t.Setenv(addressVariable, "127.0.0.1:1")
+	out := placeTwo(t, testenv.Tool(t, "mpiexec.hydra"), "-launcher", "fork", "-hosts", "127.0.0.1,127.0.0.2", "-ppn", "1", "-n", "2")
+	jobs := regexp.MustCompile(`placed [01]/2/0 at 127.0.0.1:1 in ".+" <nil>`).FindAllString(out, -1)
+	if slices.Sort(jobs); len(jobs) != 2 || strings.Replace(jobs[0], "0/2", "1/2", 1) != jobs[1] {
+		t.Error(out)
+	}
+}
+
 // Slurm and Flux need a cluster. These two are asked where they are installed.
 func TestRealLaunchers(t *testing.T) {
 	for name, args := range map[string][]string{
