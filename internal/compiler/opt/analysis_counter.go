@@ -96,3 +96,14 @@ func (a *analysis) likelyTrips(l loop) int {
 	}
 	return int(min(int64(trips), a.mostTrips(l)))
 }
+
+// runs emits, in the preheader, whether the body runs at all.
+func (l loop) runs(t headerTest) *ir.Value {
+	before := l.preheader()
+	first := ir.Mapping{Values: map[*ir.Value]*ir.Value{t.phi: t.phi.Args[fromEntry]}}
+	runs := before.Emit(l.Header.Cond.Op, ir.Bool, first.Value(l.Header.Cond.Args[0]), first.Value(l.Header.Cond.Args[1]))
+	if l.Header.Succs[0] != t.body {
+		runs = atEnd(before).not(runs)
+	}
+	return runs
+}

@@ -47,11 +47,7 @@ func (l loop) holdLocally(t headerTest, p *ir.Value, typ ir.Type) (local *ir.Val
 	before := l.preheader()
 	local = before.Emit(ir.OpAlloca, ir.Ptr)
 	local.Object = &ir.Object{Name: "element", Space: ir.Local, Size: typ.Size(), Align: typ.Size()}
-	first := ir.Mapping{Values: map[*ir.Value]*ir.Value{t.phi: t.phi.Args[fromEntry]}}
-	runs := before.Emit(l.Header.Cond.Op, ir.Bool, first.Value(l.Header.Cond.Args[0]), first.Value(l.Header.Cond.Args[1]))
-	if l.Header.Succs[0] != t.body {
-		runs = atEnd(before).not(runs)
-	}
+	runs := l.runs(t)
 	copyIfRuns := func(at *ir.Block, dst, src *ir.Value) {
 		after, copying := at.Split(len(at.Values)), at.Func.NewBlock()
 		copying.Emit(ir.OpStore, ir.Void, dst, copying.Emit(ir.OpLoad, typ, src))

@@ -26,6 +26,7 @@ type roles struct {
 	found  map[*ir.Value]role
 	seen   map[roleOf]bool
 	data   map[*ir.Value]bool
+	tiles  [3]int64 // on each axis, the most that an index moves from one block to the next
 }
 
 type roleOf struct {
@@ -36,7 +37,7 @@ type roleOf struct {
 // assumeSmall has the launcher promise that lengths, the grid, and the arguments
 // that indexes are made from, stay under about 2³¹. Their products then cannot wrap.
 func assumeSmall(k *Variant) {
-	r := &roles{analyse(k), nil, map[*ir.Value]role{}, map[roleOf]bool{}, map[*ir.Value]bool{}}
+	r := &roles{analyse(k), nil, map[*ir.Value]role{}, map[roleOf]bool{}, map[*ir.Value]bool{}, [3]int64{}}
 	origins := k.FindOrigins()
 	var extents []*ir.Value
 	for v := range k.Values {
@@ -68,6 +69,9 @@ func assumeSmall(k *Variant) {
 	}
 	for _, param := range r.params {
 		r.assume(param, r.found[param])
+	}
+	for axis, tile := range r.tiles {
+		k.assumeFewBlocks(ir.Special(axis), maxSmall/max(tile, 1))
 	}
 	r.analysis = analyse(k)
 	for _, extent := range extents {
@@ -130,6 +134,8 @@ func (r *roles) visit(v *ir.Value, as role) {
 			if by := v.Args[1-i]; !by.IsConst() {
 				r.visit(factor, role{least: max(as.least, 0)})
 				r.visit(factor, offset)
+			} else if by.Int > 0 && knowsPosition(factor) && ir.Special(factor.Int) >= ir.BlockIdx {
+				r.tiles[factor.Int%3] = max(r.tiles[factor.Int%3], by.Int)
 			} else if by.Int > 0 {
 				r.visit(factor, role{min(as.least, 0), as.sure})
 			} else {
@@ -206,6 +212,16 @@ func (a *analysis) assume(v *ir.Value, as role) {
 	a.guard(abi.GuardSize, apply(abi.Sub, literal(maxSmall), e), v.Pos)
 	a.assumed[v], a.evaluatedExactly[v] = interval{as.least, maxSmall}, true
 	a.bets = a.bets || !as.sure || as.least > 0
+}
+
+// assumeFewBlocks bets on the number of blocks along an axis.
+func (k *Variant) assumeFewBlocks(axis ir.Special, most int64) {
+	if k.Checked || most < 1 || most >= min(maxSmall, int64(abi.MaxBlocks[axis])) {
+		return
+	}
+	k.guard(abi.GuardGrid, apply(abi.Sub, literal(most), abi.Expr{{Op: abi.Blocks, N: int64(axis)}}), nil)
+	k.assumed[k.Special(ir.GridDim+axis)], k.assumed[k.Special(ir.BlockIdx+axis)] = interval{1, most}, interval{0, most - 1}
+	k.bets = true
 }
 
 func (k *Variant) assumeSmallGrid(axis int64) {

@@ -180,7 +180,7 @@ func (n *narrowing) operandsWithin(v *ir.Value, operands []int, holds interval, 
 // leavesRoom reports whether a condition only asks that a few sizes add up to less than 2³¹, as nearly
 // all launches' do. A product of sizes, or a large multiple of one, may well be more.
 func leavesRoom(q poly) bool {
-	const maxFactor = 16
+	const maxFactor, maxForThread = 16, 256
 	return q.constant >= maxSmall/2 && !slices.ContainsFunc(q.terms, func(t term) bool {
 		arguments := 0
 		for _, x := range t.atoms() {
@@ -188,7 +188,7 @@ func leavesRoom(q poly) bool {
 				arguments++
 			}
 		}
-		return arguments > 1 || arguments == 1 && len(t.atoms()) > 1 || t.factor < -maxFactor
+		return arguments > 1 || arguments == 1 && len(t.atoms()) > 1 || t.factor < -maxFactor && (arguments > 0 || t.factor < -maxForThread)
 	})
 }
 

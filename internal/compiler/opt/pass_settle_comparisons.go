@@ -54,6 +54,10 @@ func (p *prover) simpler(v *ir.Value) func(*builder) *ir.Value {
 				return become(x)
 			}
 		}
+	case ir.OpSelect:
+		if extreme := p.asExtreme(v); extreme != 0 {
+			return func(b *builder) *ir.Value { return b.binary(extreme, v.Args[1], v.Args[2]) }
+		}
 	case ir.OpSDiv, ir.OpSRem:
 		if natural(0) && natural(1) {
 			if edit := p.withoutCarry(v); edit != nil {
@@ -81,6 +85,29 @@ func (p *prover) simpler(v *ir.Value) func(*builder) *ir.Value {
 		}
 	}
 	return nil
+}
+
+// asExtreme returns SMin or SMax if a select always takes the lesser, or the greater, as a clamp written with ifs does.
+func (p *prover) asExtreme(v *ir.Value) ir.Op {
+	cond := v.Args[0]
+	if !v.Type.IsInt() || cond.Op != ir.OpSLt && cond.Op != ir.OpSLe || cond.Args[0].Type != v.Type {
+		return 0
+	}
+	holdsWhen := func(holds bool, q poly) bool {
+		defer p.forgetSince(len(p.facts))
+		p.learn(cond, holds, nil)
+		return p.quickly(q)
+	}
+	rise := p.exact(v.Args[1]).minus(p.exact(v.Args[2]))
+	fall := number(0).minus(rise)
+	switch {
+	case rise.isConst():
+	case holdsWhen(true, rise) && holdsWhen(false, fall):
+		return ir.OpSMax
+	case holdsWhen(true, fall) && holdsWhen(false, rise):
+		return ir.OpSMin
+	}
+	return 0
 }
 
 // withoutDivision simplifies a remainder that wraps round at most once, such as (x-1+w)%w.

@@ -6,52 +6,51 @@ import (
 	"github.com/gouda-gpu/gouda/internal/compiler/ir"
 )
 
-// unrollCountedLoops runs several iterations of an inner loop for each test of
-// its counter, so that their loads overlap. The loop itself takes the remainder.
-func unrollCountedLoops(k *Variant) {
-	if unrollEach(k, true) {
-		unrollEach(k, false) // what a long step leaves over is worth a short one
-	}
-}
-
 // shortStep is how many iterations run together in a loop that may be short.
 const shortStep = 4
 
-// unrollEach reports whether it has left a remainder that is still to be unrolled.
-func unrollEach(k *Variant, longSteps bool) (more bool) {
+// unrolling is the plan for one loop.
+type unrolling struct {
+	loop
+	steps   []int // iterations that run together, falling
+	extreme bool  // taking some steps off the limit may wrap
+	natural bool  // the counter is never negative
+}
+
+// unrollCountedLoops runs several iterations of an inner loop for each test of its counter, so
+// that their loads overlap. What is left over goes in shorter steps, and last in the loop itself.
+func unrollCountedLoops(k *Variant) {
 	a := analyse(k)
-	type plan struct {
-		loop
-		times int
-	}
-	var plans []plan
+	var plans []unrolling
 	for _, inner := range a.nest.Loops {
 		l := loop{inner}
 		c := a.counterOf(l)
 		if c == nil || l.Header.Rolled || len(l.Children) > 0 || !a.intervalOf(c.step).inside(interval{-maxSmall, maxSmall}) {
 			continue
 		}
-		if a.limitMayBeExtreme(c) && (c.test.down || c.test.inclusive && !finite(a.intervalOf(c.init).lo)) {
+		u := unrolling{l, []int{a.unrollFactor(l, c)}, a.limitMayBeExtreme(c), a.intervalOf(c.phi).lo >= 0}
+		if u.extreme && (c.test.down || c.test.inclusive && !finite(a.intervalOf(c.init).lo)) {
 			continue // no earlier limit would keep out the least integer
 		}
-		times := a.unrollFactor(l, c)
-		if !longSteps {
-			times = min(times, shortStep)
+		if k.Level >= Fast && !k.Checked && len(l.Exiting()) == 1 && a.loadsIn(l) > 0 {
+			if u.steps[0] > shortStep {
+				u.steps = append(u.steps, shortStep)
+			}
+			// Each thread of a warp may need other steps where the data sets the length, and the warp would run them all.
+			if a.onHost(c.limit) {
+				u.steps = append(u.steps, shortStep/2)
+			}
 		}
-		if times > 1 && len(plans) < maxCopiedLoops {
-			plans = append(plans, plan{l, times})
-			// The limit goes in a holder, since unrolling an earlier loop may mend it.
-			l.preheader().Emit(ir.OpCopy, ir.I64, a.earlierLimit(l, c, times))
+		if u.steps[0] > 1 && len(plans) < maxCopiedLoops {
+			plans = append(plans, u)
 		}
 	}
-	for _, p := range plans {
-		p.unroll(p.times)
-		if p.times > shortStep && k.Level >= Fast && !k.Checked {
-			p.Header.Rolled, more = false, true
+	for _, u := range plans {
+		for i, times := range u.steps {
+			u.unroll(times, u.earlierLimit(times), i > 0 && 2*times == u.steps[i-1])
 		}
 	}
 	Simplify(k.Func)
-	return more
 }
 
 func (a *analysis) unrollFactor(l loop, c *counter) int {
@@ -96,15 +95,16 @@ func (a *analysis) loadsIn(l loop) int {
 }
 
 // earlierLimit is the limit that a counter must be within to have so many iterations left.
-func (a *analysis) earlierLimit(l loop, c *counter, iterations int) *ir.Value {
-	b := atEnd(l.preheader())
-	span, limit := b.withConst(ir.OpMul, c.step, int64(iterations-1)), c.limit
-	if a.limitMayBeExtreme(c) {
+func (u unrolling) earlierLimit(iterations int) *ir.Value {
+	t, _ := u.headerTest() // unrolling an earlier loop may have mended its operands
+	b, step, limit := atEnd(u.preheader()), u.stepOf(t.phi), t.limit
+	span := b.withConst(ir.OpMul, step, int64(iterations-1))
+	if u.extreme {
 		limit = b.binary(ir.OpSMax, limit, b.withConst(ir.OpAdd, span, minusInfinity))
 	}
 	limit = b.binary(ir.OpSub, limit, span)
 	// A limit that is not negative lets 32 bits hold a counter's long last step.
-	if !c.step.IsConst() && !c.test.inclusive && !c.test.down && a.intervalOf(c.init).lo >= 0 {
+	if u.natural && !step.IsConst() && !t.inclusive && !t.down {
 		return b.withConst(ir.OpSMax, limit, 0)
 	}
 	return limit
@@ -118,17 +118,13 @@ func (a *analysis) limitMayBeExtreme(c *counter) bool {
 	return a.intervalOf(c.limit).lo < minusInfinity/2
 }
 
-func (l loop) unroll(times int) {
-	before := l.preheader()
-	limit := before.Values[len(before.Values)-1].Args[0]
+// unroll puts before the loop another, which runs so many iterations at a time while the
+// counter is within the limit. With once it goes round no more than once.
+func (l loop) unroll(times int, limit *ir.Value, once bool) {
 	t, _ := l.headerTest()
 	copies := l.chain(times)
 	first, last := copies[0], copies[times-1]
 	header, latch := first.Blocks[l.Header], last.Blocks[l.latch()]
-	latch.Succs, header.Preds = []*ir.Block{header}, append(header.Preds, latch)
-	for i, next := range phiArgs(l.Header, fromLatch, last) {
-		header.Values[i].Args = append(header.Values[i].Args, next)
-	}
 	for _, m := range copies {
 		m.Blocks[l.Header].RemoveEdge(t.exit)
 	}
@@ -145,7 +141,21 @@ func (l loop) unroll(times int) {
 		slices.Reverse(operands)
 	}
 	header.Branch(header.Emit(test, ir.Bool, operands...), body, remainder)
-	enter(l.Header, remainder, phis)
-	header.Rolled, l.Header.Rolled = true, true
+
+	after, left := header, slices.Clone(phis)
+	if once {
+		after = remainder
+	}
+	latch.Succs = nil
+	latch.Jump(after)
+	for i, next := range phiArgs(l.Header, fromLatch, last) {
+		if once {
+			left[i] = remainder.NewPhi(next.Type, phis[i], next)
+		} else {
+			phis[i].Args = append(phis[i].Args, next)
+		}
+	}
+	enter(l.Header, remainder, left)
+	header.Rolled, l.Header.Rolled = !once, true
 	l.repairExits(copies...)
 }

@@ -117,7 +117,7 @@ func (p *lanePlan) isScattered(v *ir.Value, seen map[*ir.Value]bool) bool {
 // bestWidth fills a vector with the largest elements that the lanes access side by side.
 func (p *lanePlan) bestWidth(origins ir.Origins) int64 {
 	var largest int64
-	sharesLoads, scattered := false, 0
+	sharesLoads, rereads, scattered := false, false, 0
 	for v := range p.Values {
 		if v.Op != ir.OpLoad && v.Op != ir.OpStore || origins.Of(v.Args[0]).Space() != ir.Global {
 			continue
@@ -134,7 +134,7 @@ func (p *lanePlan) bestWidth(origins ir.Origins) int64 {
 		case p.inRegion[v.Block] && !(isLoad(v) && p.isEdge(v.Block)), !exact && (inner || !isLoad(v)):
 			return 1 // lanes apart would spoil the warp's coalescing
 		default:
-			largest = max(largest, stride, -stride)
+			largest, rereads = max(largest, stride, -stride), rereads || p.rereads(v, at)
 		}
 	}
 	// Neighbouring threads' scattered accesses are often close, and many of them then count for more than a vector.
@@ -150,10 +150,19 @@ func (p *lanePlan) bestWidth(origins ir.Origins) int64 {
 	if sharesLoads {
 		width = min(max(width, 2), 4)
 	}
+	if rereads {
+		width = min(width, max(2, vectorBytes/2/largest)) // what a block reads again has to stay in the cache
+	}
 	for width = min(width, p.widest); width > 1 && int(width)*p.size() > maxWidenedSize; {
 		width /= 2
 	}
 	return width
+}
+
+// rereads reports whether an outer loop has each element's iteration go through the same addresses again.
+func (p *lanePlan) rereads(access *ir.Value, at address) bool {
+	inner := p.a.nest.LoopOf(access.Block)
+	return inner != p.Loop && inner.Parent != p.Loop && at.bytes.all(func(v *ir.Value) bool { return p.a.nest.LoopOf(v.Block) != inner.Parent })
 }
 
 // isEdge reports whether a block stands behind a test that nearly all lanes agree on.

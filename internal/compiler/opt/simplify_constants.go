@@ -99,6 +99,9 @@ func evaluateInt(op ir.Op, a, b *ir.Value) (int64, bool) {
 	case ir.OpUMulHi:
 		hi, _ := bits.Mul64(ux<<spare, uy)
 		return int64(hi), true
+	case ir.OpSMulHi:
+		hi, _ := bits.Mul64(uint64(x<<spare), uint64(y))
+		return int64(hi) - (x>>63)&y - (y>>63)&(x<<spare), true
 	case ir.OpLeadingZeros:
 		return int64(bits.LeadingZeros64(ux)) - spare, true
 	case ir.OpOnesCount:
