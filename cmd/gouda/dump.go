@@ -7,11 +7,32 @@ import (
 
 	"github.com/gouda-gpu/gouda/internal/compiler"
 	"github.com/gouda-gpu/gouda/internal/compiler/frontend"
+	"github.com/gouda-gpu/gouda/internal/compiler/ir"
 	"github.com/gouda-gpu/gouda/internal/compiler/load"
 )
 
 // dump prints the IR of the packages' kernels after a pass.
 func dump(out io.Writer, pass string, patterns []string) error {
+	return eachKernel(patterns, func(f *ir.Func) error {
+		texts, err := compiler.Dump(f, pass)
+		for _, text := range texts {
+			fmt.Fprintln(out, text)
+		}
+		return err
+	})
+}
+
+// explain prints what slows the packages' kernels.
+func explain(out io.Writer, patterns []string) error {
+	return eachKernel(patterns, func(f *ir.Func) error {
+		text, err := compiler.Explain(f)
+		fmt.Fprint(out, text)
+		return err
+	})
+}
+
+// eachKernel visits each instance that the front end accepts, and returns what it refuses.
+func eachKernel(patterns []string, visit func(*ir.Func) error) error {
 	pkgs, err := load.Packages(load.Config{Tests: true}, patterns...)
 	if err != nil {
 		return fmt.Errorf("gouda gen: %w", err)
@@ -29,11 +50,7 @@ func dump(out io.Writer, pass string, patterns []string) error {
 				if mistakes = append(mistakes, j.errs...); f == nil {
 					continue
 				}
-				texts, err := compiler.Dump(f, pass)
-				for _, text := range texts {
-					fmt.Fprintln(out, text)
-				}
-				if err != nil {
+				if err := visit(f); err != nil {
 					return fmt.Errorf("gouda gen: %w", err)
 				}
 			}

@@ -18,6 +18,7 @@ func genCommand(flags *flag.FlagSet, args []string, stdout io.Writer) error {
 	check := flags.Bool("check", false, "write nothing, and fail if a generated file is out of date")
 	card := flags.String("ptx", "", "write nothing, and print the PTX that a GPU of this `target` would load, such as sm_90")
 	dumpAfter := flags.String("dump", "", "write nothing, and print each kernel's intermediate form after this `pass`")
+	explaining := flags.Bool("explain", false, "write nothing, and list each kernel's size, the checks left in its loops and its variables in local memory")
 	if err := parseFlags(flags, args); err != nil {
 		return err
 	}
@@ -28,6 +29,9 @@ func genCommand(flags *flag.FlagSet, args []string, stdout io.Writer) error {
 	}
 	if *dumpAfter != "" {
 		return shorten(dump(stdout, *dumpAfter, flags.Args()))
+	}
+	if *explaining {
+		return shorten(explain(stdout, flags.Args()))
 	}
 	if *card != "" {
 		return shorten(printPTX(stdout, *card, flags.Args()))

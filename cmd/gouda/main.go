@@ -4,6 +4,7 @@
 //
 //	gouda gen [-check] [packages]
 //	gouda gen -ptx target [packages]
+//	gouda gen -explain [packages]
 //	gouda gen -dump pass [packages]
 //	gouda info [-json]
 package main
@@ -19,6 +20,7 @@ import (
 const usage = `usage:
   gouda gen [-check] [packages]               compile kernels and write their launchers
   gouda gen -ptx target [packages]            print the PTX that a GPU, such as sm_90, would load
+  gouda gen -explain [packages]               list what slows each kernel
   gouda gen -dump pass [packages]             print the compiler's intermediate form
   gouda info [-json]                          describe the devices, the driver and the libraries
 `
