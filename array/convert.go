@@ -5,6 +5,7 @@ import (
 	"reflect"
 
 	"github.com/gouda-gpu/gouda/cuda"
+	"github.com/gouda-gpu/gouda/internal/device"
 	"github.com/gouda-gpu/gouda/kernel"
 )
 
@@ -25,13 +26,13 @@ func Convert[D, S Number](s *cuda.Stream, dst Array[D], src Array[S]) error {
 
 func convertView[D, S Number](op string, s *cuda.Stream, dst Array[D], src Array[S]) error {
 	to, from := formatOf[D](), formatOf[S]()
-	if err := checkUse(op, s, dst.span(), src.span()); err != nil || src.Len() == 0 {
-		return err
+	if src.Len() == 0 {
+		return checkIdle(op, s, dst.span(), src.span())
 	}
 	if to == from || to.isInteger() && from.isInteger() && to.size == from.size {
 		return copyView(op, s, dst, cast[D](src))
 	}
-	return convertNumbers(s, dst, src)
+	return device.OnBehalfOf(op, convertNumbers(s, dst, src))
 }
 
 // convertNumbers converts checked arrays that are not empty.

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/gouda-gpu/gouda/cuda"
+	"github.com/gouda-gpu/gouda/internal/device"
 	"github.com/gouda-gpu/gouda/kernel"
 )
 
@@ -31,11 +32,8 @@ func (a Array[T]) Fill(s *cuda.Stream, v T) error {
 	if err := checkDst[T, T](op, a, a.Shape()); err != nil {
 		return err
 	}
-	if err := checkUse(op, s, a.span(), a.span()); err != nil {
-		return err
-	}
 	if a.Len() == a.data.Len() { // no gaps, in whatever order
-		return a.data.Fill(s, v)
+		return device.OnBehalfOf(op, a.data.Fill(s, v))
 	}
 	return withWorkspace(op, s, func(w *workspace) error {
 		one, err := temporary[T](w)
@@ -55,13 +53,17 @@ type unit interface {
 	uint8 | uint16 | uint32 | uint64 | [2]uint64
 }
 
-// copyView works on bytes, so that it serves any element type, and moves them in the widest
-// unit that the strides and addresses allow.
 func copyView[T any](op string, s *cuda.Stream, dst, src Array[T]) error {
-	size := sizeOf[T]()
-	if err := checkUse(op, s, dst.span(), src.span()); err != nil || src.Len() == 0 || size == 0 {
-		return err
+	if src.Len() == 0 || sizeOf[T]() == 0 {
+		return checkIdle(op, s, dst.span(), src.span())
 	}
+	return device.OnBehalfOf(op, copyBytes(s, dst, src))
+}
+
+// copyBytes works on bytes, so that it serves any element type, and moves them in the widest
+// unit that the strides and addresses allow.
+func copyBytes[T any](s *cuda.Stream, dst, src Array[T]) error {
+	size := sizeOf[T]()
 	axes := axesOf(dst.layout, src.layout, layout{})
 	for i := range axes {
 		axes[i].offsets = offsets{}.plus(size, axes[i].offsets)

@@ -15,7 +15,10 @@ const AllAxes = math.MinInt32
 func checkReduction[D, S any](w *workspace, dst Array[D], along int, sources ...Array[S]) error {
 	op := w.op
 	for i := range sources {
-		if err := checkUse(op, w.stream, dst.span(), sources[i].span()); err != nil {
+		if sources[i].Len() > 0 {
+			continue
+		}
+		if err := checkIdle(op, w.stream, dst.span(), sources[i].span()); err != nil {
 			return err
 		}
 	}

@@ -27,14 +27,14 @@ func scan[T Number](op string, s *cuda.Stream, dst, src Array[T], along int, exc
 	if err := checkDst(op, dst, src.Shape(), src); err != nil {
 		return err
 	}
-	if err := checkUse(op, s, dst.span(), src.span()); err != nil || src.Len() == 0 {
-		return err
+	if src.Len() == 0 {
+		return checkIdle(op, s, dst.span(), src.span())
 	}
 	kept := axesOf(dst.layout, src.layout, layout{})
 	line := kept[along]
-	p := newSweep(s, line, simplify(slices.Delete(kept, along, along+1), byX))
 	to, from := castBuffer[byte](dst.data), castBuffer[byte](src.data)
 	return withWorkspace(op, s, func(w *workspace) error {
+		p := newSweep(s, line, simplify(slices.Delete(kept, along, along+1), byX))
 		switch f := formatOf[T](); {
 		case f.isHalf():
 			return scanHalves(w, castBuffer[uint16](to), castBuffer[uint16](from), p, exclusive, f.class == brain)

@@ -4,6 +4,7 @@ import (
 	"unsafe"
 
 	"github.com/gouda-gpu/gouda/cuda"
+	"github.com/gouda-gpu/gouda/internal/device"
 	"github.com/gouda-gpu/gouda/kernel"
 )
 
@@ -42,7 +43,7 @@ func transposeUnits[U unit](s *cuda.Stream, dst, src cuda.Buffer[U], rows, cols 
 		down: uint32(ceilDiv(rows.n, 1<<(bits-colBits))), across: uint32(ceilDiv(cols.n, 1<<colBits)),
 	}
 	grid := cuda.Grid{Blocks: cuda.Dim3{X: int(p.down) * int(p.across) * p.batch.n}, Threads: cuda.Dim3{X: 1}}
-	if s.Device().IsGPU() {
+	if (*device.Stream)(s).IsGPU() {
 		grid.Threads.X, grid.SharedBytes = blockThreads, (1<<bits+1<<(bits-bankBits))*sizeOf[U]()
 	}
 	return launchTransposeTiles(s, grid, dst, src, p)

@@ -23,7 +23,7 @@ type workspace struct {
 func withWorkspace(op string, s *cuda.Stream, f func(*workspace) error) error {
 	return (*device.Stream)(s).Scratch(op, scratchBytes, func(scratch device.Buffer[byte]) error {
 		w := workspace{op: op, stream: s, rest: scratch}
-		err := f(&w)
+		err := device.OnBehalfOf(op, f(&w))
 		for _, b := range w.extra {
 			err = cmp.Or(err, b.Free(op))
 		}
@@ -60,7 +60,7 @@ func toHost[T Number](op string, s *cuda.Stream, compute func(w *workspace, dst 
 	})
 }
 
-// checkUse refuses what a launch would, but in the name of the user's call, and even for no elements.
-func checkUse(op string, s *cuda.Stream, a, b device.Span) error {
+// checkIdle refuses what a launch would, for a call that has no elements and so may make none.
+func checkIdle(op string, s *cuda.Stream, a, b device.Span) error {
 	return (*device.Stream)(s).Check(op, a.Resource(), b.Resource())
 }

@@ -33,7 +33,7 @@ func onRealStream(f func(*Stream) error) func(*device.Stream) error {
 func (g *Graph) Launch(s *Stream) error { return g.real().Launch(s.real()) }
 
 // Handle returns the driver's executable graph, or 0 on the CPU and after Close.
-// [Device.SetLimit] replaces it. A launch through it is outside gouda: it has no stream to fail.
+// A new [Limit] replaces it. A launch through it is outside gouda: it has no stream to fail.
 func (g *Graph) Handle() driver.GraphExec { return gpu.GraphHandle(g.real()) }
 
 // Close releases the graph and what it keeps, once its launches have finished. It does not wait.

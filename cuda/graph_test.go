@@ -3,11 +3,13 @@ package cuda_test
 import (
 	"errors"
 	"runtime"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
 
 	"github.com/gouda-gpu/gouda/cuda"
+	"github.com/gouda-gpu/gouda/driver"
 	"github.com/gouda-gpu/gouda/internal/test/devtest"
 )
 
@@ -219,8 +221,11 @@ func TestAGraphOutlivesChangesToTheContext(t *testing.T) {
 	scratch := try(cuda.Make[int32](s, 1)).must(t)
 	for name, change := range map[string]func(round int) error{
 		"stack size": stack,
-		"heap size":  setLimit(cuda.LimitMallocHeapSize, 16<<20, 8<<20),
-		"cache":      func(round int) error { return other.SetCachePreference(cuda.CachePreference((round + 1) % 4)) },
+		"stack size, by the driver": func(round int) error {
+			return errors.Join(s.Sync(), dev.WithContext(func() error { return driver.CtxSetLimit(driver.CU_LIMIT_STACK_SIZE, uint64(4096+1024*round)) }))
+		},
+		"heap size": setLimit(cuda.LimitMallocHeapSize, 16<<20, 8<<20),
+		"cache":     func(round int) error { return other.SetCachePreference(cuda.CachePreference((round + 1) % 4)) },
 		"a kernel that needs more stack": func(round int) error {
 			return errors.Join(stack(round), launchDeep(s, oneThread, scratch))
 		},
@@ -234,6 +239,9 @@ func TestAGraphOutlivesChangesToTheContext(t *testing.T) {
 			g := try(dev.Record(work)).must(t)
 			var meanwhile sync.WaitGroup
 			meanwhile.Go(func() { _ = g.Launch(s) }) // the count shows if it failed
+			if strings.Contains(name, "driver") {    // nothing can order a launch against that
+				meanwhile.Wait()
+			}
 			err := errors.Join(g.Launch(s), change(round), g.Launch(s))
 			meanwhile.Wait()
 			if err := errors.Join(err, s.Sync(), g.Close()); err != nil {

@@ -8,7 +8,6 @@ import (
 	"github.com/gouda-gpu/gouda/driver"
 )
 
-
 func TestEnumsPrintTheirNames(t *testing.T) {
 	got := fmt.Sprint(cuda.WaitBlock, cuda.FilterLinear, cuda.OnHost, cuda.AddressMirror, cuda.BoundaryZero, cuda.PreferL1,
 		cuda.LimitStackSize, cuda.Place(7), driver.CU_LIMIT_STACK_SIZE, driver.Limit(99))

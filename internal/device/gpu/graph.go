@@ -29,7 +29,13 @@ type graph struct {
 
 	execMu sync.Mutex
 	exec   driver.GraphExec
-	limits uint64 // the context's limitChanges when exec was made
+	limits limits // when exec was made
+}
+
+// limits tells one state of a context's limits from another.
+type limits struct {
+	changes uint64 // by SetLimit
+	stack   uint64 // which other users of the context can change too
 }
 
 func (b *backend) NewGraph() (device.BackendGraph, error) {
@@ -70,11 +76,15 @@ func (g *graph) withExec(f func(driver.GraphExec) error) error {
 	defer c.limitsMu.RUnlock()
 	g.execMu.Lock()
 	defer g.execMu.Unlock()
-	if g.exec == 0 || g.limits != c.limitChanges {
+	now := limits{changes: c.limitChanges}
+	if err := c.quick(func() error { return driver.CtxGetLimit(&now.stack, driver.CU_LIMIT_STACK_SIZE) }); err != nil {
+		return err
+	}
+	if g.exec == 0 || g.limits != now {
 		if err := c.Bind(g.instantiate); err != nil {
 			return err
 		}
-		g.limits = c.limitChanges
+		g.limits = now
 	}
 	return f(g.exec)
 }

@@ -84,16 +84,17 @@ func TestUseAfterFreeNamesTheUsersCall(t *testing.T) {
 		m := must(sparse.Upload(s, must(sparse.FromTriplets(1, 1, []sparse.Triplet[float32]{{Val: 1}}))))
 		check(t, cmp.Or(freed.Buffer().Free(), g.Close(), m.Free()))
 		wantRefusals(t, cuda.ErrClosed, map[string][]error{
-			"array.Sum":     {errorOf(array.Sum(s, freed))},
-			"array.Dot":     {errorOf(array.Dot(s, live, freed))},
-			"array.Max":     {errorOf(array.Max(s, freed))},
-			"array.SumInto": {array.SumInto(s, freed.Index(0, 0), live, 0)},
-			"array.Copy":    {array.Copy(s, live, freed), array.Copy(s, freed, live.T())},
-			"array.Convert": {array.Convert(s, ints, freed)},
-			"array.Scan":    {array.Scan(s, live, freed, 0)},
-			"array.Fill":    {freed.Fill(s, 1), freed.Index(1, 0).Fill(s, 1)},
-			"rand.Uniform":  {rand.Uniform(s, x, g)},
-			"sparse.MulVec": {sparse.MulVec(s, y, 1, m, x, 0)},
+			"array.Sum":       {errorOf(array.Sum(s, freed))},
+			"array.Dot":       {errorOf(array.Dot(s, live, freed))},
+			"array.Max":       {errorOf(array.Max(s, freed))},
+			"array.SumInto":   {array.SumInto(s, freed.Index(0, 0), live, 0)},
+			"array.Transpose": {array.Transpose(s, live, freed)},
+			"array.Copy":      {array.Copy(s, live, freed), array.Copy(s, freed, live.T())},
+			"array.Convert":   {array.Convert(s, ints, freed)},
+			"array.Scan":      {array.Scan(s, live, freed, 0)},
+			"array.Fill":      {freed.Fill(s, 1), freed.Index(1, 0).Fill(s, 1)},
+			"rand.Uniform":    {rand.Uniform(s, x, g)},
+			"sparse.MulVec":   {sparse.MulVec(s, y, 1, m, x, 0)},
 		})
 		check(t, live.Buffer().Free(), ints.Buffer().Free())
 	})
