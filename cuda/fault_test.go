@@ -131,6 +131,7 @@ func TestAStreamThatIsStillFailedSaysHowToGoOn(t *testing.T) {
 				t.Errorf("got %v, and then %v", first, again)
 			}
 			refused(t, s.Sync(), first, "Recover")
+			refused(t, s.Device().Sync(), first, "Recover")
 			refused(t, try(b.Get(s, 0)).err, first, "Recover")
 			f.want(t, "Recover", s.Recover())
 		}

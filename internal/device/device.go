@@ -108,7 +108,7 @@ func (d *Device) Sync() error {
 		if err := s.AwaitAll(op); err != nil {
 			return err
 		}
-		faults = append(faults, s.fault())
+		faults = append(faults, s.repeatFault())
 	}
 	return join(faults)
 }
@@ -130,7 +130,7 @@ func (d *Device) Close() error {
 		}
 		s.refuseWork()
 		failure = cmp.Or(failure, s.retire(op))
-		faults = append(faults, s.fault())
+		faults = append(faults, s.repeatFault())
 	}
 	for d.registry.releasing() { // one release may start those of what it held
 		d.registry.awaitReleases(func(*lifetime) bool { return true })

@@ -60,10 +60,10 @@
 //	registry.sweepMu                         one collection at a time
 //	Stream.mu                                held while one piece of work is queued
 //	Graph.mu, Event.mu, recording.mu
-//	gpu: limitsMu, and then graph.execMu     SetLimit against the launches of graphs
+//	gpu: limitsMu                            SetLimit against the launches of graphs
 //	initEvents.mu                            of any stream
 //	gpu: contexts, queue.openMu, staging.lookMu and then staging.mu, loadedKernel.mu,
-//	     statusBlock.printMu
+//	     statusPool.mu
 //	all others                               held briefly, with none of the above taken inside
 //
 // Host functions run on the driver's thread or a queue's goroutine, and take only locks of the last

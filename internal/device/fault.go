@@ -38,6 +38,9 @@ func (s *Stream) fault() error { return s.faults.Load().settle(s.progress.done.L
 // reportFault is fault for a wait. A program that was told before and has gone on is told how to.
 func (s *Stream) reportFault() error { return s.report(true) }
 
+// repeatFault is reportFault for a wait that covers work which Sync may have reported on.
+func (s *Stream) repeatFault() error { return s.report(s.faults.Load().synced.Load()) }
+
 func (s *Stream) report(wentOn bool) error {
 	log := s.faults.Load()
 	fault := log.settle(s.progress.done.Load())

@@ -95,12 +95,16 @@ func (g *Graph) launch(s *Stream) error {
 	return cmp.Or(err, g.finished.Record(s.queue))
 }
 
-// Do calls f with the graph safe from Close.
+// Do calls f with the graph locked, and safe from Close.
 func (g *Graph) Do(op string, f func(BackendGraph) error) error {
 	if err := g.check(op); err != nil {
 		return err
 	}
-	return g.resource.whileHeld(op, func() error { return f(g.recording.graph) })
+	return g.resource.whileHeld(op, func() error {
+		g.mu.Lock()
+		defer g.mu.Unlock()
+		return f(g.recording.graph)
+	})
 }
 
 func (g *Graph) check(op string) error {

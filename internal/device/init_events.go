@@ -25,47 +25,47 @@ type initEvent struct {
 }
 
 // add numbers an initialization whose work has been queued.
-func (b *initEvents) add() uint64 { return b.count.Add(1) }
+func (inits *initEvents) add() uint64 { return inits.count.Add(1) }
 
-func (b *initEvents) allRecorded() bool { return b.covered.Load() == b.count.Load() }
+func (inits *initEvents) allRecorded() bool { return inits.covered.Load() == inits.count.Load() }
 
-func (b *initEvents) record(initStream *Stream) error {
-	if b.allRecorded() {
+func (inits *initEvents) record(initStream *Stream) error {
+	if inits.allRecorded() {
 		return nil
 	}
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	return b.recordLocked(initStream)
+	inits.mu.Lock()
+	defer inits.mu.Unlock()
+	return inits.recordLocked(initStream)
 }
 
-func (b *initEvents) recordLocked(initStream *Stream) error {
-	last := b.count.Load()
-	if b.covered.Load() == last {
+func (inits *initEvents) recordLocked(initStream *Stream) error {
+	last := inits.count.Load()
+	if inits.covered.Load() == last {
 		return nil
 	}
-	m, err := b.spareEvent(initStream)
+	event, err := inits.spareEvent(initStream)
 	if err != nil {
 		return err
 	}
-	if err := m.Record(initStream.queue); err != nil {
-		_ = m.Close() // err says more
+	if err := event.Record(initStream.queue); err != nil {
+		_ = event.Close() // err says more
 		return err
 	}
-	b.events = append(b.events, initEvent{last: last, event: m})
-	b.covered.Store(last)
+	inits.events = append(inits.events, initEvent{last: last, event: event})
+	inits.covered.Store(last)
 	return nil
 }
 
 // spareEvent takes the oldest event if the stream has reached it, or else makes one.
-func (b *initEvents) spareEvent(initStream *Stream) (BackendEvent, error) {
-	if len(b.events) > 0 {
-		oldest := b.events[0]
+func (inits *initEvents) spareEvent(initStream *Stream) (BackendEvent, error) {
+	if len(inits.events) > 0 {
+		oldest := inits.events[0]
 		done, err := oldest.event.Query()
 		if err != nil {
 			return nil, err
 		}
 		if done {
-			b.over, b.events = oldest.last, b.events[1:]
+			inits.over, inits.events = oldest.last, inits.events[1:]
 			return oldest.event, nil
 		}
 	}
@@ -73,31 +73,31 @@ func (b *initEvents) spareEvent(initStream *Stream) (BackendEvent, error) {
 }
 
 // streamWait makes later work on s wait for an initialization on another stream.
-func (b *initEvents) streamWait(s, initStream *Stream, initNumber uint64) error {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if initNumber <= b.over || initStream.reached(retired) {
+func (inits *initEvents) streamWait(s, initStream *Stream, initNumber uint64) error {
+	inits.mu.Lock()
+	defer inits.mu.Unlock()
+	if initNumber <= inits.over || initStream.reached(retired) {
 		return nil
 	}
-	for _, e := range b.events {
+	for _, e := range inits.events {
 		if initNumber <= e.last {
 			return e.event.StreamWait(s.queue)
 		}
 	}
-	if err := b.recordLocked(initStream); err != nil {
+	if err := inits.recordLocked(initStream); err != nil {
 		return err
 	}
-	return b.events[len(b.events)-1].event.StreamWait(s.queue)
+	return inits.events[len(inits.events)-1].event.StreamWait(s.queue)
 }
 
-func (b *initEvents) close() error {
-	b.mu.Lock()
-	defer b.mu.Unlock()
+func (inits *initEvents) close() error {
+	inits.mu.Lock()
+	defer inits.mu.Unlock()
 	var err error
-	for _, e := range b.events {
+	for _, e := range inits.events {
 		err = cmp.Or(err, e.event.Close())
 	}
-	b.events = nil
+	inits.events = nil
 	return err
 }
 

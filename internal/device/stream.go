@@ -227,7 +227,7 @@ func (s *Stream) Close() error {
 	}
 	err := s.retire(op)
 	err = cmp.Or(err, s.destroy(op))
-	return join([]error{s.fault(), err})
+	return join([]error{s.repeatFault(), err})
 }
 
 // refuseWork marks the stream closed, and reports whether it was open.

@@ -32,7 +32,7 @@ func (s *Stream) Locked(op string, uses []*Resource, f func() error) error {
 	return s.device.Check(op, f())
 }
 
-// lock and unlock are the two halves of locked. They do not count as active calls: Close takes
+// lock and unlock are the two halves of Locked. They do not count as active calls: Close takes
 // each stream's lock before it releases anything.
 func (s *Stream) lock(op string, uses []*Resource) error {
 	if s.Device() == nil {

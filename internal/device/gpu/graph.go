@@ -2,7 +2,6 @@ package gpu
 
 import (
 	"cmp"
-	"sync"
 	"sync/atomic"
 	"unsafe"
 
@@ -27,7 +26,7 @@ type graph struct {
 	cleared   uint64 // boundTo.cleared when it was bound
 	hostFuncs hostFuncs
 
-	execMu sync.Mutex
+	// These are guarded by the Graph's lock.
 	exec   driver.GraphExec
 	limits limits // when exec was made
 }
@@ -74,8 +73,6 @@ func (g *graph) withExec(f func(driver.GraphExec) error) error {
 	c := g.gpu.primaryContext
 	c.limitsMu.RLock()
 	defer c.limitsMu.RUnlock()
-	g.execMu.Lock()
-	defer g.execMu.Unlock()
 	now := limits{changes: c.limitChanges}
 	if err := c.quick(func() error { return driver.CtxGetLimit(&now.stack, driver.CU_LIMIT_STACK_SIZE) }); err != nil {
 		return err

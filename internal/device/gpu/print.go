@@ -14,8 +14,8 @@ const printWords = 1 << 17
 
 // preparePrinting gives the status block a print buffer, if it has none.
 func (st *statusBlock) preparePrinting(c *primaryContext) error {
-	st.printMu.Lock()
-	defer st.printMu.Unlock()
+	c.statusBlocks.mu.Lock()
+	defer c.statusBlocks.mu.Unlock()
 	if st.lines != nil {
 		return nil
 	}

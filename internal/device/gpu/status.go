@@ -15,7 +15,7 @@ type statusBlock struct {
 	shared  *mappedStatus
 	mapped  uint64 // where kernels see shared
 
-	printMu      sync.Mutex
+	// These are guarded by the pool's lock, since a graph's branches share them.
 	lines        []uint64 // the print buffer, made for the first kernel that prints
 	linesAddress uint64
 }
