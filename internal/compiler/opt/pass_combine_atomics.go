@@ -122,11 +122,12 @@ func (a *analysis) inInnerLoop(columns map[*ir.Value]column) bool {
 
 // fewerThreads cuts the grid that would cover a Range to one whose blocks each have much work for their table.
 func (k *Variant) fewerThreads(cover []abi.Expr) []abi.Expr {
-	// Whole waves, for most numbers of blocks that a multiprocessor can hold.
-	const fewestBlocks, mostBlocks = 4, 12
-	perProcessor := func(n int64) abi.Expr { return apply(abi.Mul, abi.Expr{{Op: abi.Processors}}, literal(n)) }
-	blocks := apply(abi.Div, product(cover), apply(abi.Max, k.tableBytes, literal(1)))
-	threads := apply(abi.Mul, apply(abi.Min, apply(abi.Max, blocks, perProcessor(fewestBlocks)), perProcessor(mostBlocks)), literal(abi.CoverThreads))
+	// For each multiprocessor. The most makes whole waves, for nearly any number that it can hold.
+	const fewestBlocks, mostBlocks, leastWork = 4, 24, 4096
+	processors := abi.Expr{{Op: abi.Processors}}
+	work := apply(abi.Max, apply(abi.Mul, k.tableBytes, literal(4)), literal(leastWork))
+	blocks := apply(abi.Div, product(cover), apply(abi.Mul, work, processors))
+	threads := product([]abi.Expr{apply(abi.Min, apply(abi.Max, blocks, literal(fewestBlocks)), literal(mostBlocks)), processors, literal(abi.CoverThreads)})
 	if len(cover) == 1 {
 		return []abi.Expr{apply(abi.Min, cover[0], threads)}
 	}

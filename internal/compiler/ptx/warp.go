@@ -40,18 +40,19 @@ func (w *writer) addsOncePerAddress(v *ir.Value) bool {
 }
 
 // addOncePerAddress has one lane add for all those that have the same address, since memory takes such
-// additions one at a time. Finding those lanes is slow too, so it is done only where some are neighbours.
+// additions one at a time. Finding those lanes is slow too, so it is done only where two lanes
+// half a warp apart agree. Memory copes better with short runs of neighbours.
 func (w *writer) addOncePerAddress(v *ir.Value, a atomicAccess) {
-	const enoughNeighbours = 4 // lane 0 counts as its own
 	c, address := classOfType(a.typ), w.register(v.Args[0])
 	alone, again, summed, done := w.newLabel(), w.newLabel(), w.newLabel(), w.newLabel()
 	lanes := w.compute(bits32, "activemask.b32")
 	from := func(x, lane string) string { return w.compute(bits32, "shfl.sync.idx.b32", x, lane, "31", lanes) }
 
 	low := w.compute(bits32, "cvt.u32.u64", address)
-	same := w.compute(predicate, "setp.eq.u32", low, w.compute(bits32, "shfl.sync.up.b32", low, "1", "0", lanes))
-	neighbours := w.compute(bits32, "popc.b32", w.compute(bits32, "vote.sync.ballot.b32", same, lanes))
-	w.emit("@"+w.compute(predicate, "setp.lt.u32", neighbours, literal(enoughNeighbours))+" bra", alone)
+	same := w.compute(predicate, "setp.eq.u32", low, w.compute(bits32, "shfl.sync.bfly.b32", low, "16", "31", lanes))
+	havePartners := w.permute(lanes, lanes, 0x1032)
+	agree := w.compute(bits32, "and.b32", w.compute(bits32, "vote.sync.ballot.b32", same, lanes), havePartners)
+	w.emit("@"+w.compute(predicate, "setp.eq.u32", agree, "0")+" bra", alone)
 
 	// Each lane links to the last of its peers that its sum lacks, and each round doubles the links' length.
 	peers := w.compute(bits32, "match.any.sync.b64", address, lanes)
