@@ -114,8 +114,9 @@ func stepAfterTest(l loop) {
 			step := l.stepOf(phi)
 			counter := l.Header.NewPhi(phi.Type, atEnd(l.preheader()).binary(ir.OpAdd, phi.Args[fromEntry], step), nil)
 			counter.Args[fromLatch] = l.latch().Emit(ir.OpAdd, phi.Type, counter, step)
-			phi.Args[fromLatch] = counter
 			next.ReplaceWith(counter)
+			// Sums such as base+j have been folded to use the old phi, and must count with the same one.
+			phi.ReplaceWith(afterPhis(l.Header, ir.OpSub, phi.Type, counter, step))
 			return
 		}
 	}
