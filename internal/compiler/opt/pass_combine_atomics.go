@@ -126,7 +126,7 @@ func (k *Variant) fewerThreads(cover []abi.Expr) []abi.Expr {
 	const fewestBlocks, mostBlocks, leastWork = 4, 24, 4096
 	processors := abi.Expr{{Op: abi.Processors}}
 	work := apply(abi.Max, apply(abi.Mul, k.tableBytes, literal(4)), literal(leastWork))
-	blocks := apply(abi.Div, product(cover), apply(abi.Mul, work, processors))
+	blocks := apply(abi.Div, product(cover), apply(abi.Max, apply(abi.Mul, work, processors), literal(1)))
 	threads := product([]abi.Expr{apply(abi.Min, apply(abi.Max, blocks, literal(fewestBlocks)), literal(mostBlocks)), processors, literal(abi.CoverThreads)})
 	if len(cover) == 1 {
 		return []abi.Expr{apply(abi.Min, cover[0], threads)}
