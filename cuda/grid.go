@@ -9,8 +9,11 @@ type Dim3 = kernel.Dim3
 //
 // A kernel that uses its Thread only for Range loops, and has no effect outside them, may be run
 // on any grid. Any other runs on exactly this one.
+//
+// A grid with no blocks launches nothing, unless a Range loop has elements. Then a kernel that may be
+// run on any grid is run, and for any other it is [ErrInvalid].
 type Grid struct {
-	Blocks, Threads Dim3 // a Y or Z of 0 means 1; a Blocks.X of 0 launches nothing
+	Blocks, Threads Dim3 // a Y or Z of 0 means 1; a Blocks.X of 0 means none
 	SharedBytes     int  // for kernel.SharedSlice, in each block
 }
 

@@ -50,13 +50,15 @@ func (d *Device) NewShareableEvent() (*Event, error) {
 }
 
 // Export returns the handle of an event from [Device.NewShareableEvent].
-// Close the event only after every process that imported it has closed its own.
+// The handle can be imported as long as any process has the event open.
 func (e *Event) Export() (IPCHandle, error) {
 	h, err := gpu.ExportEvent("cuda.Event.Export", e.real())
 	return IPCHandle{h}, err
 }
 
 // ImportEvent returns the event that another process exported. Either side can record it and wait for it.
+// A wait inherits the fault of the stream that recorded it. If that process ends before its stream
+// reaches the event, this and all later waits end with an error.
 func (d *Device) ImportEvent(h IPCHandle) (*Event, error) {
 	e, err := gpu.ImportEvent("cuda.Device.ImportEvent", d.real(), h.inner)
 	return (*Event)(e), err

@@ -120,7 +120,8 @@ func (t *Texture[T]) Source() TextureSource { return t.source }
 
 func (t *Texture[T]) foreignArgument() device.Handle { return t.real().Foreign() }
 
-// Handle returns the driver's texture object, or 0 on the CPU and after Close.
+// Handle returns the driver's texture object, or 0 on the CPU and after Close. It is also 0 for one
+// level of a layered mipmap with no Normalized coordinates, which only Go kernels can read.
 func (t *Texture[T]) Handle() driver.TexObject { return driver.TexObject(t.real().Handle()) }
 
 // Close releases the texture, once no stream or graph needs it.

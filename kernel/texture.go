@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"math"
 	"unsafe"
 
 	"github.com/gouda-gpu/gouda/internal/intrinsic"
@@ -89,6 +90,9 @@ func (t Texture[T]) sample(geometry texel.Geometry, x, y, z float32, wanted int)
 	if !OnGPU() {
 		return unpack[T](t.texture.Sampler.Sample(x, y, z, int(layer), level))
 	}
+	if (geometry == texel.Rows || geometry == texel.Rectangles) && t.texture.Scaling != texel.Unscaled {
+		x, y = t.normalize(x, t.texture.Width), t.normalize(y, t.texture.Height)
+	}
 	var w [4]uint32
 	switch h := t.texture.Handle; geometry {
 	case texel.Row:
@@ -107,6 +111,16 @@ func (t Texture[T]) sample(geometry texel.Geometry, x, y, z float32, wanted int)
 		w[0], w[1], w[2], w[3] = intrinsic.SampleCubeLayer(h, x, y, z, layer, level)
 	}
 	return unpack[T](w)
+}
+
+// normalize returns the normalized coordinate that gives the sample at x texels. It rounds x as the
+// hardware would, and aims at the middle of what the hardware then rounds to the same.
+func (t Texture[T]) normalize(x float32, size int32) float32 {
+	floor := func(v float32) float32 { return float32(math.Floor(float64(v))) }
+	if t.texture.Scaling == texel.ScaleNearest {
+		return (floor(x) + 0.5) / float32(size)
+	}
+	return floor(x*256+0.5)/float32(256*size) + 0x1p-22
 }
 
 // unpack returns the texel whose bytes w starts with.

@@ -1,7 +1,10 @@
 package kernel_test
 
 import (
+	"errors"
+	"fmt"
 	"math"
+	"math/rand/v2"
 	"slices"
 	"testing"
 
@@ -170,6 +173,46 @@ func TestLevelsLayersAndFaces(t *testing.T) {
 		channels, err := cuda.ViewArray[[4]uint8](arrayOf[uint32](t, s, cuda.ArrayShape{Width: 1}, 0xff33_00ff))
 		check(t, err)
 		expect(t, "view of format", sample[[4]float32](t, s, row, channels, cuda.Sampling{}, probe{}), [4]float32{1, 0, 0.2, 1})
+	})
+}
+
+// Each level is compared with an array of its own that has the same texels.
+func TestOneLevelOfAMipmapReadsAsAnArray(t *testing.T) {
+	devtest.Each(t, func(t *testing.T, dev *cuda.Device) {
+		s, random := dev.Stream(), rand.New(rand.NewPCG(1, 2))
+		for f, shape := range map[form]cuda.ArrayShape{
+			rectangle: {Width: 12, Height: 7}, volume: {Width: 12, Height: 7, Depth: 5}, rows: {Width: 3001, Layers: 3},
+			rectangles: {Width: 75, Height: 22, Layers: 4}, cube: {Width: 12, Height: 12, Cube: true}, cubes: {Width: 8, Height: 8, Cube: true, Layers: 2},
+		} {
+			shape.Levels = 3
+			mipmap := counting(t, s, shape)
+			for l := range shape.Levels {
+				level, err := mipmap.Levels(l, l+1)
+				check(t, err)
+				alone, err := cuda.MakeArray[float32](s, level.Shape())
+				check(t, errors.Join(err, cuda.CopyArray(s, alone, level)))
+				if shape.Layers > 2 && l == 1 {
+					origin, size := cuda.Dim3{Z: 1}, cuda.Dim3{X: level.Size().X, Y: level.Size().Y, Z: 2}
+					level, err = level.Region(origin, size)
+					check(t, err)
+					alone, err = alone.Region(origin, size)
+					check(t, err)
+				}
+				probes := make([]probe, 200)
+				for i := range probes {
+					// Half of them lie on the edges of texels, where rounding shows.
+					at := func(size int) float32 { return float32(random.IntN(size+4)-2) + float32(i%2)*random.Float32() }
+					probes[i] = probe{x: at(level.Size().X), y: at(level.Size().Y), z: at(3), layer: random.IntN(4)}
+				}
+				for _, sampling := range []cuda.Sampling{
+					{}, {Filter: cuda.FilterLinear}, {Normalized: true, Address: [3]cuda.AddressMode{cuda.AddressWrap}},
+					{Address: [3]cuda.AddressMode{cuda.AddressBorder, cuda.AddressBorder}, Border: [4]float64{-1}},
+				} {
+					expect(t, fmt.Sprintf("level %d of %+v with %+v", l, shape, sampling),
+						sample[float32](t, s, f, level, sampling, probes...), sample[float32](t, s, f, alone, sampling, probes...)...)
+				}
+			}
+		}
 	})
 }
 

@@ -20,6 +20,13 @@ func (in *instance) explain(g device.Grid, args unsafe.Pointer) {
 	if g.Blocks.X == 0 {
 		return
 	}
+	block, grid := in.modelLaunch(g, args)
+	variant, _ := in.explainer.Plan(block, grid, modelProcessors)
+	in.explainer.Explain(variant, block, grid, modelProcessors)
+}
+
+// modelLaunch returns what a kernel's expressions would read on a GPU.
+func (in *instance) modelLaunch(g device.Grid, args unsafe.Pointer) ([]byte, abi.Grid) {
 	block := make([]byte, in.kernel.ArgBytes)
 	params := block[abi.HeaderBytes:]
 	for _, m := range in.plan.values {
@@ -37,11 +44,9 @@ func (in *instance) explain(g device.Grid, args unsafe.Pointer) {
 			binary.LittleEndian.PutUint64(params[m.to+16:], uint64(b.Len()))
 		}
 	}
-	grid := abi.Grid{
+	return block, abi.Grid{
 		Blocks:      [3]int{g.Blocks.X, max(g.Blocks.Y, 1), max(g.Blocks.Z, 1)},
 		Threads:     [3]int{g.Threads.X, max(g.Threads.Y, 1), max(g.Threads.Z, 1)},
 		SharedBytes: g.SharedBytes,
 	}
-	variant, _ := in.explainer.Plan(block, grid, modelProcessors)
-	in.explainer.Explain(variant, block, grid, modelProcessors)
 }

@@ -5,6 +5,7 @@ package launch_test
 import (
 	"image"
 
+	"github.com/gouda-gpu/gouda/array"
 	"github.com/gouda-gpu/gouda/cuda"
 	"github.com/gouda-gpu/gouda/kernel"
 	goudaLaunch "github.com/gouda-gpu/gouda/launch"
@@ -34,6 +35,54 @@ type bundleArg struct {
 type viewArg[T any] struct {
 	data cuda.Buffer[T]
 	step int
+}
+
+// launchMarkRows queues the kernel markRows on the stream.
+func launchMarkRows(s *cuda.Stream, g cuda.Grid, x, marks cuda.Buffer[int32], w, h int) error {
+	type args struct {
+		x, marks cuda.Buffer[int32]
+		w, h     int
+	}
+	type params struct {
+		x, marks []int32
+		w, h     int
+	}
+	return goudaLaunch.Run(&goudaKernel_markRows, s, g, &args{x, marks, w, h}, func(p *params) func(kernel.Thread) {
+		return func(t kernel.Thread) { markRows(t, p.x, p.marks, p.w, p.h) }
+	})
+}
+
+// launchMarkSome queues the kernel markSome on the stream.
+func launchMarkSome(s *cuda.Stream, g cuda.Grid, x, n cuda.Buffer[int32]) error {
+	type args struct{ x, n cuda.Buffer[int32] }
+	type params struct{ x, n []int32 }
+	return goudaLaunch.Run(&goudaKernel_markSome, s, g, &args{x, n}, func(p *params) func(kernel.Thread) {
+		return func(t kernel.Thread) { markSome(t, p.x, p.n) }
+	})
+}
+
+// launchCountElements queues the kernel countElements on the stream.
+func launchCountElements(s *cuda.Stream, g cuda.Grid, total, x cuda.Buffer[int32]) error {
+	type args struct{ total, x cuda.Buffer[int32] }
+	type params struct{ total, x []int32 }
+	return goudaLaunch.Run(&goudaKernel_countElements, s, g, &args{total, x}, func(p *params) func(kernel.Thread) {
+		return func(t kernel.Thread) { countElements(t, p.total, p.x) }
+	})
+}
+
+// launchCountView queues the kernel countView on the stream.
+func launchCountView(s *cuda.Stream, g cuda.Grid, total cuda.Buffer[int32], x array.ViewArg[int32]) error {
+	type args struct {
+		total cuda.Buffer[int32]
+		x     array.ViewArg[int32]
+	}
+	type params struct {
+		total []int32
+		x     array.View[int32]
+	}
+	return goudaLaunch.Run(&goudaKernel_countView, s, g, &args{total, x}, func(p *params) func(kernel.Thread) {
+		return func(t kernel.Thread) { countView(t, p.total, p.x) }
+	})
 }
 
 // launchDouble queues the kernel double on the stream.

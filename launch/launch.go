@@ -75,7 +75,13 @@ func (k *Kernel) run(s *device.Stream, g device.Grid, argsType, paramsType refle
 		return in.err
 	case s == nil:
 		return device.Errorf(device.ErrInvalid, in.op, "the stream is nil")
-	case s.RunsPTX():
+	case g.Blocks.X == 0 && len(in.kernel.Counts) > 0:
+		var err error
+		if g, err = in.replaceEmpty(s, g, args); err != nil {
+			return err
+		}
+	}
+	if s.RunsPTX() {
 		return in.launch(s, g, args)
 	}
 	params := reflect.New(paramsType).UnsafePointer()

@@ -40,6 +40,9 @@ type Kernel struct {
 	// Polls says that a loop may wait on an atomic variable.
 	Polls bool
 
+	// Counts has, for each Range loop, an expression that is positive if the loop may have elements.
+	Counts []Expr
+
 	// Variants are in order of preference. The last has no guards, and code for every target.
 	Variants []Variant
 	Guards   []Guard // of all the variants, each once

@@ -115,7 +115,7 @@ func (k *Kernel) sound() bool {
 		}
 	}
 	n := len(k.Variants)
-	return 0 < n && n <= MaxVariants && k.Variants[n-1].codeFor(SM70) != nil &&
+	return 0 < n && n <= MaxVariants && k.Variants[n-1].codeFor(SM70) != nil && !slices.ContainsFunc(k.Counts, misfit) &&
 		!slices.ContainsFunc(k.Guards, func(g Guard) bool { return !g.fits(k.ArgBytes) })
 }
 

@@ -10,6 +10,7 @@ import (
 type Event struct {
 	resource *Resource
 	backend  BackendEvent
+	shared   SharedEvent // instead
 
 	mu sync.Mutex
 	at point // where it was last recorded; mu keeps this in step with the back end
@@ -49,11 +50,6 @@ func (e *Event) do(op string, f func() error) error {
 	return e.resource.whileHeld(op, f)
 }
 
-// Do calls f with the event safe from Close, and its device's context current.
-func (e *Event) Do(op string, f func(BackendEvent) error) error {
-	return e.do(op, func() error { return e.resource.Device().backend.Bind(func() error { return f(e.backend) }) })
-}
-
 // Record moves the event to the end of the work that s holds now.
 func (e *Event) Record(s *Stream) error {
 	const op = "cuda.Event.Record"
@@ -64,6 +60,9 @@ func (e *Event) Record(s *Stream) error {
 		return s.Locked(op, nil, func() error {
 			e.mu.Lock()
 			defer e.mu.Unlock()
+			if e.shared != nil {
+				return e.recordShared(s)
+			}
 			at, err := s.record(e.backend)
 			if at.log != nil {
 				e.at = at
@@ -86,6 +85,9 @@ func (e *Event) StreamWait(s *Stream) error {
 		return s.Locked(op, nil, func() error {
 			e.mu.Lock()
 			defer e.mu.Unlock()
+			if e.shared != nil {
+				return e.waitShared(s)
+			}
 			return s.waitFor(e.backend, e.at)
 		})
 	})
@@ -93,8 +95,12 @@ func (e *Event) StreamWait(s *Stream) error {
 
 // Done reports whether the event's stream has reached it, and if so returns the fault before it.
 func (e *Event) Done() (done bool, err error) {
+	const op = "cuda.Event.Done"
+	if e != nil && e.shared != nil {
+		return e.awaitShared(op, false)
+	}
 	at := e.point()
-	err = e.do("cuda.Event.Done", func() error {
+	err = e.do(op, func() error {
 		done, err = e.backend.Query()
 		return err
 	})
@@ -106,8 +112,13 @@ func (e *Event) Done() (done bool, err error) {
 
 // Sync waits until the event's stream has reached it, and returns the fault before it.
 func (e *Event) Sync() error {
+	const op = "cuda.Event.Sync"
+	if e != nil && e.shared != nil {
+		_, err := e.awaitShared(op, true)
+		return err
+	}
 	at := e.point()
-	if err := e.do("cuda.Event.Sync", e.wait); err != nil {
+	if err := e.do(op, e.wait); err != nil {
 		return err
 	}
 	return e.fault(at)
@@ -125,6 +136,9 @@ func (e *Event) Since(start *Event) (elapsed time.Duration, err error) {
 				return err
 			}
 			for _, each := range []*Event{start, e} {
+				if each.shared != nil {
+					return Errorf(ErrInvalid, op, "a shareable event cannot be timed")
+				}
 				if each.point().log == nil {
 					return Errorf(ErrInvalid, op, "both events must have been recorded")
 				}

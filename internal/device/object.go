@@ -13,12 +13,14 @@ type Binding struct {
 type Handle struct {
 	Bits     uint64
 	Resource *Resource
+	Unfit    string // why no foreign kernel can take it
 }
 
 // An Object is a texture or a surface.
 type Object struct {
 	Binding
 	handle uint64
+	unfit  string // see Handle
 }
 
 // newObject calls create with the memory safe from Free, and then keeps the memory for the object.
@@ -47,7 +49,7 @@ func (o *Object) Foreign() Handle {
 	if o == nil {
 		return Handle{}
 	}
-	return Handle{Bits: o.handle, Resource: o.Resource}
+	return Handle{Bits: o.handle, Resource: o.Resource, Unfit: o.unfit}
 }
 
 // Handle returns the driver's object, or 0 on the CPU and after Close.

@@ -99,10 +99,14 @@ func NewTexture(op string, src TextureSource, sample texel.Format, settings Samp
 		Geometry: src.Geometry, LastLayer: uint32(max(src.Shape.Layers, 1) - 1),
 		Width: int32(src.Shape.Width), Height: int32(max(src.Shape.Height, 1)), Depth: int32(max(src.Shape.Depth, 1)),
 	}
-	return newObject(op, "texture", src.Resource, unsafe.Pointer(value), func(b Backend) (uint64, func() error, error) {
+	o, err := newObject(op, "texture", src.Resource, unsafe.Pointer(value), func(b Backend) (uint64, func() error, error) {
 		release, err := b.NewTexture(src, s, value)
 		return value.Handle, release, err
 	})
+	if err == nil && value.Scaling != texel.Unscaled {
+		o.handle, o.unfit = 0, "a texture over one level of a layered mipmap, which only a Go kernel can read without Normalized coordinates"
+	}
+	return o, err
 }
 
 func checkRead(op string, stored, sample texel.Format) error {

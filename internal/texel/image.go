@@ -5,7 +5,7 @@ package texel
 import "math/bits"
 
 // Geometry says how many coordinates an image has, and what they mean.
-type Geometry uint32
+type Geometry uint16
 
 // The geometries. The zero Geometry is that of no image.
 const (

@@ -45,6 +45,8 @@ func removeRedundantPhis(f *ir.Func) bool {
 	}
 	// carries starts hopeful, at nil, and settles as the blocks are visited in Order.
 	carries := make([]*ir.Value, f.NumValues())
+	// In some nests of loops it would swing for ever, so after a while a phi that stands for itself stays so.
+	const hopefulRounds = 16
 	const maxRounds = 100 // only a cycle with two entries could need more
 	for round, changed := 0, true; changed; round++ {
 		if round == maxRounds {
@@ -52,6 +54,9 @@ func removeRedundantPhis(f *ir.Func) bool {
 		}
 		changed = false
 		for _, phi := range phis {
+			if round >= hopefulRounds && carries[phi.ID] == phi {
+				continue
+			}
 			var only *ir.Value
 			for _, a := range phi.Args {
 				if a == phi {

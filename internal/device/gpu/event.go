@@ -13,7 +13,6 @@ type event struct {
 	gpu      *backend
 	handle   driver.Event
 	blocking bool // the driver sleeps when it waits for this one
-	shared   bool // with other processes
 }
 
 func (g *backend) NewEvent(timed bool) (device.BackendEvent, error) {

@@ -150,6 +150,9 @@ func (f *Function) pack(args []any) (pointers []unsafe.Pointer, uses []*device.R
 		case nil:
 			return nil, nil, device.Errorf(device.ErrInvalid, op, "argument %d is nil; a zero Buffer gives a null pointer", i+1)
 		case device.Handle:
+			if arg.Unfit != "" {
+				return nil, nil, device.Errorf(device.ErrInvalid, op, "argument %d is %s", i+1, arg.Unfit)
+			}
 			value, uses = binary.LittleEndian.AppendUint64(nil, arg.Bits), append(uses, arg.Resource)
 		default:
 			t = reflect.TypeOf(arg)

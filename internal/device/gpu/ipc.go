@@ -5,13 +5,16 @@ import (
 	"cmp"
 	"crypto/rand"
 	"encoding/binary"
+	"errors"
 	"hash/fnv"
+	"io/fs"
 	"reflect"
 	"sync"
 	"unsafe"
 
 	"github.com/gouda-gpu/gouda/driver"
 	"github.com/gouda-gpu/gouda/internal/device"
+	"github.com/gouda-gpu/gouda/internal/device/shmem"
 )
 
 // An IPCHandle names a buffer or an event to another process. Its bytes are its
@@ -21,7 +24,7 @@ type IPCHandle struct {
 	Process     [16]byte // the exporter, whose own handles the driver will not open
 	Offset, Len uint64
 	Element     elementID
-	Driver      [driver.CU_IPC_HANDLE_SIZE]byte
+	Driver      [driver.CU_IPC_HANDLE_SIZE]byte // or an event's shmem.Name
 }
 
 // An elementID stands for an element type.
@@ -156,29 +159,32 @@ func (h *IPCHandle) open(op string, spec *device.AllocationSpec, alignment uint6
 }
 
 // NewShareableEvent makes an event that Export can name, and that cannot be timed.
-func NewShareableEvent(op string, d *device.Device) (*device.Event, error) {
-	return adoptEvent(op, d, func(handle *driver.Event) error {
-		return driver.EventCreate(handle, uint32(driver.CU_EVENT_INTERPROCESS|driver.CU_EVENT_DISABLE_TIMING))
+func NewShareableEvent(op string, d *device.Device) (e *device.Event, err error) {
+	var name shmem.Name
+	_, _ = rand.Read(name[:]) // it never fails
+	err = onGPU(op, d, func(g *backend) error {
+		m, err := g.openSharedEvent(name, shmem.Create)
+		if err == nil {
+			e, err = d.AdoptSharedEvent(m)
+		}
+		return err
 	})
+	return e, err
 }
 
 // ImportEvent opens the event that another process exported.
-func ImportEvent(op string, d *device.Device, h IPCHandle) (*device.Event, error) {
-	return adoptEvent(op, d, func(handle *driver.Event) error {
+func ImportEvent(op string, d *device.Device, h IPCHandle) (e *device.Event, err error) {
+	err = onGPU(op, d, func(g *backend) error {
 		if err := h.check(op, eventMagic, "an event"); err != nil {
 			return err
 		}
-		return driver.IpcOpenEventHandle(handle, *(*driver.IpcEventHandle)(unsafe.Pointer(&h.Driver)))
-	})
-}
-
-func adoptEvent(op string, d *device.Device, create func(*driver.Event) error) (e *device.Event, err error) {
-	err = onGPU(op, d, func(g *backend) error {
-		m := &event{gpu: g, shared: true}
-		if err := create(&m.handle); err != nil {
-			return err
+		m, err := g.openSharedEvent(shmem.Name(h.Driver[:]), shmem.Open)
+		if errors.Is(err, fs.ErrNotExist) {
+			return device.Errorf(device.ErrClosed, op, "the event has been closed, or is of another machine or container: %v", err)
 		}
-		e, err = d.AdoptEvent(m)
+		if err == nil {
+			e, err = d.AdoptSharedEvent(m)
+		}
 		return err
 	})
 	return e, err
@@ -187,15 +193,16 @@ func adoptEvent(op string, d *device.Device, create func(*driver.Event) error) (
 // ExportEvent returns an event's handle.
 func ExportEvent(op string, e *device.Event) (IPCHandle, error) {
 	h := IPCHandle{Magic: eventMagic, Process: thisProcess()}
-	err := e.Do(op, func(b device.BackendEvent) error {
-		switch m, isGPU := b.(*event); {
-		case !isGPU:
-			return device.NeedsGPU(op)
-		case !m.shared:
-			return device.Errorf(device.ErrInvalid, op, "this event cannot go to another process; make it with NewShareableEvent")
-		default:
-			return driver.IpcGetEventHandle((*driver.IpcEventHandle)(unsafe.Pointer(&h.Driver)), m.handle)
-		}
+	err := e.DoShared(op, func(shared device.SharedEvent) error {
+		return Do(op, e.Resource().Device(), func() error {
+			m, ok := shared.(*sharedEvent)
+			if !ok {
+				return device.Errorf(device.ErrInvalid, op, "this event cannot go to another process; make it with NewShareableEvent")
+			}
+			e.Resource().Keep() // another process may be about to open it
+			copy(h.Driver[:], m.name[:])
+			return nil
+		})
 	})
 	if err != nil {
 		return IPCHandle{}, err

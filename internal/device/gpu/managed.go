@@ -1,9 +1,48 @@
 package gpu
 
 import (
+	"sync"
+	"unsafe"
+
 	"github.com/gouda-gpu/gouda/driver"
 	"github.com/gouda-gpu/gouda/internal/device"
+	"github.com/gouda-gpu/gouda/internal/device/hostmem"
 )
+
+// rangeBytes is enough for the driver to map an allocation by itself, and to unmap it when it is freed.
+const rangeBytes = 64 << 20
+
+// managedRanges keeps an allocation from taking a range between its release and its retirement.
+var managedRanges sync.RWMutex
+
+// allocateManaged gives a buffer addresses that no later one gets, so that a Host slice which outlives
+// it cannot show another's data. Pages that are never touched cost nothing, where they move on demand.
+func (g *backend) allocateManaged(size int) (device.Memory, error) {
+	extent := size
+	if !g.lacksPaging() {
+		extent = roundUp(size, rangeBytes)
+	}
+	var addr driver.DevicePtr
+	managedRanges.Lock()
+	err := driver.MemAllocManaged(&addr, uint64(extent), uint32(driver.CU_MEM_ATTACH_GLOBAL))
+	managedRanges.Unlock()
+	if err != nil {
+		return device.Memory{}, err
+	}
+	// The GPU does the zeroing: on some systems the host may not touch managed memory while kernels run.
+	if err := g.zeroNow(addr, size); err != nil {
+		_ = driver.MemFree(addr) // err says more
+		return device.Memory{}, err
+	}
+	host := *(*unsafe.Pointer)(unsafe.Pointer(&addr))
+	release := func() error {
+		managedRanges.RLock()
+		defer managedRanges.RUnlock()
+		defer hostmem.Retire(host, extent)
+		return driver.MemFree(addr)
+	}
+	return device.Memory{Addr: uint64(addr), Host: host, OffHeap: true, Release: release}, nil
+}
 
 func (g *backend) ordinalOf(p device.Place) driver.Device {
 	if p == device.OnHost {
@@ -41,11 +80,15 @@ func (g *backend) Advise(p device.Span, a device.Advice) error {
 // asHint drops the error of a GPU that cannot move pages on demand, as on
 // Windows. It takes no hints, and a hint changes no result.
 func (g *backend) asHint(err error) error {
-	var paging int32
-	if err != nil && driver.DeviceGetAttribute(&paging, driver.CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS, g.id) == nil && paging == 0 {
+	if err != nil && g.lacksPaging() {
 		return nil
 	}
 	return err
+}
+
+func (g *backend) lacksPaging() bool {
+	var paging int32
+	return driver.DeviceGetAttribute(&paging, driver.CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS, g.id) == nil && paging == 0
 }
 
 func (q *queue) Prefetch(p device.Span, to device.Place) error {

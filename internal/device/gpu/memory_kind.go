@@ -14,12 +14,11 @@ const blockBytes = 2 << 20
 
 func (g *backend) AllocateKind(op string, kind device.Kind, size int) (device.Memory, error) {
 	if kind == device.KindShareable {
-		// No other buffer lies in these blocks, now or after a Free that an importer outlasts.
-		return g.allocateOutsidePool(kind, max(size, (size+blockBytes-1)&^(blockBytes-1)))
+		return g.allocateShareable(size)
 	}
 	return device.FromHost(op, size, func() (device.Memory, error) {
 		if kind == device.KindManaged {
-			return g.allocateOutsidePool(kind, size)
+			return g.allocateManaged(size)
 		}
 		// Memory of the driver's would be gone, or another buffer's, while a Host slice still pointed to it.
 		pages, err := hostmem.PagesOnHeap(size)
@@ -30,25 +29,21 @@ func (g *backend) AllocateKind(op string, kind device.Kind, size int) (device.Me
 	})
 }
 
-// allocateOutsidePool allocates managed or shareable memory.
-func (g *backend) allocateOutsidePool(kind device.Kind, size int) (m device.Memory, err error) {
+func roundUp(size, unit int) int { return max(size, (size+unit-1)/unit*unit) }
+
+// allocateShareable takes whole blocks. No other buffer lies in them, now or after a Free that an
+// importer outlasts.
+func (g *backend) allocateShareable(size int) (device.Memory, error) {
 	var addr driver.DevicePtr
-	if kind == device.KindManaged {
-		err = driver.MemAllocManaged(&addr, uint64(size), uint32(driver.CU_MEM_ATTACH_GLOBAL))
-		m.Host, m.OffHeap = *(*unsafe.Pointer)(unsafe.Pointer(&addr)), true
-	} else {
-		err = driver.MemAlloc(&addr, uint64(size))
-	}
-	if err != nil {
+	size = roundUp(size, blockBytes)
+	if err := driver.MemAlloc(&addr, uint64(size)); err != nil {
 		return device.Memory{}, err
 	}
-	// The GPU does the zeroing: on some systems the host may not touch managed memory while kernels run.
 	if err := g.zeroNow(addr, size); err != nil {
 		_ = driver.MemFree(addr) // err says more
 		return device.Memory{}, err
 	}
-	m.Addr, m.Release = uint64(addr), freeing(addr)
-	return m, nil
+	return device.Memory{Addr: uint64(addr), Release: freeing(addr)}, nil
 }
 
 // zeroNow zeroes memory outside every user's stream. It needs the context current.

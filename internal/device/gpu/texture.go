@@ -10,7 +10,13 @@ import (
 
 func (g *backend) NewTexture(src device.TextureSource, sampling texel.Sampling, value *texel.Texture) (func() error, error) {
 	var handle driver.TexObject
-	err := driver.TexObjectCreate(&handle, describeSource(src), describeSampling(sampling), describeView(src))
+	inMipmap := needsMipmap(src)
+	if inMipmap && !sampling.Normalized {
+		if value.Scaling, sampling.Normalized = texel.ScaleNearest, true; sampling.Linear {
+			value.Scaling = texel.ScaleLinear
+		}
+	}
+	err := driver.TexObjectCreate(&handle, describeSource(src, inMipmap), describeSampling(sampling), describeView(src, inMipmap))
 	value.Handle = uint64(handle)
 	return func() error { return driver.TexObjectDestroy(handle) }, err
 }
@@ -24,11 +30,22 @@ func (g *backend) NewSurface(a device.Array, value *texel.Surface) (func() error
 	return func() error { return driver.SurfObjectDestroy(handle) }, err
 }
 
-func describeSource(src device.TextureSource) *driver.CUDA_RESOURCE_DESC {
+// needsMipmap reports whether a texture is made over a view of the whole mipmap. A level's own array
+// will not do if it has layers or faces: the driver takes those to be adjacent, with no other levels between.
+func needsMipmap(src device.TextureSource) bool {
+	if src.Array.Store() == nil || arrayOf(src.Array).mipmap == 0 {
+		return false
+	}
+	var second driver.Array // an OpenGL image may have more levels than were mapped
+	return src.Shape.Levels > 1 ||
+		(src.Shape.Layers > 0 || src.Shape.Cube) && driver.MipmappedArrayGetLevel(&second, arrayOf(src.Array).mipmap, 1) == nil
+}
+
+func describeSource(src device.TextureSource, inMipmap bool) *driver.CUDA_RESOURCE_DESC {
 	var d driver.CUDA_RESOURCE_DESC
 	format, channels := arrayFormat(src.Format), uint32(src.Format.Channels)
 	switch a, r := src.Array, src.Region; {
-	case a.Shape().Levels > 1:
+	case inMipmap:
 		d.ResType, d.Res.Mipmap().HMipmappedArray = driver.CU_RESOURCE_TYPE_MIPMAPPED_ARRAY, arrayOf(a).mipmap
 	case a.Shape().Levels == 1:
 		d.ResType, d.Res.Array().HArray = driver.CU_RESOURCE_TYPE_ARRAY, arrayOf(a).levels[a.Level()]
@@ -46,13 +63,13 @@ func describeSource(src device.TextureSource) *driver.CUDA_RESOURCE_DESC {
 }
 
 // describeView returns nil if the texture reads all of what describeSource names, as it is stored.
-func describeView(src device.TextureSource) *driver.CUDA_RESOURCE_VIEW_DESC {
+func describeView(src device.TextureSource, inMipmap bool) *driver.CUDA_RESOURCE_VIEW_DESC {
 	a, levels := src.Array, src.Shape.Levels
-	if a.Store() == nil || a.Format() == a.Store().Format && a.IsWhole() && (levels == 1 || levels == a.Store().Shape.Levels) {
+	if a.Store() == nil || a.Format() == a.Store().Format && a.IsWhole() && (!inMipmap || levels > 1 && levels == a.Store().Shape.Levels) {
 		return nil
 	}
 	view, shape := &driver.CUDA_RESOURCE_VIEW_DESC{Format: viewFormat(a.Format())}, a.Store().Shape.From(a.Level())
-	if levels > 1 {
+	if inMipmap {
 		shape, view.FirstMipmapLevel, view.LastMipmapLevel = a.Store().Shape, uint32(a.Level()), uint32(a.Level()+levels-1)
 	}
 	whole := describeArray(shape, a.Format())

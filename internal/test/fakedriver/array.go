@@ -13,6 +13,7 @@ type array struct {
 	shape       texel.Shape
 	format      texel.Format
 	memory      *allocation
+	interleaved bool // on a GPU, other levels lie between its layers
 }
 
 type mipmap struct{ levels []driver.Array }
@@ -58,6 +59,7 @@ func (d *Driver) newLevels(kind string, description driver.CUDA_ARRAY3D_DESCRIPT
 	levels, total := make([]*array, n), 0
 	for i := range levels {
 		a := &array{description: description, shape: shape.From(i), format: formatOf(description.Format, description.NumChannels)}
+		a.interleaved = n > 1 && (shape.Layers > 0 || shape.Cube)
 		a.description.Width, a.description.Height = uint64(a.shape.Width), uint64(a.shape.Height)
 		if shape.Depth > 0 {
 			a.description.Depth = uint64(a.shape.Depth)

@@ -2,18 +2,20 @@ package fakedriver
 
 import (
 	"encoding/binary"
+	"sync/atomic"
+	"time"
 	"unsafe"
 
 	"github.com/gouda-gpu/gouda/driver"
 )
 
 // There is no second process here, so a handle opens in the one that made it. It
-// holds the exporter's address or event.
+// holds the exporter's address.
 
 // An imported is an IPC memory handle that has been opened.
 type imported struct{ address driver.DevicePtr }
 
-func wordOf[H driver.IpcMemHandle | driver.IpcEventHandle](handle *H) []byte {
+func wordOf(handle *driver.IpcMemHandle) []byte {
 	return unsafe.Slice((*byte)(unsafe.Pointer(handle)), 8)
 }
 
@@ -38,12 +40,15 @@ func init() {
 		}
 		misused(driver.CUDA_ERROR_INVALID_VALUE, "%#x was not imported", address)
 	})
-	handle2(driver.IpcGetEventHandle, func(d *Driver, handle *driver.IpcEventHandle, e driver.Event) {
-		require(find[event](d, e).flags&driver.CU_EVENT_INTERPROCESS != 0, driver.CUDA_ERROR_INVALID_HANDLE)
-		binary.LittleEndian.PutUint64(wordOf(handle), uint64(e))
-	})
-	handle2(driver.IpcOpenEventHandle, func(d *Driver, e *driver.Event, handle driver.IpcEventHandle) {
-		exported := find[event](d, driver.Event(binary.LittleEndian.Uint64(wordOf(&handle))))
-		*e = driver.Event(d.add("event", d.current(), exported))
+	handle4(driver.StreamWaitValue32, func(d *Driver, on driver.Stream, address driver.DevicePtr, value, flags uint32) {
+		a := d.memory.holding(uint64(address), 4)
+		valid(a != nil && a.onHost() && flags == uint32(driver.CU_STREAM_WAIT_VALUE_GEQ))
+		word := (*atomic.Uint32)(unsafe.Pointer(&a.bytes[uint64(address)-a.base]))
+		d.enqueue(d.stream(on), func() error {
+			for int32(word.Load()-value) < 0 {
+				time.Sleep(100 * time.Microsecond)
+			}
+			return nil
+		})
 	})
 }

@@ -30,10 +30,15 @@ func (d *Driver) newHostMemory(kind memoryKind, size uint64, flags uint32) uint6
 	c := d.current()
 	d.unsafeInCapture()
 	valid(size > 0)
-	require(size <= 4*uint64(d.config.Memory), driver.CUDA_ERROR_OUT_OF_MEMORY)
+	require(size <= max(4*uint64(d.config.Memory), 1<<30), driver.CUDA_ERROR_OUT_OF_MEMORY)
 	pages, err := mapPages(int(size))
 	require(err == nil, driver.CUDA_ERROR_OUT_OF_MEMORY)
-	a := &allocation{kind: kind, context: c, base: addressOf(unsafe.Pointer(&pages[0])), bytes: poison(pages), flags: flags}
+	if kind == managedMemory { // whose untouched pages cost nothing
+		poison(pages[:min(size, 1<<20)])
+	} else {
+		poison(pages)
+	}
+	a := &allocation{kind: kind, context: c, base: addressOf(unsafe.Pointer(&pages[0])), bytes: pages, flags: flags}
 	d.memory.insert(a)
 	return a.base
 }

@@ -77,6 +77,10 @@ func (d *Driver) createTexture(handle *driver.TexObject, resource *driver.CUDA_R
 		o.narrow(view)
 	}
 	o.AsInteger, o.Normalized = t.Flags&driver.CU_TRSF_READ_AS_INTEGER != 0, t.Flags&driver.CU_TRSF_NORMALIZED_COORDINATES != 0
+	o.Normalized = o.Normalized || resource.ResType == driver.CU_RESOURCE_TYPE_MIPMAPPED_ARRAY
+	if resource.ResType == driver.CU_RESOURCE_TYPE_ARRAY && find[array](d, resource.Res.Array().HArray).interleaved {
+		misused(driver.CUDA_ERROR_INVALID_VALUE, "a real texture over one level's array of a layered or cube mipmap reads the wrong layers")
+	}
 	o.Linear, o.LinearLevels = t.FilterMode == driver.CU_TR_FILTER_MODE_LINEAR, t.MipmapFilterMode == driver.CU_TR_FILTER_MODE_LINEAR
 	o.LevelBias, o.MinLevel, o.MaxLevel = t.MipmapLevelBias, t.MinMipmapLevelClamp, t.MaxMipmapLevelClamp
 	for axis, mode := range t.AddressMode {

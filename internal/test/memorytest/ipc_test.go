@@ -9,7 +9,9 @@ import (
 	"os"
 	"os/exec"
 	"strings"
+	"syscall"
 	"testing"
+	"time"
 
 	"github.com/gouda-gpu/gouda/cuda"
 	"github.com/gouda-gpu/gouda/driver"
@@ -163,7 +165,11 @@ func startExporter(t *testing.T) *exporter {
 	cmd := exec.Command(made(os.Executable())(t), "-test.run=^"+t.Name()+"$")
 	cmd.Env, cmd.Stderr = append(os.Environ(), exporterVariable+"=1"), os.Stderr
 	p := &exporter{cmd, made(cmd.StdinPipe())(t), bufio.NewScanner(made(cmd.StdoutPipe())(t))}
-	must(t, cmd.Start())
+	if err := cmd.Start(); errors.Is(err, syscall.ENOEXEC) {
+		t.Skip("an emulator runs this test")
+	} else {
+		must(t, err)
+	}
 	t.Cleanup(func() { _, _ = cmd.Process.Kill(), cmd.Wait() }) // it may have ended
 	return p
 }
@@ -212,6 +218,68 @@ func TestAnImporterNeverSeesTheOwnersNextBuffer(t *testing.T) {
 	must(t, made(cuda.MakeShareable[int32](dev, 2))(t).Fill(s, 9))
 	holds(t, s, third, 3, 3)
 	must(t, errors.Join(first.Free(), third.Free()))
+}
+
+// These two need no memory in common, so they run on two simulated GPUs too.
+
+func TestAKilledProcessEndsTheWaitsForItsEvent(t *testing.T) {
+	dev, owner := devtest.GPU(t), startExporter(t)
+	s := dev.Stream()
+	if owner == nil {
+		e := made(dev.NewShareableEvent())(t)
+		offer(t, func() (cuda.IPCHandle, error) { must(t, errors.Join(e.Record(s), e.Sync())); return e.Export() })
+		offer(t, func() (cuda.IPCHandle, error) { hold(t, s); must(t, e.Record(s)); return e.Export() })
+		_, _ = fmt.Scanln() // until it is killed
+		os.Exit(1)
+	}
+	e, early, late := made(dev.ImportEvent(owner.next(t)))(t), made(dev.NewStream())(t), made(dev.NewStream())(t)
+	must(t, early.WaitEvent(e))
+	owner.next(t)
+	b := made(cuda.MakePinned[int32](dev, 1))(t)
+	must(t, errors.Join(s.WaitEvent(e), b.Fill(s, 1), e.Record(late)))
+	time.Sleep(250 * time.Millisecond)
+	if done, err := e.Done(); done || err != nil || b.Host()[0] != 0 {
+		t.Fatalf("the wait is over while its process lives: %v, %v", done, err)
+	}
+	must(t, owner.Process.Kill())
+	failures := []error{e.Sync(), s.Sync()}
+	must(t, errors.Join(b.Free(), late.WaitEvent(e), e.Close(), early.Sync()))
+	for _, err := range append(failures, late.Recover(), s.Recover()) {
+		if err == nil || !strings.Contains(err.Error(), "ended before") {
+			t.Errorf("got %v", err)
+		}
+	}
+}
+
+func TestAFaultCrossesWithASharedEvent(t *testing.T) {
+	dev, owner := devtest.GPU(t), startExporter(t)
+	s := dev.Stream()
+	if owner == nil {
+		e := made(dev.NewShareableEvent())(t)
+		offer(t, func() (cuda.IPCHandle, error) {
+			must(t, errors.Join(s.Call(func() error { time.Sleep(50 * time.Millisecond); return io.ErrShortWrite }), e.Record(s)))
+			return e.Export()
+		})
+		offer(t, func() (cuda.IPCHandle, error) {
+			refused(t, e.Sync(), io.ErrShortWrite)
+			refused(t, s.Recover(), io.ErrShortWrite)
+			must(t, errors.Join(e.Record(s), e.Sync(), e.Record(s), s.Sync()))
+			return e.Export()
+		})
+		return
+	}
+	handle := owner.next(t)
+	e := made(dev.ImportEvent(handle))(t)
+	must(t, s.WaitEvent(e))
+	for _, err := range []error{s.Recover(), e.Sync()} {
+		if err == nil || !strings.Contains(err.Error(), io.ErrShortWrite.Error()) {
+			t.Errorf("got %v", err)
+		}
+	}
+	owner.next(t)
+	must(t, owner.Wait()) // a process that ends with nothing pending leaves the event whole
+	must(t, errors.Join(s.WaitEvent(e), e.Record(s), s.Sync(), e.Sync(), e.Close()))
+	refused(t, errorOf(dev.ImportEvent(handle)), cuda.ErrClosed)
 }
 
 func TestWhatCannotBeSharedSaysSo(t *testing.T) {

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/gouda-gpu/gouda/cuda"
+	"github.com/gouda-gpu/gouda/internal/test/devtest"
 )
 
 const limitVariable = "GOUDA_TEST_LIMIT"
@@ -63,5 +64,21 @@ func TestTheCPUDeviceLivesWithinAUlimit(t *testing.T) {
 				break
 			}
 		}
+	}
+}
+
+func TestAFreedManagedSliceShowsNoLaterBuffer(t *testing.T) {
+	dev := devtest.GPU(t)
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	made(cuda.MakeManaged[int32](dev, 1))(t) // a neighbour that stays
+	for _, n := range []int{1, 1 << 20, 1} {
+		freed := made(cuda.MakeManaged[int32](dev, n))(t)
+		stale := freed.Host()
+		must(t, freed.Free())
+		made(cuda.MakeManaged[int32](dev, n))(t).Host()[0] = 222
+		func() {
+			defer func() { _ = recover() }()
+			t.Errorf("the slice reads %d", stale[0])
+		}()
 	}
 }
