@@ -2,6 +2,7 @@ package main
 
 import (
 	"github.com/gouda-gpu/gouda/bench/internal/arrays"
+	"github.com/gouda-gpu/gouda/bench/internal/blind1"
 	"github.com/gouda-gpu/gouda/bench/internal/harness"
 	"github.com/gouda-gpu/gouda/bench/internal/host"
 	"github.com/gouda-gpu/gouda/bench/internal/idioms"
@@ -18,6 +19,7 @@ var suites = []harness.Suite{
 	kernels.Suite,
 	workloads.Suite,
 	locals.Suite,
+	blind1.Suite,
 	idioms.Suite,
 	host.Suite,
 	harness.FirstLaunches("first-launch", "What a kernel's first launch adds, with the driver's cache off", kernels.Suite),
