@@ -42,6 +42,9 @@ func Check(k *Kernel) (moved map[abi.Position]abi.Position, err error) {
 }
 
 func (p *program) check(k *Kernel) (map[abi.Position]abi.Position, error) {
+	if fingerprint.IsGouda(k.Package) && !fingerprint.IsGouda(p.info.Main.Path+"/") {
+		return nil, nil // a release's own files are current, and its users need not wait for the proof
+	}
 	for _, s := range k.Sources {
 		if i := slices.IndexFunc(s.Tags, func(tag string) bool { return slices.Contains(p.tags, tag) }); i >= 0 {
 			return nil, fmt.Errorf("the build tag %s chooses other code in package %s than gen compiles; build without it", s.Tags[i], s.Package)
