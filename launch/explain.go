@@ -1,7 +1,6 @@
 package launch
 
 import (
-	"encoding/binary"
 	"slices"
 	"unsafe"
 
@@ -39,9 +38,7 @@ func (in *instance) modelLaunch(g device.Grid, args unsafe.Pointer) ([]byte, abi
 		if b.Len() > 0 {
 			allocations = append(allocations, b.Resource())
 			start := uint64(slices.Index(allocations, b.Resource())+1) << 44
-			binary.LittleEndian.PutUint64(params[m.to:], start+uint64(b.Span().Offset))
-			binary.LittleEndian.PutUint64(params[m.to+8:], uint64(b.Len()))
-			binary.LittleEndian.PutUint64(params[m.to+16:], uint64(b.Len()))
+			putSlice(params[m.to:], start+uint64(b.Span().Offset), b.Len())
 		}
 	}
 	return block, abi.Grid{

@@ -108,6 +108,13 @@ func bytesAt(base unsafe.Pointer, offset, size uintptr) []byte {
 	return unsafe.Slice((*byte)(unsafe.Add(base, offset)), size)
 }
 
+func putSlice(block []byte, address uint64, length int) {
+	slice := block[:24]
+	binary.LittleEndian.PutUint64(slice, address)
+	binary.LittleEndian.PutUint64(slice[8:], uint64(length))
+	binary.LittleEndian.PutUint64(slice[16:], uint64(length))
+}
+
 // fillBlock writes the parameters for a GPU, and appends what they refer to to uses.
 func (p *plan) fillBlock(block []byte, args unsafe.Pointer, uses []*device.Resource) ([]*device.Resource, error) {
 	for _, m := range p.values {
@@ -115,14 +122,11 @@ func (p *plan) fillBlock(block []byte, args unsafe.Pointer, uses []*device.Resou
 	}
 	for _, m := range p.buffers {
 		b := (*device.Buffer[byte])(unsafe.Add(args, m.from))
-		slice := block[m.to:][:24]
 		address := b.Addr()
 		if b.Len() == 0 {
 			address = 0 // a nil slice, as on the CPU
 		}
-		binary.LittleEndian.PutUint64(slice, address)
-		binary.LittleEndian.PutUint64(slice[8:], uint64(b.Len()))
-		binary.LittleEndian.PutUint64(slice[16:], uint64(b.Len()))
+		putSlice(block[m.to:], address, b.Len())
 		uses = append(uses, b.Resource())
 	}
 	for _, m := range p.handles {

@@ -47,12 +47,14 @@ func use[T l.Number](t k.Thread, x l.Floats, m l.Mesh[T, l.Int]) {
 	}
 }
 `,
-		"typeparam/k.go": `package typeparam
+		"typeparam/gouda_generic.go": `package typeparam
 
 import "GOUDA/kernel"
 
 //gouda:kernel
 func use[error int | uint, nil int8](t kernel.Thread, x []error, y nil) {}
+
+var _ = launchUse[int, int8]
 `,
 		// What a generated file declares may not have the name of another file's import.
 		"imports/k.go": `package imports

@@ -8,7 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/gouda-gpu/gouda/internal/abi/fingerprint"
 	"github.com/gouda-gpu/gouda/internal/compiler/launcher"
@@ -25,9 +24,8 @@ func outputsIn(dir string, contents map[string][]byte) (outputs []output) {
 	entries, _ := os.ReadDir(dir) // go list has read it
 	names := slices.Collect(maps.Keys(contents))
 	for _, entry := range entries {
-		// A draft may be that of another run.
-		if name := entry.Name(); strings.HasPrefix(name, fingerprint.GeneratedPrefix) && !strings.HasSuffix(name, ".tmp") {
-			names = append(names, name)
+		if fingerprint.IsGenerated(entry.Name()) {
+			names = append(names, entry.Name())
 		}
 	}
 	slices.Sort(names)

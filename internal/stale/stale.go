@@ -86,7 +86,7 @@ func (k *Kernel) prefix(s *abi.Source) string {
 func (p *program) wasBuiltFrom(folder string, k *Kernel) bool {
 	entries, _ := os.ReadDir(folder) // a folder that cannot be read shows nothing
 	for _, entry := range entries {
-		if !strings.HasPrefix(entry.Name(), fingerprint.GeneratedPrefix) {
+		if !fingerprint.IsGenerated(entry.Name()) {
 			continue
 		}
 		path := filepath.Join(folder, entry.Name())

@@ -15,9 +15,18 @@ import (
 // GeneratedPrefix starts the name of each file that gen writes.
 const GeneratedPrefix = "gouda_gen"
 
+// IsGenerated reports whether a file of this name is gen's to write or remove.
+func IsGenerated(name string) bool {
+	rest, ok := strings.CutPrefix(name, GeneratedPrefix)
+	for _, optional := range []string{"_ptx", "_x", "_test"} {
+		rest = strings.TrimPrefix(rest, optional)
+	}
+	return ok && (rest == ".go" || rest == ".ptx")
+}
+
 // IsSource reports whether a file of this name may be part of a package, and is not gen's.
 func IsSource(name string) bool {
-	return strings.HasSuffix(name, ".go") && name[0] != '_' && name[0] != '.' && !strings.HasPrefix(name, GeneratedPrefix)
+	return strings.HasSuffix(name, ".go") && name[0] != '_' && name[0] != '.' && !IsGenerated(name)
 }
 
 // IsTest reports whether f is a test file.
