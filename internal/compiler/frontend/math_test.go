@@ -159,7 +159,7 @@ func allOfMath(t kernel.Thread, which int, xs, ys []float64, out []complex128) {
 		case 34:
 			a, b = math.Jn(order(y, 6), x), math.Yn(order(y, 6), x)
 		case 35:
-			a, b = math.Pow(x, 2), math.Pow(x, 7)
+			a, b = math.Pow(x, 2), math.Pow(x, 7) //nolint:staticcheck // the call is what is tested
 		case 36:
 			a, b = math.Pow(x, -0.5), math.Pow(x, -3)
 		case 37:
