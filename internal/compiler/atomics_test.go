@@ -66,6 +66,24 @@ func addThenFence(t kernel.Thread, sums []int64, keys []uint8) {
 	}
 }
 
+//gouda:kernel
+func sumInShared(t kernel.Thread, sums []int, x []int) {
+	sum := kernel.Shared[int](t)
+	kernel.AtomicAdd(sum, x[t.Global().X])
+	t.SyncBlock()
+	if t.ThreadIdx().X == 0 {
+		sums[t.BlockIdx().X] = *sum
+	}
+}
+
+func TestSumsInSharedMemoryCarry(t *testing.T) {
+	random, x := rand.New(rand.NewPCG(1, 2)), make([]int, 128)
+	for i := range x {
+		x[i] = int(random.Uint64()) >> random.IntN(64)
+	}
+	kerneltest.Check(t, sumInShared, kerneltest.Blocks(2, 64), make([]int, 2), x)
+}
+
 func TestAtomicUpdatesOfFewPlacesAreCombined(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	keys, values := make([]uint8, 1001), make([]int32, 1001)

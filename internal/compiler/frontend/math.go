@@ -4,6 +4,7 @@ import (
 	"go/token"
 	"go/types"
 	"math"
+	"slices"
 
 	"golang.org/x/tools/go/ssa"
 
@@ -44,6 +45,9 @@ func (l *lowerer) mathIntrinsic(fn *ssa.Function) intrinsic {
 func mathExtreme(op ir.Op, winner float64) intrinsic {
 	return func(l *lowerer, call invocation) value {
 		x, y, infinity := call.args[0][0], call.args[1][0], l.f.Float(ir.F64, winner)
+		if slices.ContainsFunc(value{x, y}, func(c *ir.Value) bool { return c.IsConst() && math.Abs(c.Float()) <= math.MaxFloat64 }) {
+			return value{l.op(op, x, y)}
+		}
 		wins := l.op(ir.OpOr, l.emit(ir.OpFEq, ir.Bool, x, infinity), l.emit(ir.OpFEq, ir.Bool, y, infinity))
 		return l.selectValue(wins, value{infinity}, value{l.op(op, x, y)})
 	}

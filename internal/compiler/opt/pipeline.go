@@ -134,6 +134,7 @@ var passes = []pass{
 	{"divide-by-constants", General, anywhere, divideByConstants},
 	{"divide-in-32-bits", General, gpu, divideIn32Bits},
 	{"fuse-products", General, anywhere, fuseProducts},
+	{"split-shared-sums", General, gpu, splitSharedSums},
 	{"reduce-warps", General, gpu, reduceWarps},
 	{"promote-bytes", General, gpu, promoteBytes},
 	{"dot-bytes", General, gpu, dotBytes},

@@ -37,6 +37,9 @@ func (w *writer) integer(v *ir.Value) string {
 		if x, y := w.halfOf(v.Args[0]), w.halfOf(v.Args[1]); c == bits64 && x != "" && y != "" {
 			return w.compute(c, "mul.wide.s32", x, y)
 		}
+		if x, y := w.unsignedHalfOf(v.Args[0]), w.unsignedHalfOf(v.Args[1]); c == bits64 && x != "" && y != "" {
+			return w.compute(c, "mul.wide.u32", x, y)
+		}
 	case ir.OpSMin, ir.OpSMax:
 		if c == bits32 && w.joined[v] && mayNegate(v) {
 			return w.extremeBySelection(v)
@@ -61,6 +64,17 @@ func (w *writer) halfOf(v *ir.Value) string {
 	case v.IsConst() && v.Int == int64(int32(v.Int)):
 		return w.operand(v)
 	case v.Op == ir.OpSExt && v.Args[0].Type == ir.I32:
+		return w.operand(v.Args[0])
+	}
+	return ""
+}
+
+// unsignedHalfOf is halfOf for an extension with zeros.
+func (w *writer) unsignedHalfOf(v *ir.Value) string {
+	switch {
+	case v.IsConst() && v.Int == int64(uint32(v.Int)):
+		return w.operand(v)
+	case v.Op == ir.OpZExt && v.Args[0].Type == ir.I32:
 		return w.operand(v.Args[0])
 	}
 	return ""

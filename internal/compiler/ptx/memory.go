@@ -110,8 +110,8 @@ func (w *writer) advance(v *ir.Value) string {
 		bytes = w.compute(c, "mul.wide.s32", half, literal(amount))
 	case index.Type == ir.I32:
 		bytes = w.compute(c, "mul.lo.s64", w.compute(c, "cvt.s64.s32", half), literal(amount))
-	case index.Op == ir.OpZExt && index.Args[0].Type == ir.I32 && small && amount > 0:
-		bytes = w.compute(c, "mul.wide.u32", w.register(index.Args[0]), literal(amount))
+	case w.unsignedHalfOf(index) != "" && small && amount > 0:
+		bytes = w.compute(c, "mul.wide.u32", w.unsignedHalfOf(index), literal(amount))
 	case amount > 0 && amount&(amount-1) == 0:
 		bytes = w.compute(c, "shl.b64", w.register(index), literal(int64(bits.TrailingZeros64(uint64(amount)))))
 	default:
