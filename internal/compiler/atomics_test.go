@@ -66,6 +66,21 @@ func addThenFence(t kernel.Thread, sums []int64, keys []uint8) {
 	}
 }
 
+// Each slice has an operation that cannot wait, or two whose order matters.
+//
+//gouda:kernel
+func markAndAdd(t kernel.Thread, stored, swapped, mixed []int32, keys []uint8) {
+	for i := range t.Range(len(keys)) {
+		kernel.AtomicStore(&stored[keys[i]], 7)
+		kernel.AtomicSwap(&swapped[keys[i]], 7)
+		if i == 0 {
+			kernel.AtomicAdd(&mixed[keys[i]], 5)
+			kernel.AtomicMax(&mixed[keys[i]], 3)
+			kernel.AtomicAdd(&mixed[keys[i]], 5)
+		}
+	}
+}
+
 //gouda:kernel
 func sumInShared(t kernel.Thread, sums []int, x []int) {
 	sum := kernel.Shared[int](t)
@@ -112,6 +127,7 @@ func TestAtomicUpdatesOfFewPlacesAreCombined(t *testing.T) {
 		{"the caller's grid", addByThread, true, line, []any{make([]float32, 7), keys}},
 		{"a table too large for its blocks", addByThread, false, line, []any{make([]float32, 700), keys}},
 		{"the sums are read", addThenLook, false, line, []any{make([]int64, 6), keys, make([]bool, len(keys))}},
+		{"order matters", markAndAdd, false, line, []any{make([]int32, 6), make([]int32, 6), make([]int32, 6), keys}},
 		{"a fence follows", addThenFence, false, line, []any{make([]int64, 6), keys}},
 	} {
 		t.Run(c.when, func(t *testing.T) {

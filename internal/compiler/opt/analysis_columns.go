@@ -61,7 +61,7 @@ func isSharedMemory(v *ir.Value) bool {
 }
 
 func (k *Variant) columnOf(v *ir.Value) (c column, ok bool) {
-	if !v.Op.IsAtomic() || v.Int != ir.Relaxed {
+	if _, gathers := plainOperations[v.Op]; !gathers || v.Int != ir.Relaxed {
 		return c, false
 	}
 	c.op, c.typ = v.Op, v.Type
@@ -74,7 +74,7 @@ func (k *Variant) columnOf(v *ir.Value) (c column, ok bool) {
 		}
 	}
 	at := slices.IndexFunc(k.Slices, func(s ir.Slice) bool { return p.Op == ir.OpParam && s.Offset == p.Int })
-	if _, gathers := c.identity(); !gathers || at < 0 {
+	if at < 0 {
 		return c, false
 	}
 	if c.slice = k.Slices[at]; c.period != 0 {
@@ -92,8 +92,8 @@ func (c column) mayMeet(d column) bool {
 	return c.offset == d.offset
 }
 
-// identity returns the bits of the operand with which c's operation changes nothing, if it has one.
-func (c column) identity() (bits int64, ok bool) {
+// identity returns the bits of the operand with which c's operation changes nothing.
+func (c column) identity() int64 {
 	float := func(x float64) int64 {
 		if c.typ == ir.F32 {
 			return int64(math.Float32bits(float32(x)))
@@ -103,20 +103,19 @@ func (c column) identity() (bits int64, ok bool) {
 	least := int64(-1) << (c.typ.Bits() - 1)
 	switch op := c.op; {
 	case op == ir.OpAtomicAdd && c.typ.IsFloat():
-		return least, true // -0
+		return least // -0
 	case op == ir.OpAtomicMin && c.typ.IsFloat():
-		return float(math.Inf(1)), true
+		return float(math.Inf(1))
 	case op == ir.OpAtomicMax && c.typ.IsFloat():
-		return float(math.Inf(-1)), true
+		return float(math.Inf(-1))
 	case op == ir.OpAtomicMin:
-		return ^least, true
+		return ^least
 	case op == ir.OpAtomicMax:
-		return least, true
+		return least
 	case op == ir.OpAtomicUMin, op == ir.OpAtomicAnd:
-		return -1, true
+		return -1
 	}
-	_, ok = plainOperations[c.op]
-	return 0, ok
+	return 0
 }
 
 // plainOperations gives what each atomic operation does to integers, and to floats.

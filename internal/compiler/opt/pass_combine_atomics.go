@@ -160,8 +160,7 @@ func (t *table) begin(b *builder) {
 		p.first = b.elem(all, b.binary(ir.OpShl, before[i], t.shift), 1)
 		p.own = b.elem(p.first, ownCopy, p.typ.Size())
 		t.share(b, b.binary(ir.OpShl, p.cells, t.shift), func(i *ir.Value) {
-			identity, _ := p.identity()
-			b.op(ir.OpStore, ir.Void, b.elem(p.first, i, p.typ.Size()), b.Const(p.typ, identity))
+			b.op(ir.OpStore, ir.Void, b.elem(p.first, i, p.typ.Size()), b.Const(p.typ, p.identity()))
 		})
 	}
 	b.op(ir.OpBarrier, ir.Void)
@@ -209,12 +208,11 @@ func (t *table) finish(b *builder) {
 	for _, p := range t.parts {
 		t.share(b, p.cells, func(i *ir.Value) {
 			total := b.op(ir.OpLoad, p.typ, t.cell(b, p, p.first, i))
-			identity, _ := p.identity()
-			apply, after := b.NewBlock(), b.NewBlock()
-			b.block.Branch(b.withConst(ir.OpNe, b.reinterpret(total, ir.IntOfSize(p.typ.Size()), ir.OpBitcast), identity), apply, after)
-			b.block = apply
+			changed, after := b.NewBlock(), b.NewBlock()
+			b.block.Branch(b.withConst(ir.OpNe, b.reinterpret(total, ir.IntOfSize(p.typ.Size()), ir.OpBitcast), p.identity()), changed, after)
+			b.block = changed
 			b.op(p.op, p.typ, b.offset(b.elem(b.Param(ir.Ptr, p.slice.Offset), i, p.period), p.offset), total)
-			apply.Jump(after)
+			changed.Jump(after)
 			b.block = after
 		})
 	}
