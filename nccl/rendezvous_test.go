@@ -67,6 +67,7 @@ func wantText(t *testing.T, err error, text string) {
 }
 
 func TestStraysDoNotStopAJob(t *testing.T) {
+	t.Parallel()
 	m, ctx := newMeeting(t, "a", 3), within(t, patience/2)
 	first := m.come(ctx, 0)
 	for _, text := range []string{"", "gouda", strings.Repeat("GET / HTTP/1.1\r\n", 100)} {
@@ -79,6 +80,7 @@ func TestStraysDoNotStopAJob(t *testing.T) {
 }
 
 func TestJobsThatShareAPortTakeTurns(t *testing.T) {
+	t.Parallel()
 	a, ctx := newMeeting(t, "a", 2), within(t, patience/2)
 	b := a
 	b.job = "b"
@@ -102,6 +104,7 @@ func TestPortThatTheUserChoseIsTaken(t *testing.T) {
 }
 
 func TestRanksThatDoNotFitAreRefused(t *testing.T) {
+	t.Parallel()
 	m, ctx := newMeeting(t, "a", 3), within(t, patience)
 	first, larger := m.come(ctx, 0), m
 	larger.size = 4
@@ -116,6 +119,7 @@ func TestRanksThatDoNotFitAreRefused(t *testing.T) {
 }
 
 func TestAnyRankCanGiveUpAndComeBack(t *testing.T) {
+	t.Parallel()
 	m, ctx := newMeeting(t, "a", 4), within(t, patience)
 	wantText(t, m.come(within(t, 200*time.Millisecond), 1)(), "rank 0 was not found")
 	second := m.come(ctx, 2)
