@@ -140,6 +140,20 @@ func (p *lanePlan) splitsIndex(v *ir.Value) (length *ir.Value, isQuotient bool) 
 	return length, v.Op != ir.OpAnd && v.Op != ir.OpURem && v.Op != ir.OpSRem
 }
 
+// worthTesting returns the tests that a load stood behind, if they are enough for most groups to fail them.
+func (p *lanePlan) worthTesting(load *ir.Value) (tests []test) {
+	const enough = 2
+	for _, t := range p.a.neededIf[load] {
+		if t.cond = t.cond.Resolve(); t.cond.Op != ir.OpInvalid && !p.chained[t.cond] && load.Op == ir.OpLoad {
+			tests = append(tests, t)
+		}
+	}
+	if len(tests) < enough {
+		return nil
+	}
+	return tests
+}
+
 // mostlyAgree reports whether cond compares the index with a boundary, as a stencil does at its edges.
 func (p *lanePlan) mostlyAgree(cond *ir.Value) bool {
 	switch op := cond.Op; {

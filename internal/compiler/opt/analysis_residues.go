@@ -70,7 +70,7 @@ func (a *analysis) atomResidue(v *ir.Value, depth int) residue {
 
 // trailingZeros returns how many low bits of v are known to be 0.
 func (a *analysis) trailingZeros(v *ir.Value, depth int) int {
-	const maxDepth = 6
+	const maxDepth = 9
 	of := func(x *ir.Value) int { return a.trailingZeros(x.Resolve(), depth+1) }
 	switch {
 	case v.IsConst():
@@ -95,6 +95,8 @@ func (a *analysis) trailingZeros(v *ir.Value, depth int) int {
 	case v.Op == ir.OpPhi:
 		if l, ok := a.headerLoop(v); ok && l.stepOf(v) != nil {
 			return min(of(v.Args[fromEntry]), of(l.stepOf(v)))
+		} else if !ok && len(v.Args) == 2 {
+			return min(of(v.Args[0]), of(v.Args[1]))
 		}
 	}
 	return 0

@@ -90,15 +90,44 @@ func (s *lockstep) copyValues(b *ir.Block, t *target, lanes []int) *ir.Block {
 	for i, phi := range t.phis {
 		s.values[phi] = t.block.Values[i]
 	}
+	to := t.block
 	for _, v := range b.Values[len(b.Phis()):] {
 		if s.chained[v] {
 			continue
 		}
+		if tests := s.worthTesting(v); tests != nil && len(s.lanesOf(v, lanes)) > 1 {
+			to = s.loadIfNeeded(to, v, tests, lanes)
+			continue
+		}
 		for _, lane := range s.lanesOf(v, lanes) {
-			s.copyValue(t.block, v, lane)
+			s.copyValue(to, v, lane)
 		}
 	}
-	return t.block
+	return to
+}
+
+// loadIfNeeded makes all the lanes' loads if any lane passes the tests, and returns the block after that.
+func (s *lockstep) loadIfNeeded(from *ir.Block, load *ir.Value, tests []test, lanes []int) *ir.Block {
+	b, needed := atEnd(from), s.a.Bool(false)
+	for _, lane := range lanes {
+		passes := s.a.Bool(true)
+		for _, t := range tests {
+			cond := s.value(t.cond, lane)
+			if !t.holds {
+				cond = b.not(cond)
+			}
+			passes = b.binary(ir.OpAnd, passes, cond)
+		}
+		needed = b.binary(ir.OpOr, needed, passes)
+	}
+	loading, after := s.a.NewBlock(), s.a.NewBlock()
+	from.Branch(needed, loading, after)
+	loading.Jump(after)
+	for _, lane := range lanes {
+		s.copyValue(loading, load, lane)
+		s.values[s.key(load, lane)] = after.NewPhi(load.Type, s.a.Const(load.Type, 0), s.value(load, lane))
+	}
+	return after
 }
 
 func (s *lockstep) targetFor(b *ir.Block, targets map[*ir.Block]*target, lanes []int) *target {

@@ -11,6 +11,7 @@ const maxOperandDepth = 6
 
 // followsFrom reports whether arithmetic that cannot trap gives v from known values.
 func followsFrom(v *ir.Value, known func(*ir.Value) bool, depth int) bool {
+	v = v.Resolve()
 	return known(v) || depth > 0 && v.Floats() && v.Type != ir.Tuple && !canTrap(v) &&
 		!slices.ContainsFunc(v.Args, func(arg *ir.Value) bool { return !followsFrom(arg, known, depth-1) })
 }
@@ -18,7 +19,7 @@ func followsFrom(v *ir.Value, known func(*ir.Value) bool, depth int) bool {
 // recompute replaces an operand that followsFrom known values by a copy, and appends
 // the new values, which are in no block yet, to a list.
 func recompute(list []*ir.Value, operand **ir.Value, known func(*ir.Value) bool) []*ir.Value {
-	if known(*operand) {
+	if *operand = (*operand).Resolve(); known(*operand) {
 		return list
 	}
 	c := (*operand).Block.Func.Duplicate(*operand)

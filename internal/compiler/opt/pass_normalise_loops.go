@@ -35,6 +35,10 @@ func normaliseLoops(k *Variant) {
 	for _, l := range a.nest.Loops {
 		if c, extension := a.narrowCounter(loop{l}); c != nil {
 			widenCounter(loop{l}, c, extension, a.intervalOf(c.phi).lo >= 0)
+		} else if c := a.counterOf(loop{l}); c != nil && !c.init.IsConst() {
+			if length := a.exact(c.limit).minus(a.exact(c.init)); length.isConst() && max(length.constant, -length.constant) <= maxSmall && c.step.IsConst() {
+				countFromZero(loop{l}, c, length.constant)
+			}
 		}
 	}
 	Simplify(k.Func)
@@ -163,6 +167,19 @@ func widenCounter(l loop, c *counter, extension ir.Op, natural bool) {
 		}
 	}
 	c.phi.ReplaceWith(afterPhis(l.Header, ir.OpNarrow, c.phi.Type, wide))
+}
+
+// countFromZero gives constant bounds to a loop of constant length, such as "for j := i; j < i+8; j++".
+func countFromZero(l loop, c *counter, length int64) {
+	f, test := l.Header.Func, l.Header.Cond
+	count := l.Header.NewPhi(ir.I64, f.Const(ir.I64, 0), nil)
+	count.Args[fromLatch] = l.latch().Emit(ir.OpAdd, ir.I64, count, c.step)
+	operands := []*ir.Value{count, f.Const(ir.I64, length)}
+	if test.Args[0] != c.phi {
+		slices.Reverse(operands)
+	}
+	l.Header.Cond = l.Header.Emit(test.Op, ir.Bool, operands...)
+	c.phi.ReplaceWith(afterPhis(l.Header, ir.OpAdd, ir.I64, c.init, count))
 }
 
 // afterPhis adds a value at the start of b.

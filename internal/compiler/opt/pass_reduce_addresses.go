@@ -35,13 +35,13 @@ func reduceAddresses(k *Variant) {
 			if !ok {
 				return nil
 			}
-			p := a.nearby(stepper{b, least[v]}, at, earlier[at.root])
+			p := a.nearby(stepper{b, least[v], a}, at, earlier[at.root])
 			if p == nil {
 				var start func()
-				if p, start = a.walkingPointer(block, at, least[v]); p != nil {
+				if p, start = a.walkingPointer(v, at, least[v]); p != nil {
 					walks = append(walks, start)
 				} else {
-					p = stepper{b, least[v]}.offsetLast(v.Args[0])
+					p = stepper{b, least[v], a}.offsetLast(v.Args[0])
 				}
 			}
 			v.Args[0], earlier[at.root] = p, append(earlier[at.root], placed{at, p, block})
@@ -84,6 +84,7 @@ func (a *analysis) leastShortStride(o ir.Origin) int64 {
 type stepper struct {
 	*builder
 	least int64
+	a     *analysis
 }
 
 // step adds an index to p that is within slack of such a distance.
@@ -140,14 +141,57 @@ func (b stepper) offsetLast(p *ir.Value) *ir.Value {
 	}
 	inner, innerOffset := b.offsetLast(base.Args[0]).Base()
 	index, c := plusConst(base.Args[1].Resolve())
+	if steady, moving := b.splitSteady(index); steady != nil && b.least < infinity {
+		inner, index = b.step(inner, steady, base.Int, c, true), moving
+	}
 	return b.offset(b.step(inner, index, base.Int, c, b.least < infinity), offset+innerOffset+c*base.Int)
+}
+
+// splitSteady takes apart an index that adds a small number to one that the loop around it does not change, such as a row's start.
+func (b stepper) splitSteady(index *ir.Value) (steady, moving *ir.Value) {
+	l := loop{b.a.nest.LoopOf(b.block)}
+	for i, x := range index.Args {
+		if index.Op != ir.OpAdd || l.Loop == nil {
+			break
+		}
+		if x, y := x.Resolve(), index.Args[1-i].Resolve(); l.invariant(x) && !l.invariant(y) && b.a.intervalOf(y).inside(interval{0, maxSmall}) {
+			return x, y
+		}
+	}
+	return nil, nil
+}
+
+// atFirstIteration computes an address as it is when the loop begins, or returns nil.
+func (b stepper) atFirstIteration(l loop, pointer *ir.Value) *ir.Value {
+	if !followsFrom(pointer, func(v *ir.Value) bool { return l.invariant(v) || l.isPhi(v) }, 2*maxOperandDepth) {
+		return nil
+	}
+	var first func(v *ir.Value) *ir.Value
+	first = func(v *ir.Value) *ir.Value {
+		switch v = v.Resolve(); {
+		case l.invariant(v):
+			return v
+		case l.isPhi(v):
+			return v.Args[fromEntry].Resolve()
+		}
+		c := b.Duplicate(v)
+		for i, arg := range c.Args {
+			c.Args[i] = first(arg)
+		}
+		if c.Op == ir.OpElem {
+			return b.step(c.Args[0], c.Args[1], c.Int, 0, b.least < infinity)
+		}
+		return b.add(c)
+	}
+	return first(pointer)
 }
 
 // walkingPointer returns a pointer phi for an address that is affine in an inner loop's
 // counter. The phi is placed by start, once nothing is rewriting the loop's blocks.
-func (a *analysis) walkingPointer(block *ir.Block, at address, least int64) (p *ir.Value, start func()) {
+func (a *analysis) walkingPointer(access *ir.Value, at address, least int64) (p *ir.Value, start func()) {
+	block, pointer := access.Block, access.Args[0]
 	l := loop{a.nest.LoopOf(block)}
-	if l.Loop == nil || len(l.Children) > 0 || at.root.Op == ir.OpAlloca || !l.invariant(at.root) || !a.nest.Dominates(block, l.latch()) {
+	if l.Loop == nil || a.remainders[l.Header] || len(l.Children) > 0 || at.root.Op == ir.OpAlloca || !l.invariant(at.root) || !a.nest.Dominates(block, l.latch()) {
 		return nil, nil
 	}
 	c := a.counterOf(l)
@@ -161,7 +205,13 @@ func (a *analysis) walkingPointer(block *ir.Block, at address, least int64) (p *
 	}
 	phi := a.NewValue(ir.OpPhi, ir.Ptr)
 	return phi, func() {
-		phi.Args = []*ir.Value{stepper{atEnd(l.preheader()), least}.advance(at.root, first), stepper{atEnd(l.latch()), least}.advance(phi, step)}
+		before := stepper{atEnd(l.preheader()), least, a}
+		// The program's own expression is factored, and so cheaper than its polynomial.
+		start := before.atFirstIteration(l, pointer)
+		if start == nil {
+			start = before.advance(at.root, first)
+		}
+		phi.Args = []*ir.Value{start, stepper{atEnd(l.latch()), least, a}.advance(phi, step)}
 		phi.Block, l.Header.Values = l.Header, slices.Insert(l.Header.Values, 0, phi)
 	}
 }

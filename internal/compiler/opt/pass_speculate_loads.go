@@ -9,7 +9,8 @@ import (
 
 // speculateLoads moves the loads of a Range's own element above the tests of data that they stand
 // behind, as in "if keep[i] { sum += x[i] }". Neighbouring elements can then be loaded together.
-// The launcher promises that they are in range for every index.
+// The launcher promises that they are in range for every index. The tests are kept in
+// neededIf, so that a group of elements can skip a load that none of them needs.
 func speculateLoads(k *Variant) {
 	p := newProver(k)
 	p.betting = true
@@ -29,10 +30,20 @@ func speculateLoads(k *Variant) {
 			}
 			moves = append(moves, func() {
 				early := k.Duplicate(load)
-				for _, v := range append(recompute(nil, &early.Args[0], known), early) {
-					to.Append(v)
+				place := func(operand **ir.Value) {
+					for _, v := range recompute(nil, operand, known) {
+						to.Append(v)
+					}
 				}
-				load.ReplaceWith(early)
+				for _, t := range p.testsBetween(to, load.Block) {
+					if followsFrom(t.cond, known, maxOperandDepth) {
+						place(&t.cond)
+						k.neededIf[early] = append(k.neededIf[early], t)
+					}
+				}
+				place(&early.Args[0])
+				early.Int = int64(early.ID) // so that no other load is taken for this one
+				load.ReplaceWith(to.Append(early))
 			})
 		}
 	})
@@ -41,6 +52,22 @@ func speculateLoads(k *Variant) {
 		move()
 	}
 	Simplify(k.Func)
+}
+
+// test is a condition and the way that it went.
+type test struct {
+	cond  *ir.Value
+	holds bool
+}
+
+// testsBetween returns the branches that lead from a block to one that it dominates.
+func (a *analysis) testsBetween(from, to *ir.Block) (tests []test) {
+	for b := to; b != from; b = a.nest.Parent(b) {
+		if cond, holds := entryCondition(b); cond != nil {
+			tests = append(tests, test{cond, holds})
+		}
+	}
+	return tests
 }
 
 // beforeTestsOfData returns the block in which to make a load of a Range's body instead, or nil.

@@ -12,9 +12,11 @@ const shortStep = 4
 // unrolling is the plan for one loop.
 type unrolling struct {
 	loop
-	steps   []int // iterations that run together, falling
-	extreme bool  // taking some steps off the limit may wrap
-	natural bool  // the counter is never negative
+	steps   []int      // iterations that run together, falling
+	extreme bool       // taking some steps off the limit may wrap
+	natural bool       // the counter is never negative
+	bounds  []interval // of the header's phis
+	assumed map[*ir.Value]interval
 }
 
 // unrollCountedLoops runs several iterations of an inner loop for each test of its counter, so
@@ -28,7 +30,10 @@ func unrollCountedLoops(k *Variant) {
 		if c == nil || l.Header.Rolled || len(l.Children) > 0 || !a.intervalOf(c.step).inside(interval{-maxSmall, maxSmall}) {
 			continue
 		}
-		u := unrolling{l, []int{a.unrollFactor(l, c)}, a.limitMayBeExtreme(c), a.intervalOf(c.phi).lo >= 0}
+		u := unrolling{l, []int{a.unrollFactor(l, c)}, a.limitMayBeExtreme(c), a.intervalOf(c.phi).lo >= 0, nil, k.assumed}
+		for _, phi := range l.Header.Phis() {
+			u.bounds = append(u.bounds, a.intervalOf(phi))
+		}
 		if u.extreme && (c.test.down || c.test.inclusive && !finite(a.intervalOf(c.init).lo)) {
 			continue // no earlier limit would keep out the least integer
 		}
@@ -37,7 +42,7 @@ func unrollCountedLoops(k *Variant) {
 				u.steps = append(u.steps, shortStep)
 			}
 			// Each thread of a warp may need other steps where the data sets the length, and the warp would run them all.
-			if a.onHost(c.limit) {
+			if a.onHost(c.limit) && u.steps[0] == shortStep {
 				u.steps = append(u.steps, shortStep/2)
 			}
 		}
@@ -46,6 +51,7 @@ func unrollCountedLoops(k *Variant) {
 		}
 	}
 	for _, u := range plans {
+		k.remainders[u.Header] = true
 		for i, times := range u.steps {
 			u.unroll(times, u.earlierLimit(times), i > 0 && 2*times == u.steps[i-1])
 		}
@@ -62,10 +68,17 @@ func (a *analysis) unrollFactor(l loop, c *counter) int {
 	// A loop whose length is in the data, that may leave early, or that threads share out, is often short.
 	long := a.onHost(c.init) && a.onHost(c.limit) && len(l.Exiting()) == 1 && a.Level >= Fast
 	switch size, loads := l.size(), a.loadsIn(l); {
-	case waits || loads >= plentyOfLoads || c.phi.Type != ir.I64 || a.likelyTrips(l) < shortStep:
+	case waits || loads >= plentyOfLoads || c.phi.Type != ir.I64:
+		return 1
+	case a.likelyTrips(l) < shortStep:
+		if size <= small && loads > 0 && len(l.Blocks) <= 3 {
+			return 2
+		}
 		return 1
 	case size > large, size > medium && (loads == 0 || loads > fewLoads || len(l.Blocks) > 3):
 		return 1
+	case size > small && !c.step.IsConst():
+		return 2 // threads that each take a vector at a time soon reach a row's end
 	case long && size <= tiny:
 		return 16
 	case long && size <= small:
@@ -120,8 +133,10 @@ func (a *analysis) limitMayBeExtreme(c *counter) bool {
 
 // unroll puts before the loop another, which runs so many iterations at a time while the
 // counter is within the limit. With once it goes round no more than once.
-func (l loop) unroll(times int, limit *ir.Value, once bool) {
+func (u unrolling) unroll(times int, limit *ir.Value, once bool) {
+	l := u.loop
 	t, _ := l.headerTest()
+	step := atEnd(l.preheader()).withConst(ir.OpMul, l.stepOf(t.phi), int64(times))
 	copies := l.chain(times)
 	first, last := copies[0], copies[times-1]
 	header, latch := first.Blocks[l.Header], last.Blocks[l.latch()]
@@ -149,10 +164,17 @@ func (l loop) unroll(times int, limit *ir.Value, once bool) {
 	latch.Succs = nil
 	latch.Jump(after)
 	for i, next := range phiArgs(l.Header, fromLatch, last) {
+		if phis[i] == first.Values[t.phi] {
+			next = atEnd(latch).binary(ir.OpAdd, phis[i], step)
+		}
 		if once {
 			left[i] = remainder.NewPhi(next.Type, phis[i], next)
 		} else {
 			phis[i].Args = append(phis[i].Args, next)
+		}
+		// Each loop takes up where the last left off, which their own bounds would not show.
+		if next.Type.IsInt() {
+			u.assumed[left[i]], u.assumed[l.Header.Values[i]] = u.bounds[i], u.bounds[i]
 		}
 	}
 	enter(l.Header, remainder, left)

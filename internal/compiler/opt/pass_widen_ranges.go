@@ -126,13 +126,15 @@ func (p *lanePlan) bestWidth(origins ir.Origins) int64 {
 		switch stride, exact, ok := p.slopeOf(at.bytes, 0); {
 		case (!ok || p.varies[at.root]) && at.root.Object != nil:
 		case !ok || p.varies[at.root]:
-			if scattered++; inner || !p.isScattered(v.Args[0], map[*ir.Value]bool{}) {
+			if scattered++; inner || !isLoad(v) && !p.isScattered(v.Args[0], map[*ir.Value]bool{}) {
 				return 1
 			}
 		case exact && stride == 0:
 			sharesLoads = sharesLoads || isLoad(v) && inner
 		case p.inRegion[v.Block] && !(isLoad(v) && p.isEdge(v.Block)), !exact && (inner || !isLoad(v)):
 			return 1 // lanes apart would spoil the warp's coalescing
+		case p.worthTesting(v) != nil:
+			largest = max(largest, stride/2, -stride/2) // it is seldom made
 		default:
 			largest, rereads = max(largest, stride, -stride), rereads || p.rereads(v, at)
 		}
@@ -154,6 +156,10 @@ func (p *lanePlan) bestWidth(origins ir.Origins) int64 {
 		width = min(width, max(2, vectorBytes/2/largest)) // what a block reads again has to stay in the cache
 	}
 	for width = min(width, p.widest); width > 1 && int(width)*p.size() > maxWidenedSize; {
+		width /= 2
+	}
+	// A long body is not waiting for memory, and more lanes would only cost registers.
+	for width > 4 && int(width)*p.size() > maxWidenedSize/2 {
 		width /= 2
 	}
 	return width

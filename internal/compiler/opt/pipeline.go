@@ -59,12 +59,14 @@ type Variant struct {
 	tableBytes             abi.Expr // of a Combined variant whose grid the launcher chooses
 	traits                 Traits
 	widened, missedVectors bool
-	multiples              map[*ir.Value]int64 // what the launcher has promised that a value is a multiple of
-	ragged                 bool                // a loop's loads are not worth a promise about the length of rows
-	alignedRows            bool                // it has made such a promise
-	alignedVectors         bool                // it has vectors that rest on a promise of alignment
-	longIterations         bool                // a widened Range holds a loop
-	separate               bool                // no slice that is written overlaps another
+	multiples              map[*ir.Value]int64  // what the launcher has promised that a value is a multiple of
+	neededIf               map[*ir.Value][]test // the tests without which a load's value is not used
+	remainders             map[*ir.Block]bool   // the headers of loops that take what an unrolled one leaves
+	ragged                 bool                 // a loop's loads are not worth a promise about the length of rows
+	alignedRows            bool                 // it has made such a promise
+	alignedVectors         bool                 // it has vectors that rest on a promise of alignment
+	longIterations         bool                 // a widened Range holds a loop
+	separate               bool                 // no slice that is written overlaps another
 	spared                 sparing
 	assumed                map[*ir.Value]interval
 	evaluatedExactly       map[*ir.Value]bool // by the launcher, so without wrapping
@@ -103,6 +105,7 @@ var passes = []pass{
 	{"normalise-loops", Fast, anywhere, normaliseLoops},
 	{"widen-indexes", Fast, anywhere, widenIndexes},
 	{"settle-comparisons", General, anywhere, settleComparisons},
+	{"unroll-constant-loops", Fast, anywhere, unrollConstantLoops},
 	{"remove-checks", General, anywhere, removeChecks},
 	{"spare-shared", General, gpu, spareShared},
 	{"compare-ranges", Plain, gpu, compareRanges},
@@ -149,7 +152,8 @@ type Observer func(pass string, v *Variant) error
 func Verify(_ string, v *Variant) error { return v.Verify() }
 
 func newVariant(f *ir.Func, traits Traits, level Level) *Variant {
-	return &Variant{Func: f, Level: level, traits: traits, assumed: map[*ir.Value]interval{}, multiples: map[*ir.Value]int64{}, evaluatedExactly: map[*ir.Value]bool{}}
+	return &Variant{Func: f, Level: level, traits: traits, assumed: map[*ir.Value]interval{}, multiples: map[*ir.Value]int64{},
+		neededIf: map[*ir.Value][]test{}, remainders: map[*ir.Block]bool{}, evaluatedExactly: map[*ir.Value]bool{}}
 }
 
 // sharedPasses is how many passes come before the first that depends on the variant. They run once for all.
