@@ -54,6 +54,9 @@ func (g *GPU) As(target abi.Target) *GPU {
 	return &GPU{g.context, target}
 }
 
+// Target returns the target whose code g loads.
+func (g *GPU) Target() abi.Target { return g.target }
+
 // do runs the steps in the GPU's context, until one fails.
 func (g *GPU) do(steps ...func() error) error {
 	runtime.LockOSThread()

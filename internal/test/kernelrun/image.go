@@ -85,6 +85,14 @@ func (m *image) place(base uint64) ([]byte, error) {
 	return args, nil
 }
 
+// Arguments returns what a Planner is given for the launch: its argument block, with addresses
+// that are aligned and overlap as they would on any engine, and its grid.
+func (in *Input) Arguments(k *abi.Kernel) ([]byte, abi.Grid, error) {
+	const anyAddress = 1 << 32
+	args, err := newImage(k, in).place(anyAddress)
+	return args, in.grid, err
+}
+
 // outcome reads the image after the launch.
 func (m *image) outcome(variant int) (*Outcome, error) {
 	end := 0

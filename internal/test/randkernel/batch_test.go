@@ -13,8 +13,9 @@ import (
 	"testing"
 
 	"github.com/gouda-gpu/gouda/internal/abi"
+	"github.com/gouda-gpu/gouda/internal/compiler"
+	"github.com/gouda-gpu/gouda/internal/compiler/frontend"
 	"github.com/gouda-gpu/gouda/internal/compiler/ir"
-	"github.com/gouda-gpu/gouda/internal/compiler/load"
 	"github.com/gouda-gpu/gouda/internal/test/kerneltest"
 	"github.com/gouda-gpu/gouda/internal/test/randkernel"
 	"github.com/gouda-gpu/gouda/internal/test/testenv"
@@ -22,12 +23,26 @@ import (
 
 // A trial is a kernel, and what Go says that it must do.
 type trial struct {
-	Seed  uint64
-	Cases []randkernel.Case
+	Kernel *randkernel.Kernel
+	Cases  []randkernel.Case
+	IR     string // in a saved trial that has no source
 
-	source *load.Package
-	kernel *load.Kernel
-	forms  [2]*abi.Kernel // unoptimised and optimised
+	lowered *ir.Func
+	forms   [2]*abi.Kernel
+}
+
+// The forms of a kernel.
+const (
+	unoptimised = iota
+	optimised
+)
+
+// formsToRun lists those that the flags ask for.
+func formsToRun() []int {
+	if *gpuOnly {
+		return []int{optimised}
+	}
+	return []int{unoptimised, optimised}
 }
 
 // askGo has Go compile n kernels, and choose and run their cases.
@@ -40,7 +55,7 @@ func askGo(t *testing.T, first uint64, n int) []*trial {
 	files["main.go"] = randkernel.Main(kernels)
 	in := gob.NewDecoder(bytes.NewReader(runProgram(t, files)))
 	for i, k := range kernels {
-		trials[i] = &trial{Seed: k.Seed}
+		trials[i] = &trial{Kernel: k}
 		if err := in.Decode(&trials[i].Cases); err != nil {
 			t.Fatal(err)
 		}
@@ -48,34 +63,48 @@ func askGo(t *testing.T, first uint64, n int) []*trial {
 	return trials
 }
 
-// loadSource loads the trials' kernels for gouda's compiler, as one package.
-func loadSource(t *testing.T, trials []*trial) {
+// lowerSource runs the front end on the trials' kernels, as one package.
+func lowerSource(t *testing.T, trials []*trial) {
 	var kernels []*randkernel.Kernel
 	byName := map[string]*trial{}
 	for _, tr := range trials {
-		k := randkernel.Generate(tr.Seed)
-		kernels, byName[k.Name] = append(kernels, k), tr
+		if tr.IR == "" {
+			kernels, byName[tr.Kernel.Name] = append(kernels, tr.Kernel), tr
+		}
+	}
+	if kernels == nil {
+		return
 	}
 	pkg, err := kerneltest.LoadFiles(t, randkernel.Files(kernels))
 	if err != nil {
 		t.Fatal(err)
 	}
-	if len(pkg.Kernels) != len(trials) {
+	if len(pkg.Kernels) != len(kernels) {
 		t.Fatal(pkg.Errors)
 	}
+	front := frontend.New(pkg)
 	for _, k := range pkg.Kernels {
-		byName[k.Name].source, byName[k.Name].kernel = pkg, k
+		f, refusals := front.Lower(k.Instances[0], frontend.Options{Strict: k.Strict})
+		if byName[k.Name].lowered = f; f == nil {
+			t.Fatalf("%s: %v", k.Name, refusals)
+		}
 	}
 }
 
 func (tr *trial) compile(t *testing.T) bool {
-	k, err := kerneltest.Compile(tr.source, tr.kernel, tr.kernel.Instances[0])
-	if err != nil {
-		t.Errorf("seed %d: %.2000v", tr.Seed, err)
-		return false
+	var err error
+	if tr.IR != "" {
+		tr.lowered, err = ir.Parse(tr.IR)
 	}
-	tr.forms = [2]*abi.Kernel{k.Plain, k.Optimised}
-	return true
+	for _, form := range formsToRun() {
+		if err == nil {
+			tr.forms[form], err = compiler.Build(tr.lowered, form == optimised)
+		}
+	}
+	if tr.lowered = nil; err != nil {
+		t.Errorf("seed %d: %.2000v", tr.Kernel.Seed, err)
+	}
+	return err == nil
 }
 
 func forms(trials []*trial, form int) (kernels []*abi.Kernel) {

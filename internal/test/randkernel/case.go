@@ -29,6 +29,16 @@ type Case struct {
 	Digest uint64            // of the memory that it leaves, if there are none
 }
 
+// Usual reports whether the launch is correct, at sizes under 2³¹, on buffers that do not overlap.
+func (c *Case) Usual() bool {
+	for i, v := range c.Slices {
+		if v.Array != i {
+			return false
+		}
+	}
+	return len(c.Faults) == 0 && min(c.N, c.M, c.P, c.Q, c.S) >= 0 && c.Q <= 1<<30
+}
+
 // View places a slice argument in the array of some slice parameter, usually its own.
 type View struct{ Array, Offset, Len int }
 

@@ -1,12 +1,8 @@
 package randkernel_test
 
 import (
-	"encoding/gob"
-	"errors"
 	"flag"
-	"io"
 	"iter"
-	"os"
 	"slices"
 	"testing"
 
@@ -16,9 +12,10 @@ import (
 var (
 	first   = flag.Uint64("first", 0, "the first seed")
 	kernels = flag.Int("kernels", quickKernels, "how many seeds to try")
-	save    = flag.String("save", "", "write Go's answers to this `file`, and do no more")
-	replay  = flag.String("replay", "", "take Go's answers from this `file`, which -save wrote, in place of -first")
-	gpuOnly = flag.Bool("gpuonly", false, "do not use the interpreter")
+	save    = flag.String("save", "", "write the kernels and Go's answers to this `file`, and do no more")
+	lower   = flag.Bool("lower", false, "with -save, write the front end's output in place of the source")
+	replay  = flag.String("replay", "", "try the kernels of this `file`, which -save wrote, in place of -first and -kernels")
+	gpuOnly = flag.Bool("gpuonly", false, "run only optimised code, and only on the GPU")
 )
 
 const (
@@ -29,7 +26,7 @@ const (
 
 func TestRandomKernelsAgreeWithGo(t *testing.T) {
 	if *save != "" {
-		saveAnswers(t)
+		saveTrials(t)
 		return
 	}
 	gpu := kerneltest.GPU(t)
@@ -41,7 +38,7 @@ func TestRandomKernelsAgreeWithGo(t *testing.T) {
 	workers := startWorkers()
 	defer workers.wait()
 	for batch := range batches(t) {
-		loadSource(t, batch)
+		lowerSource(t, batch)
 		for group := range slices.Chunk(batch, groupKernels) {
 			workers.do(func() {
 				group := slices.DeleteFunc(slices.Clone(group), func(tr *trial) bool { return !tr.compile(t) })
@@ -62,47 +59,19 @@ func TestRandomKernelsAgreeWithGo(t *testing.T) {
 	if all == 0 || *kernels >= quickKernels && (faulting < all/8 || faulting > all/2) {
 		t.Error("about a third of the launches should fault")
 	}
-	if *kernels <= quickKernels && !t.Failed() {
+	if *kernels <= quickKernels && *replay == "" && !t.Failed() {
 		t.Run("ptxas", func(t *testing.T) { kerneltest.Assemble(t, modules(last)...) })
 	}
 }
 
 // batches yields the trials that the flags ask for, with Go's answers.
 func batches(t *testing.T) iter.Seq[[]*trial] {
-	next := func(done, n int) []*trial { return askGo(t, *first+uint64(done), n) }
 	if *replay != "" {
-		file, err := os.Open(*replay)
-		if err != nil {
-			t.Fatal(err)
-		}
-		t.Cleanup(func() { _ = file.Close() }) // it was only read
-		in := gob.NewDecoder(file)
-		next = func(done, n int) (batch []*trial) {
-			if err := in.Decode(&batch); errors.Is(err, io.EOF) {
-				t.Fatalf("%s holds only %d kernels", *replay, done)
-			} else if err != nil {
-				t.Fatal(err)
-			}
-			return batch[:min(n, len(batch))]
-		}
+		return slices.Chunk(savedTrials(t), batchKernels)
 	}
 	return func(yield func([]*trial) bool) {
-		for done := 0; done < *kernels && yield(next(done, min(batchKernels, *kernels-done))); {
+		for done := 0; done < *kernels && yield(askGo(t, *first+uint64(done), min(batchKernels, *kernels-done))); {
 			done += batchKernels
 		}
-	}
-}
-
-func saveAnswers(t *testing.T) {
-	file, err := os.Create(*save)
-	if err != nil {
-		t.Fatal(err)
-	}
-	out := gob.NewEncoder(file)
-	for batch := range batches(t) {
-		err = errors.Join(err, out.Encode(batch))
-	}
-	if err := errors.Join(err, file.Close()); err != nil {
-		t.Fatal(err)
 	}
 }

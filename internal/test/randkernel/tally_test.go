@@ -9,14 +9,15 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/gouda-gpu/gouda/internal/abi"
 	"github.com/gouda-gpu/gouda/internal/test/kernelrun"
-	"github.com/gouda-gpu/gouda/internal/test/randkernel"
 )
 
 // A tally judges launches against Go, and counts them.
 type tally struct {
 	mu                 sync.Mutex
 	wrong              map[uint64]bool // of each seed tried
+	cliffs             map[uint64]bool // the seeds that have one
 	launches, faulting int
 	variants           map[string]int // launches of each, by the last word of its entry
 }
@@ -32,8 +33,8 @@ func (y *tally) String() string {
 			wrong++
 		}
 	}
-	return fmt.Sprintf("%d kernels, %d wrong; %d launches, %d faulting; variants: %s",
-		len(y.wrong), wrong, y.launches, y.faulting, strings.Join(variants, ", "))
+	return fmt.Sprintf("%d kernels, %d wrong, %d with a cliff; %d launches, %d faulting; variants: %s",
+		len(y.wrong), wrong, len(y.cliffs), y.launches, y.faulting, strings.Join(variants, ", "))
 }
 
 // A launch is one case of a trial, for one form of its kernel.
@@ -44,10 +45,11 @@ type launch struct {
 }
 
 func (tr *trial) launches() (all []launch) {
-	k := randkernel.Generate(tr.Seed)
 	for i := range tr.Cases {
-		in := k.Input(&tr.Cases[i])
-		all = append(all, launch{tr, 0, i, in}, launch{tr, 1, i, in})
+		in := tr.Kernel.Input(&tr.Cases[i])
+		for _, form := range formsToRun() {
+			all = append(all, launch{tr, form, i, in})
+		}
 	}
 	return all
 }
@@ -66,15 +68,23 @@ func (y *tally) judge(t *testing.T, l launch, got *kernelrun.Outcome, err error)
 			err = errors.New("wrong results")
 		}
 	}
+	var cliff error
+	if l.form == optimised {
+		cliff = l.findCliff()
+	}
 	y.mu.Lock()
 	defer y.mu.Unlock()
 	if y.wrong == nil {
-		y.wrong, y.variants = map[uint64]bool{}, map[string]int{}
+		y.wrong, y.cliffs, y.variants = map[uint64]bool{}, map[uint64]bool{}, map[string]int{}
 	}
-	if err != nil && !y.wrong[l.Seed] {
-		t.Errorf("seed %d, case %d, %s: %v", l.Seed, l.index, variant, err)
+	if err != nil && !y.wrong[l.Kernel.Seed] {
+		t.Errorf("seed %d, case %d, %s: %v", l.Kernel.Seed, l.index, variant, err)
 	}
-	y.wrong[l.Seed] = y.wrong[l.Seed] || err != nil
+	y.wrong[l.Kernel.Seed] = y.wrong[l.Kernel.Seed] || err != nil
+	if cliff != nil && !y.cliffs[l.Kernel.Seed] {
+		t.Errorf("seed %d, case %d, has a cliff: %v", l.Kernel.Seed, l.index, cliff)
+		y.cliffs[l.Kernel.Seed] = true
+	}
 	y.variants[variant]++
 	if y.launches++; want.Fault != nil {
 		y.faulting++
@@ -86,7 +96,7 @@ func (y *tally) checkSimulated(t *testing.T, group []*trial) {
 		plain, plainErr := kernelrun.Simulate(tr.forms[0])
 		optimised, optimisedErr := kernelrun.Simulate(tr.forms[1])
 		if err := errors.Join(plainErr, optimisedErr); err != nil {
-			t.Errorf("seed %d: %v", tr.Seed, err)
+			t.Errorf("seed %d: %v", tr.Kernel.Seed, err)
 			continue
 		}
 		for _, l := range tr.launches() {
@@ -97,25 +107,33 @@ func (y *tally) checkSimulated(t *testing.T, group []*trial) {
 }
 
 func (y *tally) checkOnGPU(t *testing.T, gpu *kernelrun.GPU, group []*trial) {
-	var programs [2][]*kernelrun.GPUProgram
-	for form := range programs {
+	var launches []launch
+	var jobs []kernelrun.Job
+	for _, form := range formsToRun() {
+		kernels, own := make([]*abi.Kernel, len(group)), make([][]launch, len(group))
 		var err error
-		if programs[form], err = gpu.LoadAll(forms(group, form)); err != nil {
+		for i, tr := range group {
+			own[i] = slices.DeleteFunc(tr.launches(), func(l launch) bool { return l.form != form })
+			if kernels[i], err = withoutUnusedCode(tr.forms[form], gpu.Target(), own[i]); err != nil {
+				t.Error(err)
+				return
+			}
+		}
+		programs, err := gpu.LoadAll(kernels)
+		if err != nil {
 			t.Error(err)
 			return
 		}
-		defer programs[form][0].Close()
-	}
-	var launches []launch
-	var jobs []kernelrun.Job
-	for i, tr := range group {
-		for _, l := range tr.launches() {
-			launches, jobs = append(launches, l), append(jobs, kernelrun.Job{Program: programs[l.form][i], Input: l.input})
+		defer programs[0].Close()
+		for i, p := range programs {
+			for _, l := range own[i] {
+				launches, jobs = append(launches, l), append(jobs, kernelrun.Job{Program: p, Input: l.input})
+			}
 		}
 	}
 	outcomes, err := gpu.RunAll(jobs)
 	if err != nil {
-		t.Errorf("seeds from %d: %v", group[0].Seed, err)
+		t.Errorf("seeds from %d: %v", group[0].Kernel.Seed, err)
 		return
 	}
 	for i, l := range launches {
