@@ -58,6 +58,7 @@ var guardCauses = map[GuardKind]string{
 	GuardIndex:     "an index may be out of range",
 	GuardGrid:      "the grid does not suit",
 	GuardTable:     "the atomic operations have too many places to combine",
+	GuardValue:     "an argument has another value than the usual",
 	GuardWork:      "there is too little work to fill the GPU",
 }
 

@@ -64,6 +64,7 @@ const (
 	GuardIndex     GuardKind = "index"     // an index is in range
 	GuardGrid      GuardKind = "grid"      // the grid has some size or shape
 	GuardTable     GuardKind = "table"     // what atomic operations update fits in shared memory
+	GuardValue     GuardKind = "value"     // an argument has its likely value
 	GuardWork      GuardKind = "work"      // there is enough work to fill the GPU
 )
 

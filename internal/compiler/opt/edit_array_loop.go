@@ -17,7 +17,7 @@ const (
 func (l arrayLoop) unroll() {
 	f, init, from := l.Header.Func, l.counter.Args[fromEntry], l.preheader()
 	entering := phiArgs(l.Header, fromEntry, ir.Mapping{})
-	short := len(l.Children) == 0 && l.size() <= maxPredicatedSize && !l.has(func(v *ir.Value) bool { return !canPredicate(v) })
+	short := len(l.Children) == 0 && l.size() <= maxPredicatedSize && !l.has(func(v *ir.Value) bool { return !canPredicate(v) || v.Op.IsSlow() })
 	if l.exit != nil {
 		l.exit.Jump(l.exit.Split(l.tail))
 	}

@@ -36,6 +36,12 @@ func selectArrayElements(k *Variant) {
 			}
 		}
 	}
+	updates := map[*ir.Value]int{}
+	for v, a := range arrays.of {
+		if chosen[a] {
+			updates[v] = a.updatedOperand(v)
+		}
+	}
 	rewriteAll(k.Func, func(b *builder, v *ir.Value) *ir.Value {
 		a := arrays.of[v]
 		if !chosen[a] {
@@ -48,11 +54,35 @@ func selectArrayElements(k *Variant) {
 		case v.Op == ir.OpLoad:
 			return b.pickElement(e, v.Type)
 		}
-		b.updateElement(e, k.Bool(true), v.Args[1])
+		x := v.Args[1]
+		b.updateElement(e, k.Bool(true), x.Type, func(old *ir.Value) *ir.Value {
+			i := updates[v]
+			if i < 0 {
+				return x
+			}
+			// Each element's own sum under a predicate is cheaper than picking one and putting it back.
+			own := k.Duplicate(x)
+			own.Args[i] = old
+			return b.add(own)
+		})
 		v.Remove()
 		return nil
 	})
 	Simplify(k.Func)
+}
+
+// updatedOperand recognises the store of a[i] += x and its like. It returns which operand is the old a[i], or -1.
+func (a *localArray) updatedOperand(store *ir.Value) int {
+	if store.Op != ir.OpStore || !isCheap(store.Args[1]) || store.Args[1].Type.Size() > 4 {
+		return -1
+	}
+	before := store.Block.Values[:slices.Index(store.Block.Values, store)]
+	return slices.IndexFunc(store.Args[1].Args, func(x *ir.Value) bool {
+		if x.Op != ir.OpLoad || x.Args[0] != store.Args[0] || x.Type != store.Args[1].Type || x.Block != store.Block {
+			return false
+		}
+		return !slices.ContainsFunc(before[slices.Index(before, x):], func(v *ir.Value) bool { return isStore(v) && slices.Contains(a.accesses, v) })
+	})
 }
 
 // words returns how many registers a's elements would take.
@@ -153,13 +183,14 @@ func (b *builder) pickElement(e element, t ir.Type) *ir.Value {
 	return choices[0]
 }
 
-func (b *builder) updateElement(e element, matches, x *ir.Value) {
+func (b *builder) updateElement(e element, matches *ir.Value, t ir.Type, update func(old *ir.Value) *ir.Value) {
 	if len(e.subscripts) == 0 {
 		p := b.offset(e.variable, e.offset)
-		b.op(ir.OpStore, ir.Void, p, b.choose(matches, x, b.op(ir.OpLoad, x.Type, p)))
+		old := b.op(ir.OpLoad, t, p)
+		b.op(ir.OpStore, ir.Void, p, b.choose(matches, update(old), old))
 		return
 	}
 	for i := range e.subscripts[0].length {
-		b.updateElement(e.at(i), b.binary(ir.OpAnd, matches, b.withConst(ir.OpEq, e.subscripts[0].index, i)), x)
+		b.updateElement(e.at(i), b.binary(ir.OpAnd, matches, b.withConst(ir.OpEq, e.subscripts[0].index, i)), t, update)
 	}
 }

@@ -155,7 +155,7 @@ func (p *lanePlan) bestWidth(origins ir.Origins) int64 {
 	if rereads {
 		width = min(width, max(2, vectorBytes/2/largest)) // what a block reads again has to stay in the cache
 	}
-	for width = min(width, p.widest); width > 1 && int(width)*p.size() > maxWidenedSize; {
+	for width = min(width, p.widest); width > 1 && (int(width)*p.size() > maxWidenedSize || int(width)*p.carried() > maxCarried); {
 		width /= 2
 	}
 	// A long body is not waiting for memory, and more lanes would only cost registers.
@@ -169,6 +169,16 @@ func (p *lanePlan) bestWidth(origins ir.Origins) int64 {
 func (p *lanePlan) rereads(access *ir.Value, at address) bool {
 	inner := p.a.nest.LoopOf(access.Block)
 	return inner != p.Loop && inner.Parent != p.Loop && at.bytes.all(func(v *ir.Value) bool { return p.a.nest.LoopOf(v.Block) != inner.Parent })
+}
+
+// maxCarried bounds the values that all lanes together keep in registers around an inner loop.
+const maxCarried = 48
+
+func (p *lanePlan) carried() (most int) {
+	for _, inner := range p.Children {
+		most = max(most, len(slices.DeleteFunc(slices.Clone(inner.Header.Phis()), func(phi *ir.Value) bool { return !p.varies[phi] })))
+	}
+	return most
 }
 
 // isEdge reports whether a block stands behind a test that nearly all lanes agree on.

@@ -1,6 +1,6 @@
 // Package opt holds the passes from IR to IR. A file's name says what it is:
 //
-//	pipeline.go, variants.go  the list of passes, and the variants that it is run for
+//	pipeline.go, variants*.go the list of passes, and the variants that it is run for
 //	dump.go                   a variant as text
 //	pass_*.go                 one pass each, under its name in that list; testdata shows it at work
 //	analysis_*.go             what passes ask about a kernel
@@ -53,6 +53,7 @@ type Variant struct {
 	// launch meets, given the sizes, alignment and separate buffers of its level.
 	Checked bool
 
+	special                string  // names the likely values that it takes some arguments to have
 	bets                   bool    // it assumes something more
 	smallGrid              [3]bool // on each axis, 32 bits can number the threads
 	couldCombine           bool

@@ -12,6 +12,13 @@ const maxBettingValues = 20000
 
 // Name is what profilers and explanations call the variant.
 func (k *Variant) Name() string {
+	if k.special != "" {
+		return k.ordinaryName() + "-" + k.special
+	}
+	return k.ordinaryName()
+}
+
+func (k *Variant) ordinaryName() string {
 	name := k.Level.String()
 	switch {
 	case k.ragged:
@@ -34,8 +41,17 @@ func Variants(f *ir.Func, traits Traits, optimise bool, observe Observer) ([]*Va
 		plain := newVariant(f.Clone(), traits, Plain)
 		return []*Variant{plain}, plain.run(passes, observe)
 	}
-	start := newVariant(f.Clone(), traits, General)
-	err := start.run(passes[:sharedPasses], observe)
+	variants, start, err := variantsOf(f, traits, observe)
+	if err != nil || len(variants) == 1 || f.NumValues() > maxBettingValues {
+		return variants, err
+	}
+	return addSpecials(variants, f, start, observe)
+}
+
+// variantsOf also returns the kernel as the shared passes leave it.
+func variantsOf(f *ir.Func, traits Traits, observe Observer) (variants []*Variant, start *Variant, err error) {
+	start = newVariant(f.Clone(), traits, General)
+	err = start.run(passes[:sharedPasses], observe)
 	f = start.Clone()
 	compiled := func(v *Variant) *Variant {
 		if err == nil {
@@ -50,7 +66,7 @@ func Variants(f *ir.Func, traits Traits, optimise bool, observe Observer) ([]*Va
 	}
 	general := at(General, false)
 	if len(f.Slices) == 0 {
-		return []*Variant{general}, err // with no buffers there is nothing to assume
+		return []*Variant{general}, start, err // with no buffers there is nothing to assume
 	}
 	huge := f.NumValues() > maxBettingValues
 	fast := at(Fast, huge)
@@ -64,7 +80,7 @@ func Variants(f *ir.Func, traits Traits, optimise bool, observe Observer) ([]*Va
 		vectors = append(vectors, at(Aligned, huge))
 	}
 	// A launch that loses a bet keeps its vectors, if it has the alignment, and all else that its level gives.
-	variants := slices.Clone(vectors)
+	variants = slices.Clone(vectors)
 	if len(vectors) > 0 && vectors[0].alignedRows {
 		ragged := newVariant(f.Clone(), traits, vectors[0].Level)
 		ragged.Checked, ragged.ragged = huge, true
@@ -96,7 +112,7 @@ func Variants(f *ir.Func, traits Traits, optimise bool, observe Observer) ([]*Va
 			combined = append(combined, compiled(twin))
 		}
 	}
-	return append(append(combined, variants...), general), err
+	return append(append(combined, variants...), general), start, err
 }
 
 func (k *Variant) improvesOn(other *Variant) bool {

@@ -19,7 +19,7 @@ func (l launch) findCliff() error {
 	chosen, _ := planner.Plan(args, grid, processors)
 	isAlignment := func(guard int) bool { return k.Guards[guard].Kind == abi.GuardAlignment }
 	excuses := func(guard int) bool {
-		if g := k.Guards[guard]; isAlignment(guard) || g.Kind == abi.GuardWork {
+		if g := k.Guards[guard]; isAlignment(guard) || g.Kind == abi.GuardWork || g.Kind == abi.GuardValue {
 			n, ok := g.Expr.Eval(args, &grid, processors)
 			return !ok || n < 0
 		}
