@@ -94,6 +94,45 @@ func launchDouble(s *cuda.Stream, g cuda.Grid, x cuda.Buffer[int]) error {
 	})
 }
 
+// launchSummarise queues the kernel summarise on the stream.
+func launchSummarise(s *cuda.Stream, g cuda.Grid, groups cuda.Buffer[summary], x cuda.Buffer[int32]) error {
+	type args struct {
+		groups cuda.Buffer[summary]
+		x      cuda.Buffer[int32]
+	}
+	type params struct {
+		groups []summary
+		x      []int32
+	}
+	return goudaLaunch.Run(&goudaKernel_summarise, s, g, &args{groups, x}, func(p *params) func(kernel.Thread) {
+		return func(t kernel.Thread) { summarise(t, p.groups, p.x) }
+	})
+}
+
+// launchCountTwice queues the kernel countTwice on the stream.
+func launchCountTwice(s *cuda.Stream, g cuda.Grid, counts, again cuda.Buffer[int32], n int) error {
+	type args struct {
+		counts, again cuda.Buffer[int32]
+		n             int
+	}
+	type params struct {
+		counts, again []int32
+		n             int
+	}
+	return goudaLaunch.Run(&goudaKernel_countTwice, s, g, &args{counts, again, n}, func(p *params) func(kernel.Thread) {
+		return func(t kernel.Thread) { countTwice(t, p.counts, p.again, p.n) }
+	})
+}
+
+// launchTakeTickets queues the kernel takeTickets on the stream.
+func launchTakeTickets(s *cuda.Stream, g cuda.Grid, next, taken cuda.Buffer[int32]) error {
+	type args struct{ next, taken cuda.Buffer[int32] }
+	type params struct{ next, taken []int32 }
+	return goudaLaunch.Run(&goudaKernel_takeTickets, s, g, &args{next, taken}, func(p *params) func(kernel.Thread) {
+		return func(t kernel.Thread) { takeTickets(t, p.next, p.taken) }
+	})
+}
+
 // launchEcho queues the kernel echo on the stream.
 func launchEcho(s *cuda.Stream, g cuda.Grid, b bool, in padded, c int8, out cuda.Buffer[padded]) error {
 	type args struct {

@@ -89,7 +89,7 @@ func (k *Kernel) run(s *device.Stream, g device.Grid, argsType, paramsType refle
 	if err != nil {
 		return device.Errorf(device.ErrInvalid, in.op, "%v", err)
 	}
-	if err = s.LaunchOnCPU(in.kernel, g, bind(params), uses...); err == nil && in.explainer != nil {
+	if err = s.LaunchOnCPU(in.kernel, g, bind(params), in.gather(g, paramsType, params, bind), uses...); err == nil && in.explainer != nil {
 		in.explain(g, args)
 	}
 	return err

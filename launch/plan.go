@@ -20,7 +20,7 @@ type plan struct {
 }
 
 type move struct {
-	from, to, size uintptr
+	from, to, size uintptr      // for a buffer, the size of an element
 	typ            reflect.Type // of a handle
 }
 
@@ -36,7 +36,7 @@ func (p *plan) add(arg, param reflect.Type, from, to uintptr) error {
 		}
 	case kind == reflect.Slice:
 		if bufferElement(arg) == param.Elem() {
-			p.buffers = append(p.buffers, move{from: from, to: to})
+			p.buffers = append(p.buffers, move{from: from, to: to, size: param.Elem().Size()})
 			return nil
 		}
 	case arg == param && isPlain(param):
@@ -142,17 +142,13 @@ func (p *plan) fillBlock(block []byte, args unsafe.Pointer, uses []*device.Resou
 
 // fillParams writes the parameters for the CPU device, and returns what they refer to.
 func (p *plan) fillParams(params, args unsafe.Pointer) ([]*device.Resource, error) {
-	type slice struct {
-		data     unsafe.Pointer
-		len, cap int
-	}
 	uses := make([]*device.Resource, 0, len(p.buffers)+len(p.handles))
 	for _, m := range p.values {
 		copy(bytesAt(params, m.to, m.size), bytesAt(args, m.from, m.size))
 	}
 	for _, m := range p.buffers {
 		b := (*device.Buffer[byte])(unsafe.Add(args, m.from))
-		*(*slice)(unsafe.Add(params, m.to)) = slice{unsafe.Pointer(unsafe.SliceData(b.Host())), b.Len(), b.Len()}
+		*(*sliceHeader)(unsafe.Add(params, m.to)) = sliceHeader{unsafe.Pointer(unsafe.SliceData(b.Host())), b.Len(), b.Len()}
 		uses = append(uses, b.Resource())
 	}
 	for _, m := range p.handles {

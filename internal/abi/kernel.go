@@ -39,6 +39,8 @@ type Kernel struct {
 	Prints bool
 	// Polls says that a loop may wait on an atomic variable.
 	Polls bool
+	// Columns are for the CPU device.
+	Columns []Column
 
 	// Counts has, for each Range loop, an expression that is positive if the loop may have elements.
 	Counts []Expr

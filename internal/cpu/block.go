@@ -2,6 +2,8 @@ package cpu
 
 // A block is a worker's state for running one block after another.
 type block struct {
+	kernel func(Thread)
+	done   func() // from Fork
 	launch *run
 	size   int // threads
 	index  Dim3
@@ -14,7 +16,10 @@ type block struct {
 }
 
 func newBlock(r *run) *block {
-	b := &block{launch: r, size: r.Threads.count()}
+	b := &block{launch: r, size: r.Threads.count(), kernel: r.kernel}
+	if r.Fork != nil {
+		b.kernel, b.done = r.Fork()
+	}
 	b.lone.block = b
 	if r.pollers != nil {
 		r.pollers.enrol()
@@ -37,7 +42,7 @@ func (b *block) run(rank int) {
 }
 
 func (b *block) runInTurn() {
-	t, shape, kernel := &b.lone, b.launch.Threads, b.launch.kernel
+	t, shape, kernel := &b.lone, b.launch.Threads, b.kernel
 	defer t.catch()
 	t.rank = 0
 	for z := range shape.Z {
@@ -53,6 +58,9 @@ func (b *block) runInTurn() {
 }
 
 func (b *block) close() {
+	if b.done != nil {
+		b.done()
+	}
 	if b.team != nil {
 		b.team.close()
 	}

@@ -37,6 +37,9 @@ type Launch struct {
 	Polls       bool // a loop may wait on an atomic variable
 	Recovers    bool // Run's function recovers from the kernel's panics, so threads may miss Range loops
 
+	// Fork, if set, gives each worker its own kernel, and what to call once the worker has run its last thread.
+	Fork func() (kernel func(Thread), done func())
+
 	// Package is the import path of the kernel's package, whose files a Fault
 	// names by base name alone. If empty, it is the package of Run's function.
 	Package string

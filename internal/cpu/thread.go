@@ -51,6 +51,6 @@ var kernelReturn = func() uintptr {
 func (t *thread) call() {
 	defer t.catch()
 	t.sharedCalls, t.ranges, t.combining = 0, rangeHistory{}, false
-	t.block.launch.kernel(Thread{t})
+	t.block.kernel(Thread{t})
 	t.compareRanges()
 }

@@ -11,9 +11,14 @@ type Launch struct {
 	Grid   abi.Grid
 	// Run is the kernel with its arguments, on a device that runs no PTX.
 	Run func(kernel.Thread)
+	// Fork, if set, is used in place of Run.
+	Fork Fork
 	// Args is the argument block otherwise. The back end fills in its header.
 	Args [abi.MaxArgBytes / 8]uint64
 }
+
+// A Fork gives one core its own form of a kernel, and what to call once the core has run its last thread.
+type Fork func() (run func(kernel.Thread), done func())
 
 // checkLaunch puts the grid to run in run. If there is an error, there is nothing to run.
 func (s *Stream) checkLaunch(k *abi.Kernel, run *abi.Grid, g *Grid, uses []*Resource) (empty bool, err error) {
@@ -56,15 +61,15 @@ func (s *Stream) Launch(k *abi.Kernel, g Grid, args []byte, uses ...*Resource) e
 }
 
 // LaunchOnCPU queues a Go kernel as the function that it is.
-func (s *Stream) LaunchOnCPU(k *abi.Kernel, g Grid, run func(kernel.Thread), uses ...*Resource) error {
+func (s *Stream) LaunchOnCPU(k *abi.Kernel, g Grid, run func(kernel.Thread), fork Fork, uses ...*Resource) error {
 	var grid abi.Grid
 	if empty, err := s.checkLaunch(k, &grid, &g, uses); empty {
 		return err
 	}
 	return s.Locked(k.Name, uses, func() error {
 		l := s.launch
-		l.Kernel, l.Grid, l.Run = k, grid, run
-		defer func() { l.Run = nil }() // it refers to the buffers
+		l.Kernel, l.Grid, l.Run, l.Fork = k, grid, run, fork
+		defer func() { l.Run, l.Fork = nil, nil }() // they refer to the buffers
 		return s.queue.Launch(l)
 	})
 }

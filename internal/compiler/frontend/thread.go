@@ -63,7 +63,10 @@ func (l *lowerer) checkThread(call invocation) {
 	}
 }
 
-func onGPU(l *lowerer, _ invocation) value { return value{l.f.Bool(true)} }
+func onGPU(l *lowerer, _ invocation) value {
+	l.f.AsksDevice = l.f.AsksDevice || !isGouda(l.at.frame.pkg)
+	return value{l.f.Bool(true)}
+}
 
 func threadMethod(name string) intrinsic {
 	if x, ok := coordinates[name]; ok {

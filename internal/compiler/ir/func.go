@@ -7,13 +7,14 @@ import (
 
 // Func is a kernel, or a function that one calls.
 type Func struct {
-	Name      string   // the Go name, with type arguments: "sum[float32]"
-	Blocks    []*Block // the first is the entry, and has no predecessors
-	ArgBytes  int64    // the argument block's size, header included
-	Slices    []Slice  // every slice in the argument block
-	Strict    bool
-	Unchecked bool
-	Target    Target
+	Name       string   // the Go name, with type arguments: "sum[float32]"
+	Blocks     []*Block // the first is the entry, and has no predecessors
+	ArgBytes   int64    // the argument block's size, header included
+	Slices     []Slice  // every slice in the argument block
+	Strict     bool
+	Unchecked  bool
+	AsksDevice bool // the source calls kernel.OnGPU, so the CPU device may run other code
+	Target     Target
 
 	// ArgNames says, for the text form, what the source calls the scalar at each offset.
 	ArgNames map[int64]string

@@ -132,7 +132,7 @@ func (p *parser) beginFunc(w *words) *Func {
 		f.Target = Targets[i]
 	}
 	f.ArgBytes, f.MaxThreads, f.MinBlocks = w.number("args"), int(w.number("maxthreads")), int(w.number("minblocks"))
-	f.Strict, f.Unchecked = w.flag("strict"), w.flag("unchecked")
+	f.Strict, f.Unchecked, f.AsksDevice = w.flag("strict"), w.flag("unchecked"), w.flag("asksdevice")
 	b := &body{f: f, args: map[string]int64{}, blocks: map[string]*Block{}, values: map[string]*Value{}}
 	p.body = b
 	p.afterwards(b.finish)

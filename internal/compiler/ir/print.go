@@ -127,6 +127,9 @@ func (p *printer) function(keyword string, f *Func) string {
 	if f.Strict {
 		s.WriteString(" strict")
 	}
+	if f.AsksDevice {
+		s.WriteString(" asksdevice")
+	}
 	if f.Unchecked {
 		s.WriteString(" unchecked")
 	}

@@ -52,7 +52,7 @@ func assumeSmall(k *Variant) {
 					r.visit(k.Param(ir.I64, root.Int+8), asSize)
 				}
 			}
-		case v.Op == ir.OpCheck && (v.Args[0].Op == ir.OpULt || v.Args[0].Op == ir.OpULe):
+		case v.Op == ir.OpCheck && v.Site.Kind != abi.Panic && (v.Args[0].Op == ir.OpULt || v.Args[0].Op == ir.OpULe):
 			r.visit(v.Args[0].Args[0], asOffset)
 			r.visit(v.Args[0].Args[1], asSize)
 		case v.Op == ir.OpRangeBegin:

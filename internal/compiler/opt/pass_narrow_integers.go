@@ -231,7 +231,7 @@ func (n *narrowing) demandOperands(v *ir.Value) {
 
 // low returns the low 32 bits of an I64.
 func (b *builder) low(v *ir.Value) *ir.Value {
-	if v.Op == ir.OpParam {
+	if v.Op == ir.OpParam && v.Type == ir.I64 {
 		return b.Param(ir.I32, v.Int)
 	}
 	return b.resize(v, ir.I32)

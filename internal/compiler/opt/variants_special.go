@@ -38,19 +38,28 @@ func addSpecials(variants []*Variant, f *ir.Func, start *Variant, observe Observ
 			return nil, err
 		}
 		for _, v := range more {
-			if v.Level == General || v.Checked {
+			if v.Level == General || v.Checked && v.Level == Fast && !v.Combined {
 				continue
 			}
 			v.special = s.name
 			s.guard(v)
-			// It goes before the first that it is at least as good as.
-			at := slices.IndexFunc(variants, func(other *Variant) bool {
-				return other.special != s.name && (v.Combined && !other.Combined || v.Combined == other.Combined && other.Level <= v.Level)
-			})
+			at := slices.IndexFunc(variants, func(other *Variant) bool { return other.special != s.name && other.merit() <= v.merit() })
 			variants = slices.Insert(variants, at, v)
 		}
 	}
 	return variants, nil
+}
+
+// merit orders variants as variantsOf does.
+func (k *Variant) merit() int {
+	merit := int(k.Level)
+	if !k.Checked && k.Level > General {
+		merit += int(Wide)
+	}
+	if k.Combined {
+		merit += 2 * int(Wide)
+	}
+	return merit
 }
 
 func (s special) substitute() *ir.Func {

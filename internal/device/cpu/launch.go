@@ -20,6 +20,7 @@ func (q *queue) Launch(l *device.Launch) error {
 	}
 	// kernel.Thread is defined on this Thread. A wrapper would cost a call for each thread.
 	run := *(*func(threads.Thread))(unsafe.Pointer(&l.Run))
+	launch.Fork = *(*func() (func(threads.Thread), func()))(unsafe.Pointer(&l.Fork))
 	return q.Call(q.stream.HostFunc(func() error {
 		f := threads.Run(launch, run)
 		if f == nil {

@@ -25,16 +25,16 @@ func Split(n, size int, f func(lo, hi int)) {
 	helpers.Wait()
 }
 
-// overlap reports whether two runs of memory share a byte.
-func overlap(a, b []byte) bool {
+// Overlap reports whether two runs of memory share a byte.
+func Overlap(a, b []byte) bool {
 	p, q := uintptr(unsafe.Pointer(unsafe.SliceData(a))), uintptr(unsafe.Pointer(unsafe.SliceData(b)))
-	return p < q+uintptr(len(b)) && q < p+uintptr(len(a))
+	return len(a) > 0 && len(b) > 0 && p < q+uintptr(len(b)) && q < p+uintptr(len(a))
 }
 
 // Copy is Go's copy, on all cores where that is quicker.
 func Copy(dst, src []byte) {
 	n := min(len(dst), len(src))
-	if n < 2*leastShare || overlap(dst[:n], src[:n]) {
+	if n < 2*leastShare || Overlap(dst[:n], src[:n]) {
 		copy(dst, src)
 		return
 	}

@@ -86,7 +86,7 @@ func lowerSource(t *testing.T, trials []*trial) {
 	for _, k := range pkg.Kernels {
 		f, refusals := front.Lower(k.Instances[0], frontend.Options{Strict: k.Strict})
 		if byName[k.Name].lowered = f; f == nil {
-			t.Fatalf("%s: %v", k.Name, refusals)
+			t.Fatalf("%s is refused: %v", k.Name, refusals)
 		}
 	}
 }
