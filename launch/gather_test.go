@@ -49,43 +49,28 @@ func takeTickets(t gk.Thread, next, taken []int32) {
 
 func TestGatheredAtomicsGiveWhatSeparateOnesDo(t *testing.T) {
 	dev, err := cuda.Open("cpu")
-	if err != nil {
-		t.Fatal(err)
-	}
+	must(t, err)
 	defer dev.Close()
 	const n = 50_000
 	s := dev.Stream()
 	x, want := make([]int32, n), slices.Repeat([]summary{{sum: math.Copysign(0, -1), least: 7, most: 9, all: -1, count: 5}}, 5)
-	groups := uploaded(t, s, want)
+	groups := upload(t, s, want...)
 	for i := range x {
 		x[i] = int32(i*7919%1000-300) | 64
 		g := &want[x[i]&3]
 		*g = summary{g.sum + float64(x[i]), min(g.least, float64(x[i])), max(g.most, uint32(x[i])), g.all & x[i], g.count + 1}
 	}
-	leaves(t, s, launchSummarise(s, cuda.Over(n), groups, uploaded(t, s, x)), groups, want)
+	must(t, launchSummarise(s, cuda.Over(n), groups, upload(t, s, x...)))
+	expect(t, s, groups, want...)
 
-	counts := uploaded(t, s, make([]int32, 4))
-	leaves(t, s, launchCountTwice(s, cuda.Over(n), counts.Slice(0, 2), counts.Slice(2, 4), n), counts, []int32{2.5 * n, n / 2, 4 * n, n})
-	counts = uploaded(t, s, make([]int32, 2))
-	leaves(t, s, launchCountTwice(s, cuda.Over(n), counts, counts, n), counts, []int32{6.5 * n, 1.5 * n})
+	counts := upload(t, s, make([]int32, 4)...)
+	must(t, launchCountTwice(s, cuda.Over(n), counts.Slice(0, 2), counts.Slice(2, 4), n))
+	expect(t, s, counts, 2.5 * n, n / 2, 4 * n, n)
+	counts = upload(t, s, make([]int32, 2)...)
+	must(t, launchCountTwice(s, cuda.Over(n), counts, counts, n))
+	expect(t, s, counts, 6.5 * n, 1.5 * n)
 
-	taken := uploaded(t, s, make([]int32, n))
-	leaves(t, s, launchTakeTickets(s, cuda.Over(n), uploaded(t, s, []int32{0}), taken), taken, slices.Repeat([]int32{1}, n))
-}
-
-func uploaded[T any](t *testing.T, s *cuda.Stream, values []T) cuda.Buffer[T] {
-	t.Helper()
-	b, err := cuda.Upload(s, values)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return b
-}
-
-func leaves[T comparable](t *testing.T, s *cuda.Stream, launchErr error, b cuda.Buffer[T], want []T) {
-	t.Helper()
-	got, err := cuda.Download(s, b)
-	if launchErr != nil || err != nil || !slices.Equal(got, want) {
-		t.Errorf("got %v, %v, %v; want %v", got[:min(len(got), 5)], launchErr, err, want[:min(len(want), 5)])
-	}
+	taken := upload(t, s, make([]int32, n)...)
+	must(t, launchTakeTickets(s, cuda.Over(n), upload[int32](t, s, 0), taken))
+	expect(t, s, taken, slices.Repeat([]int32{1}, n)...)
 }

@@ -38,7 +38,6 @@ func (c column) describe() abi.Column {
 	} else if c.op == ir.OpAtomicUMin || c.op == ir.OpAtomicUMax {
 		op, kind = op[1:], "uint"
 	}
-	identity, _ := c.identity()
 	return abi.Column{Slice: c.slice.Offset, Offset: c.offset, Period: c.period,
-		Op: op, Type: fmt.Sprint(kind, c.typ.Bits()), Identity: identity}
+		Op: op, Type: fmt.Sprint(kind, c.typ.Bits()), Identity: c.identity()}
 }
