@@ -188,6 +188,9 @@ func (g *generator) chooseStyle() {
 	g.irregular = pick(g, 0, 0, 15, 50)
 	g.thin = pick(g, 0, 0, 0, 20, 80)
 	g.reckless = pick(g, 0, 0, 0, 5, 25)
+	if g.shape == ranged && g.chance(30) {
+		g.statements, g.size, g.plain = streamingStatements, pick(g, 1, 2, 3), 100
+	}
 }
 
 func pick[T any](g *generator, choices ...T) T { return choices[g.rng.IntN(len(choices))] }
