@@ -82,7 +82,7 @@ func (a Array[T]) CopyTo(s *Stream, dst []T) error {
 	return s.real().CopyArrayHost("cuda.Array.CopyTo", a.real(), device.FromArray, device.Bytes(dst))
 }
 
-// CopyArray queues a copy between views of one size, which must share no texel.
+// CopyArray queues a copy between views of one size. If they share a texel, it is [ErrInvalid].
 func CopyArray[T kernel.Texel](s *Stream, dst, src Array[T]) error {
 	return s.real().CopyArray("cuda.CopyArray", dst.real(), src.real())
 }
@@ -98,7 +98,8 @@ func CopyFromArray[T kernel.Texel](s *Stream, dst Pitched[T], src Array[T]) erro
 }
 
 // Handles returns the driver's array for the view's first level, and the mipmap that it is part
-// of, if any. They are 0 on the CPU and after Free.
+// of, if any. They are 0 on the CPU and after Free. The driver's own copies and textures miss
+// a level that starts 4 GiB into its mipmap.
 func (a Array[T]) Handles() (driver.Array, driver.MipmappedArray) { return gpu.ArrayHandles(a.real()) }
 
 // Free frees the whole array that a is a view of, once no stream, graph, texture or surface needs it.

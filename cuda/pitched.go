@@ -18,7 +18,7 @@ func MakePitched[T any](s *Stream, size Dim3) (Pitched[T], error) {
 }
 
 // PitchedOf views a buffer of any kind as a box that starts at its first element.
-// Neither rows nor layers may overlap.
+// Rows or layers that overlap are [ErrInvalid].
 func PitchedOf[T any](b Buffer[T], size Dim3, strides Strides) (Pitched[T], error) {
 	p, err := device.PitchedOf("cuda.PitchedOf", b.real(), size, device.Strides(strides))
 	return Pitched[T](p), err
@@ -41,7 +41,7 @@ func (p Pitched[T]) Region(origin, size Dim3) (Pitched[T], error) {
 	return Pitched[T](r), err
 }
 
-// CopyRegion queues a copy between boxes of one size, which must share no element.
+// CopyRegion queues a copy between boxes of one size. If they share an element, it is [ErrInvalid].
 // It leaves the gaps alone.
 func CopyRegion[T any](s *Stream, dst, src Pitched[T]) error {
 	const op = "cuda.CopyRegion"

@@ -216,6 +216,45 @@ func TestOneLevelOfAMipmapReadsAsAnArray(t *testing.T) {
 	})
 }
 
+func TestALevelPast4GiBIsReached(t *testing.T) {
+	s := devtest.RealGPU(t).Stream()
+	farLevel[[4]float32](t, s, rectangle, cuda.ArrayShape{Width: 16384, Height: 16384, Levels: 11}, [4]float32{1, 2, 3, 4})
+	farLevel[[4]float32](t, s, rectangles, cuda.ArrayShape{Width: 16384, Height: 16384, Layers: 2, Levels: 11}, [4]float32{1, 2, 3, 4})
+	farLevel[float32](t, s, volume, cuda.ArrayShape{Width: 1024, Height: 1024, Depth: 1024, Levels: 7}, 5)
+	farLevel[[4]float32](t, s, rectangles, cuda.ArrayShape{Width: 2048, Height: 2048, Layers: 70, Levels: 8}, [4]float32{1, 2, 3, 4})
+}
+
+// farLevel writes one texel of a mipmap's last level, which is 16 wide.
+func farLevel[T float32 | [4]float32](t *testing.T, s *cuda.Stream, f form, shape cuda.ArrayShape, v T) {
+	a, err := cuda.MakeArray[T](s, shape)
+	check(t, err)
+	defer a.Free()
+	level, err := a.Levels(shape.Levels-1, shape.Levels)
+	check(t, err)
+	z := level.Size().Z - 1
+	one, err := level.Region(cuda.Dim3{X: 3, Y: 2, Z: z}, cuda.Dim3{X: 1})
+	check(t, errors.Join(err, one.CopyFrom(s, []T{v})))
+
+	var zero T
+	probes := []probe{{x: 3.5 / 16, y: 2.5 / 16, z: 1, layer: z, level: 99}, {level: 99}}
+	for _, src := range []cuda.Array[T]{a, level} {
+		expect(t, "texture", sample[T](t, s, f, src, cuda.Sampling{Normalized: true}, probes...), v, zero)
+	}
+	if f == rectangles {
+		expect(t, "by texels", sample[T](t, s, f, level, cuda.Sampling{}, probe{x: 3, y: 2, layer: z}), v)
+		last, err := level.Region(cuda.Dim3{Z: z}, cuda.Dim3{X: 16, Y: 16})
+		check(t, err)
+		expect(t, "view of a layer", sample[T](t, s, f, last, cuda.Sampling{}, probe{x: 3, y: 2}), v)
+	} else if _, err := cuda.NewTexture[T](level, cuda.Sampling{}); !errors.Is(err, cuda.ErrInvalid) {
+		t.Errorf("with coordinates in texels: %v", err)
+	}
+	small, err := cuda.MakeArray[T](s, level.Shape())
+	got, want := make([]T, 256*level.Size().Z), make([]T, 256*level.Size().Z)
+	want[256*z+2*16+3] = v
+	check(t, errors.Join(err, cuda.CopyArray(s, small, level), small.CopyTo(s, got)))
+	expect(t, "copy", got, want...)
+}
+
 func TestTexturesOverLinearMemory(t *testing.T) {
 	devtest.Each(t, func(t *testing.T, dev *cuda.Device) {
 		s := dev.Stream()

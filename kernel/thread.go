@@ -18,7 +18,7 @@ type Thread cpu.Thread
 func OnGPU() bool { return false }
 
 // Range gives each i in [0,n) to exactly one thread of the launch, whatever
-// the grid. Which thread is unspecified, but within a launch the same n gives a
+// the grid. Which thread depends on the device, but within a launch the same n gives a
 // thread the same indexes, in rising order.
 //
 // All threads reach the loop, and with the same n. gen refuses a loop for which

@@ -49,7 +49,20 @@ func (s *Stream) CopyArray(op string, dst, src Array) error {
 	if a, b := dst.origin, src.origin; dst.store == src.store && dst.level == src.level && near(a.X, b.X, dst.size.X) && near(a.Y, b.Y, dst.size.Y) && near(a.Z, b.Z, dst.size.Z) {
 		return errOverlap(op)
 	}
+	if dst.IsFar() || src.IsFar() {
+		return copyThroughMemory(op, s, dst, src)
+	}
 	return s.Locked(op, []*Resource{dst.resource, src.resource}, func() error { return s.queue.CopyArray(dst, src) })
+}
+
+func copyThroughMemory(op string, s *Stream, dst, src Array) error {
+	return src.eachChunk(op, s, func(part Array, onDevice Region, _ int) error {
+		if err := s.CopyArrayRegion(op, part, FromArray, onDevice, part.size); err != nil {
+			return err
+		}
+		b := Block{Row: part.origin.Y - src.origin.Y, Rows: part.size.Y, Layer: part.origin.Z - src.origin.Z, Layers: part.size.Z}
+		return s.CopyArrayRegion(op, dst.Part(b), ToArray, onDevice, part.size)
+	})
 }
 
 // CopyArrayHost copies between an array and a slice of its texels. A download waits.

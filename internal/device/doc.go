@@ -10,6 +10,8 @@
 //	device/gpu, device/cpu  the back ends, which implement the interfaces of backend.go
 //	device                  checks, order, faults and lifetimes, written once for every back end
 //	device/hostmem          the process's budget of host memory, and its pinned slices
+//	device/shmem            memory and tokens that processes share
+//	device/signature        the parameters of foreign kernels
 //
 // This package never asks which kind of device it has. A new kind is a new package that implements
 // [Backend] and calls [New].

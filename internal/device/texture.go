@@ -135,6 +135,8 @@ func checkSampling(op string, s texel.Sampling, src TextureSource) error {
 		return Errorf(ErrInvalid, op, "FilterLinear needs a texture that gives float32")
 	case src.Shape.Levels > 1 && !normalized:
 		return Errorf(ErrInvalid, op, "a texture with several levels needs Normalized coordinates")
+	case src.Array.IsFar() && src.Shape.Layers == 0 && !normalized:
+		return Errorf(ErrInvalid, op, "a texture over a level that starts 4 GiB into its mipmap needs Normalized coordinates")
 	case !(math.Abs(float64(s.LevelBias)) < maxLevelBias):
 		return Errorf(ErrInvalid, op, "LevelBias %v is not between -%d and %[2]d", s.LevelBias, maxLevelBias)
 	case !(s.MinLevel >= 0 && s.MinLevel <= s.MaxLevel):

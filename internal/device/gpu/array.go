@@ -1,6 +1,8 @@
 package gpu
 
 import (
+	"cmp"
+
 	"github.com/gouda-gpu/gouda/driver"
 	"github.com/gouda-gpu/gouda/internal/device"
 	"github.com/gouda-gpu/gouda/internal/texel"
@@ -8,15 +10,16 @@ import (
 
 // An array is the driver's handles of a CUDA array.
 type array struct {
-	mipmap driver.MipmappedArray // 0 if there is one level
-	levels []driver.Array
-	faces  [][]driver.Array // of each level, for a cube that can only be used face by face
+	mipmap   driver.MipmappedArray // 0 if there is one level
+	levels   []driver.Array
+	faces    [][]driver.Array          // of each level, for a cube that can only be used face by face
+	surfaces map[int]driver.SurfObject // of the levels that are far
 }
 
 func arrayOf(a device.Array) *array { return a.Store().Storage.(*array) }
 
 func (g *backend) NewArray(_ string, shape texel.Shape, format texel.Format) (device.ArrayStorage, bool, error) {
-	a, description := &array{levels: make([]driver.Array, shape.Levels)}, describeArray(shape, format)
+	a, description := &array{levels: make([]driver.Array, shape.Levels), surfaces: map[int]driver.SurfObject{}}, describeArray(shape, format)
 	if shape.Levels == 1 {
 		return a, false, driver.Array3DCreate(&a.levels[0], description)
 	}
@@ -24,7 +27,11 @@ func (g *backend) NewArray(_ string, shape texel.Shape, format texel.Format) (de
 		return nil, false, err
 	}
 	for level := range a.levels {
-		if err := driver.MipmappedArrayGetLevel(&a.levels[level], a.mipmap, uint32(level)); err != nil {
+		err := driver.MipmappedArrayGetLevel(&a.levels[level], a.mipmap, uint32(level))
+		if err == nil && device.IsFar(shape, format, level) {
+			a.surfaces[level], err = newSurface(a.levels[level])
+		}
+		if err != nil {
 			_ = a.Free() // err says more
 			return nil, false, err
 		}
@@ -40,10 +47,16 @@ func (a *array) Face(level, face int) (device.ArrayStorage, bool) {
 }
 
 func (a *array) Free() error {
-	if a.mipmap != 0 {
-		return driver.MipmappedArrayDestroy(a.mipmap)
+	if a.mipmap == 0 {
+		return driver.ArrayDestroy(a.levels[0])
 	}
-	return driver.ArrayDestroy(a.levels[0])
+	var err error
+	for _, surface := range a.surfaces {
+		if surface != 0 {
+			err = cmp.Or(err, driver.SurfObjectDestroy(surface))
+		}
+	}
+	return cmp.Or(err, driver.MipmappedArrayDestroy(a.mipmap))
 }
 
 // An ExternalArray is someone else's array.
@@ -64,7 +77,9 @@ func (e ExternalArray) Adopt(op string, d *device.Device, format texel.Format) (
 	if !known {
 		return device.Array{}, device.Errorf(device.ErrInvalid, op, "the image's format (%#x) has no Go type", uint32(description.Format))
 	}
-	shape.Levels = len(e.Levels)
+	if shape.Levels = len(e.Levels); device.IsFar(shape, found, shape.Levels-1) {
+		return device.Array{}, device.Errorf(device.ErrInvalid, op, "a level that starts 4 GiB into the image cannot be mapped")
+	}
 	storage := &array{mipmap: e.Mipmap, levels: e.Levels, faces: e.Faces}
 	return d.AdoptArray(op, format, &device.ArrayStore{Shape: shape, Format: found, Writable: e.Writable, Storage: storage})
 }
@@ -91,6 +106,9 @@ func arrayEnd(a device.Array) copyEnd {
 }
 
 func (q *queue) CopyArrayRegion(a device.Array, way device.Direction, r device.Region) error {
+	if a.IsFar() {
+		return q.copyFar(a, way, r)
+	}
 	// The driver takes only some pitches, so the rest go by layers or by rows.
 	rows, layers := r.Rows, r.Layers
 	if r.RowPitch > maxPitch {

@@ -11,6 +11,9 @@ import (
 type backend struct {
 	*primaryContext
 	pool *pool // nil where the GPU has no pools
+
+	exportable   exportable
+	smallManaged *managedRange // where the next small buffer goes; under managedMu
 }
 
 func (g *backend) Close() error {

@@ -3,7 +3,6 @@ package gpu
 import (
 	"bytes"
 	"cmp"
-	"crypto/rand"
 	"encoding/binary"
 	"errors"
 	"hash/fnv"
@@ -21,10 +20,11 @@ import (
 // fields, little-endian.
 type IPCHandle struct {
 	Magic       [8]byte
-	Process     [16]byte // the exporter, whose own handles the driver will not open
+	Process     shmem.Name // the exporter, whose own handles the driver will not open
 	Offset, Len uint64
 	Element     elementID
-	Driver      [driver.CU_IPC_HANDLE_SIZE]byte // or an event's shmem.Name
+	Driver      [driver.CU_IPC_HANDLE_SIZE]byte
+	Name        shmem.Name // of a buffer's token, or an event's page
 }
 
 // An elementID stands for an element type.
@@ -49,10 +49,7 @@ var (
 	eventMagic  = [8]byte([]byte("gouda2:e"))
 
 	// Process numbers repeat among containers.
-	thisProcess = sync.OnceValue(func() (id [16]byte) {
-		_, _ = rand.Read(id[:]) // it never fails
-		return id
-	})
+	thisProcess = sync.OnceValue(newName)
 )
 
 // Marshal returns the handle's bytes.
@@ -84,13 +81,14 @@ func ExportBuffer[T any](op string, b device.Buffer[T]) (IPCHandle, error) {
 	if a == nil {
 		return h, nil
 	}
-	err := a.Do(op, func() error {
-		switch _, isGPU := a.Device().Backend().(*backend); {
+	err := a.Do(op, func() (err error) {
+		g, isGPU := a.Device().Backend().(*backend)
+		switch {
 		case !isGPU:
 			return device.NeedsGPU(op)
 		case b.Span().Size == 0:
 			return nil
-		case a.Kind() != device.KindShareable && a.Kind() != device.KindForeign:
+		case !g.exportable.has(a.Whole().Addr()):
 			return device.Errorf(device.ErrInvalid, op, "this memory cannot go to another process; allocate it with MakeShareable")
 		}
 		var base driver.DevicePtr
@@ -101,6 +99,9 @@ func ExportBuffer[T any](op string, b device.Buffer[T]) (IPCHandle, error) {
 		if all := a.Whole(); a.Kind() == device.KindForeign && (all.Addr() != uint64(base) || uint64(all.Size) != size || size%blockBytes != 0) {
 			return device.Errorf(device.ErrInvalid, op, "a handle would open other memory with this, which is not a whole allocation of "+
 				"a multiple of 2 MiB; allocate it with MakeShareable")
+		}
+		if h.Name, err = g.exportable.token(uint64(base)); err != nil {
+			return err
 		}
 		a.Keep() // another process may be about to open it
 		h.Offset = b.Addr() - uint64(base)
@@ -142,6 +143,12 @@ func ImportBuffer[T any](op string, d *device.Device, h IPCHandle) (b device.Buf
 func (h *IPCHandle) open(op string, spec *device.AllocationSpec, alignment uint64) error {
 	var addr, base driver.DevicePtr
 	err := driver.IpcOpenMemHandle(&addr, *(*driver.IpcMemHandle)(unsafe.Pointer(&h.Driver)), uint32(driver.CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS))
+	if !shmem.IsHeld(h.Name) { // asked afterwards, since the owner may free at any moment
+		if err == nil {
+			_ = driver.IpcCloseMemHandle(addr) // the error below says more
+		}
+		return device.Errorf(device.ErrClosed, op, "the owner has freed the buffer or ended, or has another /dev/shm")
+	}
 	if err != nil {
 		return err
 	}
@@ -160,10 +167,8 @@ func (h *IPCHandle) open(op string, spec *device.AllocationSpec, alignment uint6
 
 // NewShareableEvent makes an event that Export can name, and that cannot be timed.
 func NewShareableEvent(op string, d *device.Device) (e *device.Event, err error) {
-	var name shmem.Name
-	_, _ = rand.Read(name[:]) // it never fails
 	err = onGPU(op, d, func(g *backend) error {
-		m, err := g.openSharedEvent(name, shmem.Create)
+		m, err := g.openSharedEvent(newName(), shmem.Create)
 		if err == nil {
 			e, err = d.AdoptSharedEvent(m)
 		}
@@ -178,7 +183,7 @@ func ImportEvent(op string, d *device.Device, h IPCHandle) (e *device.Event, err
 		if err := h.check(op, eventMagic, "an event"); err != nil {
 			return err
 		}
-		m, err := g.openSharedEvent(shmem.Name(h.Driver[:]), shmem.Open)
+		m, err := g.openSharedEvent(h.Name, shmem.Open)
 		if errors.Is(err, fs.ErrNotExist) {
 			return device.Errorf(device.ErrClosed, op, "the event has been closed, or is of another machine or container: %v", err)
 		}
@@ -200,7 +205,7 @@ func ExportEvent(op string, e *device.Event) (IPCHandle, error) {
 				return device.Errorf(device.ErrInvalid, op, "this event cannot go to another process; make it with NewShareableEvent")
 			}
 			e.Resource().Keep() // another process may be about to open it
-			copy(h.Driver[:], m.name[:])
+			h.Name = m.name
 			return nil
 		})
 	})

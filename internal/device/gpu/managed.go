@@ -1,48 +1,9 @@
 package gpu
 
 import (
-	"sync"
-	"unsafe"
-
 	"github.com/gouda-gpu/gouda/driver"
 	"github.com/gouda-gpu/gouda/internal/device"
-	"github.com/gouda-gpu/gouda/internal/device/hostmem"
 )
-
-// rangeBytes is enough for the driver to map an allocation by itself, and to unmap it when it is freed.
-const rangeBytes = 64 << 20
-
-// managedRanges keeps an allocation from taking a range between its release and its retirement.
-var managedRanges sync.RWMutex
-
-// allocateManaged gives a buffer addresses that no later one gets, so that a Host slice which outlives
-// it cannot show another's data. Pages that are never touched cost nothing, where they move on demand.
-func (g *backend) allocateManaged(size int) (device.Memory, error) {
-	extent := size
-	if !g.lacksPaging() {
-		extent = roundUp(size, rangeBytes)
-	}
-	var addr driver.DevicePtr
-	managedRanges.Lock()
-	err := driver.MemAllocManaged(&addr, uint64(extent), uint32(driver.CU_MEM_ATTACH_GLOBAL))
-	managedRanges.Unlock()
-	if err != nil {
-		return device.Memory{}, err
-	}
-	// The GPU does the zeroing: on some systems the host may not touch managed memory while kernels run.
-	if err := g.zeroNow(addr, size); err != nil {
-		_ = driver.MemFree(addr) // err says more
-		return device.Memory{}, err
-	}
-	host := *(*unsafe.Pointer)(unsafe.Pointer(&addr))
-	release := func() error {
-		managedRanges.RLock()
-		defer managedRanges.RUnlock()
-		defer hostmem.Retire(host, extent)
-		return driver.MemFree(addr)
-	}
-	return device.Memory{Addr: uint64(addr), Host: host, OffHeap: true, Release: release}, nil
-}
 
 func (g *backend) ordinalOf(p device.Place) driver.Device {
 	if p == device.OnHost {
@@ -98,6 +59,9 @@ func (q *queue) Prefetch(p device.Span, to device.Place) error {
 }
 
 func (q *queue) Attach(p device.Span, alone bool) error {
+	if !q.gpu.lacksPaging() {
+		return nil // the host can touch the memory at any time, and small buffers share an allocation
+	}
 	flags := driver.CU_MEM_ATTACH_GLOBAL
 	if alone {
 		flags = driver.CU_MEM_ATTACH_SINGLE

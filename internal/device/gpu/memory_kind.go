@@ -43,7 +43,9 @@ func (g *backend) allocateShareable(size int) (device.Memory, error) {
 		_ = driver.MemFree(addr) // err says more
 		return device.Memory{}, err
 	}
-	return device.Memory{Addr: uint64(addr), Release: freeing(addr)}, nil
+	unlist := g.exportable.add(uint64(addr))
+	release := func() error { return cmp.Or(unlist(), driver.MemFree(addr)) }
+	return device.Memory{Addr: uint64(addr), Release: release}, nil
 }
 
 // zeroNow zeroes memory outside every user's stream. It needs the context current.

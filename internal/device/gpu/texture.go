@@ -21,23 +21,27 @@ func (g *backend) NewTexture(src device.TextureSource, sampling texel.Sampling, 
 	return func() error { return driver.TexObjectDestroy(handle) }, err
 }
 
-func (g *backend) NewSurface(a device.Array, value *texel.Surface) (func() error, error) {
+func newSurface(level driver.Array) (handle driver.SurfObject, err error) {
 	description := driver.CUDA_RESOURCE_DESC{ResType: driver.CU_RESOURCE_TYPE_ARRAY}
-	description.Res.Array().HArray = arrayOf(a).levels[a.Level()]
-	var handle driver.SurfObject
-	err := driver.SurfObjectCreate(&handle, &description)
+	description.Res.Array().HArray = level
+	err = driver.SurfObjectCreate(&handle, &description)
+	return handle, err
+}
+
+func (g *backend) NewSurface(a device.Array, value *texel.Surface) (func() error, error) {
+	handle, err := newSurface(arrayOf(a).levels[a.Level()])
 	value.Handle = uint64(handle)
 	return func() error { return driver.SurfObjectDestroy(handle) }, err
 }
 
 // needsMipmap reports whether a texture is made over a view of the whole mipmap. A level's own array
-// will not do if it has layers or faces: the driver takes those to be adjacent, with no other levels between.
+// will not do if it is far, or has layers or faces: the driver takes those to be adjacent, with no other levels between.
 func needsMipmap(src device.TextureSource) bool {
 	if src.Array.Store() == nil || arrayOf(src.Array).mipmap == 0 {
 		return false
 	}
 	var second driver.Array // an OpenGL image may have more levels than were mapped
-	return src.Shape.Levels > 1 ||
+	return src.Shape.Levels > 1 || src.Array.IsFar() ||
 		(src.Shape.Layers > 0 || src.Shape.Cube) && driver.MipmappedArrayGetLevel(&second, arrayOf(src.Array).mipmap, 1) == nil
 }
 

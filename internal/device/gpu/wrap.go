@@ -12,7 +12,7 @@ import (
 func Wrap[T any](d *device.Device, address driver.DevicePtr, n int) (device.Buffer[T], error) {
 	const op = "cuda.Wrap"
 	var b device.Buffer[T]
-	err := Do(op, d, func() error {
+	err := onGPU(op, d, func(g *backend) error {
 		size, err := device.SizeOf[T](op, n)
 		if err != nil || n == 0 {
 			return err
@@ -23,11 +23,14 @@ func Wrap[T any](d *device.Device, address driver.DevicePtr, n int) (device.Buff
 		if err := checkMapped(op, address, size); err != nil {
 			return err
 		}
-		a, err := d.Adopt(device.AllocationSpec{Kind: device.KindForeign, Addr: uint64(address), Size: size, Borrowed: true})
-		if err == nil {
-			b = device.BufferOf[T](a, 0, n)
+		unlist := g.exportable.add(uint64(address))
+		a, err := d.Adopt(device.AllocationSpec{Kind: device.KindForeign, Addr: uint64(address), Size: size, Borrowed: true, Release: unlist})
+		if err != nil {
+			_ = unlist() // err says more
+			return err
 		}
-		return err
+		b = device.BufferOf[T](a, 0, n)
+		return nil
 	})
 	return b, err
 }

@@ -1,5 +1,5 @@
 // Package shmem gives the processes of one machine a page of memory in common, and tells each
-// which of the others still have it open.
+// which of the others still have it open, or still hold a token.
 package shmem
 
 import (
@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"unsafe"
 )
 
@@ -28,22 +27,24 @@ type Page struct {
 	unmap func() error
 }
 
-// A Name is random.
-type Name [16]byte
-
 // Create makes a page of zeros.
-func Create(name Name) (*Page, error) { return open(name, os.O_CREATE|os.O_EXCL) }
+func Create(name Name) (*Page, error) { return open(name, true) }
 
 // Open opens a page that some process has open, or had when it was killed.
-func Open(name Name) (*Page, error) { return open(name, 0) }
+func Open(name Name) (*Page, error) { return open(name, false) }
 
-func open(name Name, flags int) (*Page, error) {
-	file, err := os.OpenFile(filepath.Join(folder(), fmt.Sprintf("gouda-%x", name)), os.O_RDWR|flags, 0o600)
+func open(name Name, isNew bool) (_ *Page, err error) {
+	var file *os.File
+	if isNew {
+		file, err = create(name)
+	} else {
+		file, err = os.OpenFile(name.path(), os.O_RDWR, 0)
+	}
 	if err != nil {
 		return nil, err
 	}
 	p := &Page{file: file, unmap: func() error { return nil }}
-	if err := p.attach(flags != 0); err != nil {
+	if err := p.attach(isNew); err != nil {
 		_ = p.Close() // err says more
 		return nil, err
 	}

@@ -90,6 +90,8 @@ func TestIPCOnTheScriptedDriver(t *testing.T) {
 
 	handles[0][lengthAt+2] = 8
 	refused(t, errorOf(cuda.ImportBuffer[int32](other, decode(t, handles[0]))), cuda.ErrInvalid, "outside")
+	must(t, dev.Close())
+	refused(t, errorOf(cuda.ImportBuffer[int32](other, decode(t, handles[0]))), cuda.ErrClosed, "freed")
 }
 
 func TestImportsTellStructsApartByTheirNumbers(t *testing.T) {
@@ -210,9 +212,7 @@ func TestAnImporterNeverSeesTheOwnersNextBuffer(t *testing.T) {
 	neverOpened := owner.next(t)
 	third := made(cuda.ImportBuffer[int32](dev, owner.next(t)))(t)
 	holds(t, s, first, 1, 1)
-	if late, err := cuda.ImportBuffer[int32](dev, neverOpened); err == nil {
-		holds(t, s, late, 2, 2)
-	}
+	refused(t, errorOf(cuda.ImportBuffer[int32](dev, neverOpened)), cuda.ErrClosed, "freed")
 	must(t, owner.Process.Kill())
 	made(owner.Process.Wait())(t)
 	must(t, made(cuda.MakeShareable[int32](dev, 2))(t).Fill(s, 9))
