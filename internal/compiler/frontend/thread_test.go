@@ -61,9 +61,9 @@ func TestTheZeroThreadIsNil(t *testing.T) {
 type (
 	sized        interface{ size() int }
 	byValue      struct{ n int }
-	byPointer    struct{ n int }
+	byPointer    struct{ _ int }
 	weightless   struct{}
-	boxOf[T any] struct{ v T }
+	boxOf[T any] struct{ _ T }
 	holdsValue   struct{ byValue }
 	holdsPointer struct{ byPointer }
 	holdsLater   struct {
@@ -119,7 +119,7 @@ func nilInInterface(_ kernel.Thread, which int, x []int) {
 	case 14:
 		x[0] = (*byValue).size(nil)
 	case 15:
-		if s := sized((*byValue)(nil)); s == nil || s == sized((*byPointer)(nil)) || s != sized((*byValue)(nil)) {
+		if s := sized((*byValue)(nil)); s == nil || s == sized((*byPointer)(nil)) || s != sized((*byValue)(nil)) { //nolint:staticcheck // it is never true in Go, which is the point
 			x[0] = 1
 		}
 	case 16:

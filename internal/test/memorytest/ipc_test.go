@@ -97,9 +97,9 @@ func TestIPCOnTheScriptedDriver(t *testing.T) {
 func TestImportsTellStructsApartByTheirNumbers(t *testing.T) {
 	type (
 		particle struct {
-			position                  [3]float64
-			mass, charge, radius, age float32
-			color                     kernel.Float16
+			Position                  [3]float64
+			Mass, Charge, Radius, Age float32
+			Color                     kernel.Float16
 		}
 		sameNumbers struct {
 			P          [3]float64

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os"
 	"os/exec"
+	"runtime"
 	"runtime/debug"
 	"strconv"
 	"strings"
@@ -53,6 +54,7 @@ func TestTheCPUDeviceLivesWithinAUlimit(t *testing.T) {
 	}
 	// What must be on the Go heap works or fails, until the process is full.
 	var kept []cuda.Buffer[byte]
+	defer func() { runtime.KeepAlive(kept) }()
 	for _, size := range []int{150 << 20, 200 << 20, 10 << 20, 100 << 10} {
 		for {
 			b, err := cuda.MakePinned[byte](dev, size)
