@@ -150,3 +150,13 @@ func (s *statement) fourBytes() {
 		return r
 	}, b32, b32, b32, b32)
 }
+
+func (s *statement) extremeOfHalves() {
+	s.require(len(s.types) == 0 && (s.opcode == "min" || s.opcode == "max"))
+	half := scalars["u16"]
+	choose := half.min
+	if s.opcode == "max" {
+		choose = half.max
+	}
+	s.compute(func(a, b, _ uint64) uint64 { return choose(a>>16, b>>16)<<16 | choose(a&0xFFFF, b&0xFFFF) }, b32, b32, b32)
+}

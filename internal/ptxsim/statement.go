@@ -77,7 +77,9 @@ func (s *statement) dispatch() {
 	case "and", "or", "xor", "not", "cnot", "lop3", "shl", "shr", "shf", "bfe", "bfi", "bfind", "prmt", "brev", "clz", "popc":
 		s.bitwise()
 	default:
-		if s.typ().kind == kindFloat {
+		if s.has("u16x2") {
+			s.extremeOfHalves()
+		} else if s.typ().kind == kindFloat {
 			s.floatArithmetic()
 		} else {
 			s.integerArithmetic()

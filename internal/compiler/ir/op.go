@@ -87,7 +87,9 @@ const (
 	OpRotate      // (I32 or I64, I32): left, by the count modulo the width, which for I64 is a constant
 	OpDot4        // (x, y, I32): plus the products of their four bytes; Int has bit 0 if x's are signed, bit 1 if y's are
 	OpDistance4   // (x, y): the absolute differences of their four unsigned bytes; I32
-	OpWarpReduce  // (I32): the operation Op(Int) over all 32 lanes
+	OpMin2        // (I32, I32): of each half; all four are below 256
+	OpMax2
+	OpWarpReduce // (I32): the operation Op(Int) over all 32 lanes
 
 	OpOffset // (Ptr) plus Int bytes
 	OpElem   // (Ptr, I64 or signed I32) plus index*Int bytes; Len is the array's length, 0 for a slice

@@ -120,6 +120,8 @@ var operations = [opCount]struct {
 	OpRotate:       {"rotate", Packed, pure},
 	OpDot4:         {"dot4", Packed, pure},
 	OpDistance4:    {"distance4", Packed, pure | commutes},
+	OpMin2:         {"min2", Packed, pure | commutes},
+	OpMax2:         {"max2", Packed, pure | commutes},
 	OpWarpReduce:   {"warpreduce", Other, convergent},
 	OpOffset:       {"offset", Address, pure},
 	OpElem:         {"elem", Address, pure},

@@ -135,6 +135,8 @@ func wellTyped(v *Value) bool {
 		return (t == I32 || t == I64) && takes(t, I32) && (t == I32 || v.Args[1].IsConst())
 	case OpDot4:
 		return t == I32 && len(v.Args) == 3 && isWord(first) && isWord(v.Args[1].Type) && last == I32
+	case OpMin2, OpMax2:
+		return t == I32 && takes(t, t)
 	case OpWarpReduce:
 		return t == I32 && takes(I32)
 	case OpOffset:

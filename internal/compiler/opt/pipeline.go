@@ -142,6 +142,7 @@ var passes = []pass{
 	{"reduce-warps", General, gpu, reduceWarps},
 	{"promote-bytes", General, gpu, promoteBytes},
 	{"dot-bytes", General, gpu, dotBytes},
+	{"pair-bytes", General, gpu, pairBytes},
 	{"permute-bytes", General, gpu, permuteBytes},
 	{"zero-shared", Plain, gpu, zeroShared},
 }

@@ -44,6 +44,11 @@ func (w *writer) integer(v *ir.Value) string {
 		if c == bits32 && w.joined[v] && mayNegate(v) {
 			return w.extremeBySelection(v)
 		}
+		if floor, top := v.Args[0], v.Args[1]; v.Type == ir.I32 && v.Op == ir.OpSMin && top.IsConst() && top.Int >= 0 &&
+			floor.Op == ir.OpSMax && floor.Args[1].Is(0) && !w.joined[floor] && !w.joined[v] {
+			// In this order the assembler makes one instruction of the two.
+			return w.compute(c, "max.s32", w.compute(c, name, w.operand(floor.Args[0]), w.operand(top)), "0")
+		}
 	case ir.OpShl, ir.OpSShr, ir.OpUShr:
 		return w.compute(c, name, read(v.Args[0]), w.shiftCount(v.Args[1]))
 	case ir.OpReverseBits:

@@ -15,11 +15,12 @@ func negatedExtremes(t kernel.Thread, out, x []int32) {
 	out[0] = max(b, -a, c)
 	out[1] = min(-c, a*-1, int32(-int64(b)))
 	out[2] = max(max(a, -a), max(c, -c))
+	out[3] = min(max(-a, 0), 5) + 8*max(min(-c, 7), -b)
 }
 
 func TestNegatedOperandsOfMinAndMaxKeepTheirSign(t *testing.T) {
 	for _, x := range [][]int32{{9, 1, 2}, {-9, 1, 2}, {1, 9, -20}} {
-		kerneltest.Check(t, negatedExtremes, kerneltest.Blocks(1, 1), make([]int32, 3), x)
+		kerneltest.Check(t, negatedExtremes, kerneltest.Blocks(1, 1), make([]int32, 4), x)
 	}
 	// Only a GPU shows the mistake, so look for its cause too: five pairs here have a negation.
 	k := kerneltest.Compiled(t, negatedExtremes)

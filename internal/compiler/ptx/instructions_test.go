@@ -85,6 +85,25 @@ func TestWholeAndPartialWarpsReduce(t *testing.T) {
 }
 
 //gouda:kernel
+func medianOfThree(t kernel.Thread, y, a, b, c []uint8) {
+	for i := range t.Range(len(y)) {
+		y[i] = max(min(a[i], b[i]), min(max(a[i], b[i]), c[i]))
+	}
+}
+
+func TestExtremesOfBytesAreTakenInPairs(t *testing.T) {
+	edges := []uint8{0, 1, 127, 128, 255}
+	var a, b, c []uint8
+	for i := range 125 {
+		a, b, c = append(a, edges[i%5]), append(b, edges[i/5%5]), append(c, edges[i/25])
+	}
+	kerneltest.Check(t, medianOfThree, kerneltest.Blocks(1, 32), make([]uint8, len(a)), a, b, c)
+	if text := kerneltest.Compiled(t, medianOfThree).Optimised.PTX(abi.SM90a); !strings.Contains(text, "min.u16x2") {
+		t.Errorf("no pairs in\n%s", text)
+	}
+}
+
+//gouda:kernel
 func rowProducts(t kernel.Thread, y []int, w []int8, x []uint8) {
 	for row := range t.Range(len(y)) {
 		sum := 0

@@ -17,6 +17,8 @@ func (w *writer) packed(v *ir.Value) string {
 	case ir.OpDot4:
 		name := fmt.Sprintf("dp4a.%s32.%s32", signLetter(v.Int&1 != 0), signLetter(v.Int&2 != 0))
 		return w.compute(bits32, name, w.operand(x), w.operand(y), w.operand(v.Args[2]))
+	case ir.OpMin2, ir.OpMax2:
+		return w.extremeOfHalves(v.Op, w.register(x), w.register(y))
 	case ir.OpDistance4:
 		return w.compute(bits32, "vabsdiff4.u32.u32.u32", w.register(x), w.register(y), w.compute(bits32, "mov.b32", "0"))
 	}
@@ -25,6 +27,20 @@ func (w *writer) packed(v *ir.Value) string {
 
 func (w *writer) permute(x, y string, selector int64) string {
 	return w.compute(bits32, "prmt.b32", x, y, fmt.Sprintf("0x%04X", selector))
+}
+
+func (w *writer) extremeOfHalves(op ir.Op, x, y string) string {
+	if w.f.Target >= ir.SM90a {
+		return w.compute(bits32, op.String()[:3]+".u16x2", x, y)
+	}
+	// Each half keeps its top bit where x's is at least y's, and that bit then fills the half.
+	difference := w.compute(bits32, "add.s32", w.compute(bits32, "sub.s32", x, y), "0x80008000")
+	greater := w.permute(difference, difference, 0xBB99)
+	if op == ir.OpMin2 {
+		x, y = y, x
+	}
+	const firstChooses = "0xCA"
+	return w.compute(bits32, "lop3.b32", greater, x, y, firstChooses)
 }
 
 // halves takes a register of 64 bits apart.

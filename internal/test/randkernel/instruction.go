@@ -96,6 +96,28 @@ func (g *generator) byteShuffle() {
 	g.fold(value{g.let("x", "%s", strings.Join(parts, pick(g, " | ", " | ", " + ", " ^ "))), t})
 }
 
+// byteNetwork takes minima and maxima of the bytes of some words, nearly alike at each place, and packs the results.
+func (g *generator) byteNetwork() {
+	word, t := typeFor[uint32](), pick(g, "uint8", "uint8", "uint8", "int32", "int8", "uint16")
+	words := []string{g.scrambled(word), g.scrambled(word), g.scrambled(word)}
+	var tree func(depth int) string
+	tree = func(depth int) string {
+		if depth == 0 {
+			return fmt.Sprintf("%s(%s(%s >> #))", t, pick(g, "uint8", "uint8", "uint8", t), pick(g, words...))
+		}
+		return fmt.Sprintf("%s(%s, %s)", pick(g, "min", "max"), tree(depth-1), pick(g, tree(depth-1), tree(depth-1), tree(0), "100"))
+	}
+	form := tree(g.between(1, 3))
+	var parts []string
+	for at := 0; at < 32; at += 8 {
+		if g.chance(5) {
+			form = tree(2)
+		}
+		parts = append(parts, fmt.Sprintf("uint32(uint8(%s))<<%d", strings.ReplaceAll(form, "#", fmt.Sprint(at)), at))
+	}
+	g.fold(value{g.let("x", "%s", strings.Join(parts, " | ")), word})
+}
+
 func (g *generator) rotation() {
 	t := pick(g, typeFor[uint32](), typeFor[uint64]())
 	x, count := g.scrambled(t), pick(g, g.anyTerm().text, fmt.Sprint(g.between(-64, 64)), fmt.Sprint(8*g.between(0, 7)))
