@@ -25,6 +25,7 @@ type lanePlan struct {
 	// one by one; or each runs the region up to the branch's join on its own.
 	regions  map[*ir.Block]region
 	inRegion map[*ir.Block]bool
+	hasEdges bool // some branch is of the first kind
 }
 
 type region struct {
@@ -98,7 +99,11 @@ func (p *lanePlan) spread() bool {
 				p.varies[v] = true
 			}
 		}
-		if p.inRegion[b] || !p.varies[b.Cond] || !acted && p.a.nest.LoopOf(b) == p.Loop && p.mostlyAgree(b.Cond) {
+		if p.inRegion[b] || !p.varies[b.Cond] {
+			continue
+		}
+		if !acted && p.a.nest.LoopOf(b) == p.Loop && p.mostlyAgree(b.Cond) {
+			p.hasEdges = true
 			continue
 		}
 		r, ok := p.regionAfter(b)

@@ -55,6 +55,8 @@ func assumeSmall(k *Variant) {
 		case v.Op == ir.OpCheck && v.Site.Kind != abi.Panic && (v.Args[0].Op == ir.OpULt || v.Args[0].Op == ir.OpULe):
 			r.visit(v.Args[0].Args[0], asOffset)
 			r.visit(v.Args[0].Args[1], asSize)
+		case v.Op.Class() == ir.Division && isPlainSum(v.Args[0], maxOperandDepth) && !r.ofLaunch(v):
+			r.visit(v.Args[1], role{})
 		case v.Op == ir.OpRangeBegin:
 			extents = append(extents, v.Args...)
 		case v.Op == ir.OpMul && spansGrid(v):
@@ -152,8 +154,16 @@ func (r *roles) visit(v *ir.Value, as role) {
 		}
 	case ir.OpSRem, ir.OpURem, ir.OpAnd:
 		r.visit(v.Args[1], role{})
-		if sum := v.Args[0]; v.Op == ir.OpSRem && isPlainSum(sum) {
-			r.visit(sum, unsure) // anything else may be a hash
+		if sum := v.Args[0]; v.Op == ir.OpSRem && isPlainSum(sum, maxOperandDepth) {
+			// Anything else may be a hash. A program adds the divisor where a term may be negative.
+			if r.wrapped(sum).all(func(x *ir.Value) bool { return x != v.Args[1] }) {
+				for _, t := range r.wrapped(sum).terms {
+					if t.factor > 0 && t.monomial[0].Op == ir.OpParam {
+						r.visit(t.monomial[0], role{})
+					}
+				}
+			}
+			r.visit(sum, unsure)
 		}
 	}
 }
@@ -164,12 +174,12 @@ func (r *roles) visitArgs(v *ir.Value, as role) {
 	}
 }
 
-// isPlainSum reports whether v only adds and subtracts arguments and positions.
-func isPlainSum(v *ir.Value) bool {
-	if v.Op == ir.OpAdd || v.Op == ir.OpSub {
-		return isPlainSum(v.Args[0]) && isPlainSum(v.Args[1])
+// isPlainSum reports whether v only adds, subtracts and divides arguments and positions.
+func isPlainSum(v *ir.Value, depth int) bool {
+	if v.Op == ir.OpAdd || v.Op == ir.OpSub || v.Op.Class() == ir.Division {
+		return depth > 0 && isPlainSum(v.Args[0], depth-1) && (v.Op.Class() == ir.Division || isPlainSum(v.Args[1], depth-1))
 	}
-	return v.Block == nil || v.Op == ir.OpRangeIndex || v.Op == ir.OpPhi || v.Op == ir.OpMul && spansGrid(v)
+	return v.Block == nil || v.Op == ir.OpRangeIndex || v.Op == ir.OpPhi && v.Args[0].Block == nil || v.Op == ir.OpMul && spansGrid(v)
 }
 
 // note records a role of an argument. What is not sure is a bet.

@@ -46,6 +46,9 @@ func widenRanges(k *Variant) {
 			p.assumeEnoughWork(width)
 		}
 		k.longIterations = k.longIterations || len(p.Children) > 0
+		if p.hasEdges {
+			p.assumeLongRows(width)
+		}
 		for _, length := range p.rowLengths {
 			if !length.IsConst() {
 				a.assumeMultiple(length, width)
@@ -246,6 +249,18 @@ func (p *lanePlan) assumeEnoughWork(width int64) {
 		elements = apply(abi.Mul, elements, p.a.hostExpr(extent))
 	}
 	p.a.guard(abi.GuardWork, apply(abi.Sub, elements, apply(abi.Mul, abi.Expr{{Op: abi.Processors}}, literal(width*threadsPerProcessor))), p.begin.Pos)
+}
+
+// assumeLongRows keeps a kernel narrow if most warps would meet an edge, and so run both its forms.
+// Rows of any length will do for the interpreter, which has no multiprocessors.
+func (p *lanePlan) assumeLongRows(width int64) {
+	const leastWarps = 4
+	least := apply(abi.Mul, apply(abi.Min, abi.Expr{{Op: abi.Processors}}, literal(1)), literal(leastWarps*warpThreads*width))
+	for _, length := range append(slices.Clip(p.rowLengths), p.begin.Args[0]) {
+		if e := p.a.hostExpr(length); e != nil {
+			p.a.guard(abi.GuardWork, apply(abi.Sub, e, least), p.begin.Pos)
+		}
+	}
 }
 
 // widen makes the Range count groups of elements. A whole group runs in step.

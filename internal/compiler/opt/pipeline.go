@@ -117,6 +117,7 @@ var passes = []pass{
 	{"hoist-loads", Fast, anywhere, hoistLoads},
 	{"accumulate-in-registers", General, anywhere, accumulateInRegisters},
 	{"speculate-loads", Wide, gpu, speculateLoads},
+	{"merge-branches", General, anywhere, mergeBranches},
 	{"merge-stores", Fast, anywhere, mergeStores},
 	{"branches-to-selects", Fast, anywhere, branchesToSelects},
 	{"combine-atomics", Fast, gpu, combineAtomics},

@@ -13,7 +13,9 @@ import (
 func likely(goal poly) *condition {
 	const hugeLength = 1 << 24
 	grows := slices.ContainsFunc(goal.terms, func(t term) bool { return t.factor > 0 })
-	if goal.constant < -hugeLength || !grows && goal.constant <= 0 {
+	// Only a block is often 1 across.
+	tiny := goal.constant <= 0 || goal.constant == 1 && !goal.all(func(v *ir.Value) bool { return v.Op == ir.OpSpecial })
+	if goal.constant < -hugeLength || !grows && tiny {
 		return nil
 	}
 	return &condition{leaf: goal}
@@ -54,7 +56,7 @@ func (p *prover) looksLikeSize(q poly) bool {
 	case len(needs) > 1 || len(lengths) > 1:
 		return false
 	case len(lengths) == 1:
-		return q.constant == 0 || lengths[0].monomial[0].Op == ir.OpInvalid // a stand-in is bounded, not tested
+		return 0 <= q.constant && q.constant < -needs[0].factor || lengths[0].monomial[0].Op == ir.OpInvalid // a stand-in is bounded, not tested
 	}
 	most := q.constant / -needs[0].factor
 	return q.constant%needs[0].factor == 0 && most&(most-1) == 0
