@@ -24,11 +24,16 @@ type elsewhere struct {
 
 // catch is deferred, and records a panic if it is the launch's first.
 func (t *thread) catch() {
-	v := recover()
-	r := t.block.launch
-	if v == nil || r.faulted() {
-		return
+	if v := recover(); v != nil && !t.block.launch.faulted() {
+		t.report(v)
 	}
+}
+
+// report is apart from catch, so that its large frame does not make every thread's stack grow.
+//
+//go:noinline
+func (t *thread) report(v any) {
+	r := t.block.launch
 	stack := make([]uintptr, 256)
 	runtime.Callers(1, stack)
 	if e, ok := v.(elsewhere); ok {

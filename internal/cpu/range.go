@@ -15,6 +15,9 @@ type rangeHistory struct {
 	hash  uint64 // of their extents
 }
 
+// noRanges spares most launches an allocation.
+var noRanges rangeHistory
+
 // agreedRanges is what a launch's threads must match: the history of the first to begin each of the
 // first few loops, and of the first to return. That takes no lock and does not grow.
 type agreedRanges struct {
@@ -57,8 +60,11 @@ func (t *thread) compareRanges() {
 }
 
 func (t *thread) agreeOnRanges() {
-	r, own := t.block.launch, t.ranges
-	if r.Recovers || r.ranges.returned.CompareAndSwap(nil, &own) || *r.ranges.returned.Load() == own {
+	r, own := t.block.launch, &noRanges
+	if t.ranges != noRanges {
+		own = new(t.ranges)
+	}
+	if r.Recovers || r.ranges.returned.CompareAndSwap(nil, own) || *r.ranges.returned.Load() == *own {
 		return
 	}
 	// Blame the first loop that only one of the two began, or the last whose place is known.
