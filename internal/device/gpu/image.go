@@ -13,11 +13,13 @@ import (
 const fatbinMagic = "\x50\xed\x55\xba"
 
 // signatures gives the parameters of a module's kernels, as far as there is PTX to tell them.
-type signatures func() map[string][]signature.Param
+type signatures struct {
+	byName func() map[string][]signature.Param
+}
 
 // inspectImage returns the signatures in an image, or else in the PTX that it was made from. The driver
 // is given no length, and would read past the end of a binary image that was cut short, so that is refused here.
-func inspectImage(op string, image []byte, ptx string) (signatures, error) {
+func inspectImage(op string, image []byte, ptx string) (*signatures, error) {
 	read := func() map[string][]signature.Param { return signature.InPTX(ptx) }
 	var whole bool
 	switch {
@@ -36,7 +38,7 @@ func inspectImage(op string, image []byte, ptx string) (signatures, error) {
 	if !whole {
 		return nil, device.Errorf(device.ErrInvalid, op, "the image is cut short or damaged: it refers past its %d bytes", len(image))
 	}
-	return sync.OnceValue(read), nil
+	return &signatures{sync.OnceValue(read)}, nil
 }
 
 func within(image []byte, offset, size uint64) bool {

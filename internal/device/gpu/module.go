@@ -14,7 +14,7 @@ import (
 type Module struct {
 	resource   *device.Resource
 	handle     driver.Module
-	signatures signatures
+	signatures *signatures
 }
 
 // LoadModule loads PTX, a cubin or a fatbin. ptx, if known, is what a cubin was made from.
@@ -78,7 +78,7 @@ func (m *Module) Function(name string) (*Function, error) {
 
 // parameters takes a kernel's parameters from its PTX, unless the driver tells other sizes.
 func (m *Module) parameters(f driver.Function, name string) ([]signature.Param, error) {
-	declared, known := m.signatures()[name]
+	declared, known := m.signatures.byName()[name]
 	sized, err := parameterSizes(f)
 	sameSize := func(p, q signature.Param) bool { return p.Size == q.Size }
 	if known && (errors.Is(err, errors.ErrUnsupported) || err == nil && slices.EqualFunc(declared, sized, sameSize)) {
