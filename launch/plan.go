@@ -4,10 +4,12 @@ import (
 	"encoding/binary"
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 	"unsafe"
 
 	"github.com/gouda-gpu/gouda/cuda"
+	"github.com/gouda-gpu/gouda/internal/abi"
 	"github.com/gouda-gpu/gouda/internal/device"
 )
 
@@ -78,6 +80,19 @@ func (p *plan) addFields(arg, param reflect.Type, from, to uintptr) error {
 		}
 	}
 	return nil
+}
+
+// putFirst moves to the front the buffers at these offsets in the argument block.
+func (p *plan) putFirst(offsets []int) {
+	var first, rest []move
+	for _, m := range p.buffers {
+		if slices.Contains(offsets, abi.HeaderBytes+int(m.to)) {
+			first = append(first, m)
+		} else {
+			rest = append(rest, m)
+		}
+	}
+	p.buffers = append(first, rest...)
 }
 
 // bufferElement returns T for a cuda.Buffer[T], and otherwise nil.

@@ -95,7 +95,11 @@ func (k *Kernel) restore(in *instance, args, params reflect.Type, typeArgs []any
 	if abi.Explaining() {
 		in.explainer = in.kernel.Planner(modelTarget)
 	}
-	return in.plan.add(args, params, 0, 0)
+	if err := in.plan.add(args, params, 0, 0); err != nil {
+		return err
+	}
+	in.plan.putFirst(in.kernel.ReadOnly)
+	return nil
 }
 
 // paramBytes leaves out the padding at the end, which nothing writes.

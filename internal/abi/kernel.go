@@ -41,6 +41,8 @@ type Kernel struct {
 	Polls bool
 	// Columns are for the CPU device.
 	Columns []Column
+	// ReadOnly has the offset in the argument block of each slice that the kernel never writes.
+	ReadOnly []int
 
 	// Counts has, for each Range loop, an expression that is positive if the loop may have elements.
 	Counts []Expr

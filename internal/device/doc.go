@@ -57,6 +57,8 @@
 //
 // A goroutine takes locks in the order of these rows.
 //
+//	graphHooks.mu                            held around a graph's launch, and briefly as it is recorded
+//	Serial.mu                                of several, in the order of their numbers
 //	attached.mu, scratch.mu, resultSlots.mu  held around whole calls on a stream
 //	gpu: queue.bounceMu                      held around one small download
 //	registry.sweepMu                         one collection at a time

@@ -53,6 +53,15 @@ func (g *Graph) Launch(s *Stream) error {
 	if s.Recording() {
 		return Errorf(errors.ErrUnsupported, op, "a graph's launch cannot be recorded in another graph; call the function that recorded it instead")
 	}
+	if hooks := &g.recording.hooks; !hooks.empty() {
+		return s.Using(op, []*Resource{g.resource}, func() error {
+			return hooks.around(op, s, func() error { return g.queueOn(op, s) })
+		})
+	}
+	return g.queueOn(op, s)
+}
+
+func (g *Graph) queueOn(op string, s *Stream) error {
 	return s.Locked(op, []*Resource{g.resource}, func() error {
 		g.mu.Lock()
 		defer g.mu.Unlock()

@@ -41,7 +41,8 @@ func (s *Stream) checkLaunch(k *abi.Kernel, run *abi.Grid, g *Grid, uses []*Reso
 func (s *Stream) RunsPTX() bool { return s.Device() != nil && s.device.runsPTX }
 
 // Launch queues a Go kernel's PTX, and does not allocate. args is the whole argument block,
-// whose header is filled in on a copy. Errors start with the kernel's name.
+// whose header is filled in on a copy. uses starts with the buffers of k.ReadOnly. Errors start with
+// the kernel's name.
 func (s *Stream) Launch(k *abi.Kernel, g Grid, args []byte, uses ...*Resource) error {
 	var grid abi.Grid
 	if empty, err := s.checkLaunch(k, &grid, &g, uses); empty {
@@ -56,7 +57,7 @@ func (s *Stream) Launch(k *abi.Kernel, g Grid, args []byte, uses ...*Resource) e
 	l.Kernel, l.Grid = k, grid
 	copy(Bytes(l.Args[:]), args)
 	err := s.queue.Launch(l)
-	s.unlock(uses)
+	s.unlock(uses, len(k.ReadOnly))
 	return s.device.Check(k.Name, err)
 }
 
@@ -66,7 +67,7 @@ func (s *Stream) LaunchOnCPU(k *abi.Kernel, g Grid, run func(kernel.Thread), for
 	if empty, err := s.checkLaunch(k, &grid, &g, uses); empty {
 		return err
 	}
-	return s.Locked(k.Name, uses, func() error {
+	return s.locked(k.Name, uses, len(k.ReadOnly), func() error {
 		l := s.launch
 		l.Kernel, l.Grid, l.Run, l.Fork = k, grid, run, fork
 		defer func() { l.Run, l.Fork = nil, nil }() // they refer to the buffers

@@ -29,9 +29,10 @@ type lifetime struct {
 	prev, next *lifetime // in the registry
 	internal   bool
 
-	manual   atomic.Bool            // it is not freed when it is forgotten
-	freed    atomic.Bool            // set under mu
-	revoked  atomic.Pointer[string] // why, if it was not by the program
+	manual   atomic.Bool                // it is not freed when it is forgotten
+	freed    atomic.Bool                // set under mu
+	revoked  atomic.Pointer[string]     // why, if it was not by the program
+	writes   atomic.Pointer[WriteCount] // nil unless someone watches
 	mu       sync.Mutex
 	refs     int32
 	disposed bool

@@ -41,7 +41,7 @@ func Transfer(op string, to *Stream, dst Region, from *Stream, src Region) error
 		return cmp.Or(to.inherit(op, from), from.inherit(op, to), err)
 	}
 	// As from waits for the copy, the source's last use on it covers the copy too.
-	return from.whileReady(op, []*Resource{src.Resource()}, func() error {
+	return from.whileReady(op, []*Resource{src.Resource()}, 1, func() error {
 		if err := to.WaitFor(op, from); err != nil {
 			return err
 		}

@@ -14,6 +14,7 @@ type recording struct {
 	device *Device
 	graph  BackendGraph
 	root   *Stream
+	hooks  graphHooks
 	// lastLaunch starts as a blank, behind which Graph.Launch links each launch.
 	lastLaunch   *graphLaunch
 	hasHostFuncs atomic.Bool
@@ -145,7 +146,7 @@ func (r *recording) abandon() {
 
 func (r *recording) release() error {
 	const op = "cuda.Graph.Close"
-	err := r.graph.Close()
+	err := cmp.Or(r.graph.Close(), r.hooks.close())
 	for _, s := range r.branches {
 		err = cmp.Or(err, s.destroy(op))
 	}

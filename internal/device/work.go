@@ -25,10 +25,15 @@ func (s *Stream) Check(op string, uses ...*Resource) error {
 // Locked is the one way onto a stream. It calls f, which queues work that uses the resources, with
 // the stream locked and with the resources safe from Free until that work is done.
 func (s *Stream) Locked(op string, uses []*Resource, f func() error) error {
+	return s.locked(op, uses, 0, f)
+}
+
+// locked is Locked for work that only reads so many of the resources, the first ones.
+func (s *Stream) locked(op string, uses []*Resource, readOnly int, f func() error) error {
 	if err := s.lock(op, uses); err != nil {
 		return err
 	}
-	defer s.unlock(uses)
+	defer s.unlock(uses, readOnly)
 	return s.device.Check(op, f())
 }
 
@@ -51,19 +56,23 @@ func (s *Stream) lock(op string, uses []*Resource) error {
 		return err
 	}
 	if err := s.prepare(uses); err != nil {
-		s.unlock(uses)
+		s.unlock(uses, len(uses))
 		return s.device.Check(op, err)
 	}
 	return nil
 }
 
-func (s *Stream) unlock(uses []*Resource) {
-	s.finish(uses)
+func (s *Stream) unlock(uses []*Resource, readOnly int) {
+	s.finish(uses, readOnly)
 	s.mu.Unlock()
 }
 
 // Using calls f with the resources safe from Free, and then counts what f queued as one piece of work.
 func (s *Stream) Using(op string, uses []*Resource, f func() error) error {
+	return s.using(op, uses, 0, f)
+}
+
+func (s *Stream) using(op string, uses []*Resource, readOnly int, f func() error) error {
 	if err := s.usable(op); err != nil {
 		return err
 	}
@@ -75,7 +84,7 @@ func (s *Stream) Using(op string, uses []*Resource, f func() error) error {
 	if err := refAll(op, d, uses); err != nil {
 		return err
 	}
-	defer s.finish(uses)
+	defer s.finish(uses, readOnly)
 	return d.Check(op, f())
 }
 
@@ -99,15 +108,19 @@ func (s *Stream) prepare(uses []*Resource) error {
 	return nil
 }
 
-func (s *Stream) finish(uses []*Resource) {
+func (s *Stream) finish(uses []*Resource, readOnly int) {
 	last := use{stream: s, position: s.progress.queued.Add(1)}
 	if s.recording != nil {
 		last = use{} // the graph holds them instead
 	}
-	for _, r := range uses {
-		if r != nil {
-			r.life.unref(last)
+	for i, r := range uses {
+		if r == nil {
+			continue
 		}
+		if count := r.life.writes.Load(); count != nil && i >= readOnly {
+			count.add(s)
+		}
+		r.life.unref(last)
 	}
 	runtime.KeepAlive(uses)
 }
@@ -126,7 +139,7 @@ func (s *Stream) Do(op string, f func(driver.Stream) error, uses ...*Resource) e
 
 // Lend is Do without the lock, so f may make other calls on s.
 func (s *Stream) Lend(op string, f func() error, uses ...*Resource) error {
-	return s.whileReady(op, uses, func() error {
+	return s.whileReady(op, uses, 0, func() error {
 		if _, err := s.queue.Handle(op); err != nil {
 			return err
 		}
@@ -136,9 +149,9 @@ func (s *Stream) Lend(op string, f func() error, uses ...*Resource) error {
 
 // whileReady is Using for work that does not name the resources itself: it first orders the stream
 // after their making.
-func (s *Stream) whileReady(op string, uses []*Resource, f func() error) error {
-	return s.Using(op, uses, func() error {
-		if err := s.Locked(op, uses, func() error { return nil }); err != nil {
+func (s *Stream) whileReady(op string, uses []*Resource, readOnly int, f func() error) error {
+	return s.using(op, uses, readOnly, func() error {
+		if err := s.locked(op, uses, readOnly, func() error { return nil }); err != nil {
 			return err
 		}
 		return f()
