@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"sync"
 
 	"github.com/gouda-gpu/gouda/cuda"
 	"github.com/gouda-gpu/gouda/driver"
@@ -37,14 +36,15 @@ const (
 const maxDimensions = 20000
 
 // A CuRAND is a generator of NVIDIA's cuRAND library. Its numbers are cuRAND's, which
-// are not those of a [Philox]. cuRAND keeps part of its position on the host, so a fill
-// that is recorded in a graph may give the same numbers at each launch.
+// are not those of a [Philox]. Except for XORWOW and MRG32k3a, cuRAND keeps all or part of
+// the position on the host. A graph would repeat numbers from launch to launch, so recording a
+// fill from any other algorithm is [errors.ErrUnsupported].
 type CuRAND struct {
 	resource   *device.Resource
+	serial     *device.Serial
+	handle     curand.Generator
 	dimensions int // 0 for a pseudorandom generator
-
-	mu     sync.Mutex
-	handle curand.Generator
+	recordable bool
 }
 
 // NewCuRAND makes a pseudorandom generator on the GPU of s, and waits until it is ready.
@@ -76,6 +76,7 @@ func NewCuRANDQuasi(s *cuda.Stream, algorithm Algorithm, dimensions int) (*CuRAN
 
 func newCuRAND(op string, s *cuda.Stream, algorithm Algorithm, dimensions int, configure func(curand.Generator) error) (*CuRAND, error) {
 	stream, g := (*device.Stream)(s), &CuRAND{dimensions: dimensions}
+	g.recordable = algorithm == XORWOW || algorithm == MRG32k3a
 	if err := stream.Immediate(op); err != nil {
 		return nil, err
 	}
@@ -100,6 +101,10 @@ func newCuRAND(op string, s *cuda.Stream, algorithm Algorithm, dimensions int, c
 	if err != nil {
 		return nil, err
 	}
+	if g.serial, err = stream.Device().NewSerial(op, "cuRAND generator"); err != nil {
+		_ = g.resource.Close(op) // err says more
+		return nil, err
+	}
 	// Seeding allocates, which a later fill could not do while it was being recorded.
 	err = g.do(op, s, nil, func() error { return cmp.Or(configure(g.handle), curand.GenerateSeeds(g.handle)) })
 	if err = cmp.Or(err, stream.Wait(op)); err != nil {
@@ -114,7 +119,8 @@ func (g *CuRAND) Close() error {
 	if g == nil || g.resource == nil {
 		return nil
 	}
-	return g.resource.Close("rand.CuRAND.Close")
+	const op = "rand.CuRAND.Close"
+	return cmp.Or(g.serial.Close(op), g.resource.Close(op))
 }
 
 func (g *CuRAND) check(op string, s *cuda.Stream, dst *device.Resource) error {
@@ -139,44 +145,70 @@ func (g *CuRAND) WithHandle(s *cuda.Stream, f func(handle uintptr) error) error 
 }
 
 func (g *CuRAND) do(op string, s *cuda.Stream, dst *device.Resource, f func() error) error {
-	return handles.Do((*device.Stream)(s), op, func(stream driver.Stream) error {
-		g.mu.Lock()
-		defer g.mu.Unlock()
-		if err := curand.SetStream(g.handle, stream); err != nil {
-			return err
-		}
-		return f()
-	}, g.resource, dst)
+	return g.serial.Do(op, (*device.Stream)(s), func() error {
+		return handles.Do((*device.Stream)(s), op, func(stream driver.Stream) error {
+			if err := curand.SetStream(g.handle, stream); err != nil {
+				return err
+			}
+			return f()
+		}, g.resource, dst)
+	})
 }
 
 // A routine is a cuRAND function that writes n numbers.
 type routine = func(g curand.Generator, out driver.DevicePtr, n uint64) error
 
-// generate fills dst by a routine that makes pseudorandom numbers in groups.
-// cuRAND stores several numbers at once, so an awkward dst is filled by way of a copy.
+// mostPerCall keeps well clear of where cuRAND's indexes overflow and it writes outside the buffer.
+const mostPerCall = 1 << 28
+
+// generate fills dst by a routine that makes pseudorandom numbers in groups of one or two.
 func generate[T any](op string, s *cuda.Stream, dst cuda.Buffer[T], g *CuRAND, group int, f routine) error {
-	const alignment = 16
-	out, n := device.Buffer[T](dst), dst.Len()
-	if n == 0 {
-		return nil
+	if (*device.Stream)(s).Recording() && !g.recordable {
+		return device.Errorf(errors.ErrUnsupported, op,
+			"a graph would repeat this cuRAND algorithm's numbers; fill outside the graph, or use NewPhilox, XORWOW or MRG32k3a")
 	}
+	rows := max(g.dimensions, 1) // of coordinates
 	if g.dimensions > 0 {
-		if group = 1; n%g.dimensions != 0 {
-			return device.Errorf(device.ErrInvalid, op, "the length %d is not a multiple of the %d dimensions", n, g.dimensions)
+		group = 1
+	}
+	if dst.Len()%rows != 0 {
+		return device.Errorf(device.ErrInvalid, op, "the length %d is not a multiple of the %d dimensions", dst.Len(), rows)
+	}
+	points, step := dst.Len()/rows, mostPerCall/rows
+	var err error
+	for first := 0; first < points && err == nil; first += step {
+		n := min(step, points-first)
+		// cuRAND stores 16 bytes at once, and packs its rows.
+		part := device.Buffer[T](dst.Slice(first, first+(rows-1)*points+n))
+		if part.Len() == rows*n && n%group == 0 && part.Addr()%16 == 0 {
+			err = call(op, s, part, g, f)
+			continue
 		}
+		var packed device.Buffer[T]
+		if packed, err = device.MakeInternal[T](op, (*device.Stream)(s), rows*(n+n%group)); err != nil {
+			return err
+		}
+		if err = call(op, s, packed, g, f); err == nil {
+			err = spread(s, cuda.Buffer[T](part), cuda.Buffer[T](packed), rows, n, points)
+		}
+		err = cmp.Or(err, packed.Free(op))
 	}
-	if n%group == 0 && out.Addr()%alignment == 0 {
-		return g.do(op, s, out.Resource(), func() error { return f(g.handle, driver.DevicePtr(out.Addr()), uint64(n)) })
+	return err
+}
+
+func call[T any](op string, s *cuda.Stream, dst device.Buffer[T], g *CuRAND, f routine) error {
+	return g.do(op, s, dst.Resource(), func() error { return f(g.handle, driver.DevicePtr(dst.Addr()), uint64(dst.Len())) })
+}
+
+// spread copies packed rows of n elements to rows that start a stride apart.
+func spread[T any](s *cuda.Stream, dst, src cuda.Buffer[T], rows, n, stride int) (err error) {
+	if n == stride {
+		rows, n = 1, rows*n
 	}
-	whole, err := cuda.Make[T](s, (n+group-1)/group*group)
-	if err != nil {
-		return err
+	for row := 0; row < rows && err == nil; row++ {
+		err = cuda.Copy(s, dst.Slice(row*stride, row*stride+n), src.Slice(row*n, (row+1)*n))
 	}
-	defer whole.Free()
-	if err := generate(op, s, whole, g, group, f); err != nil {
-		return err
-	}
-	return cuda.Copy(s, dst, whole.Slice(0, n))
+	return err
 }
 
 func (g *CuRAND) bits32(s *cuda.Stream, dst cuda.Buffer[uint32]) error {

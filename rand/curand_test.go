@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/gouda-gpu/gouda/array"
 	"github.com/gouda-gpu/gouda/cuda"
 	"github.com/gouda-gpu/gouda/internal/bindings/curand"
 	"github.com/gouda-gpu/gouda/internal/dl"
@@ -56,14 +57,14 @@ func TestCuRANDGenerators(t *testing.T) {
 				return func(s *cuda.Stream) error { return rand.Normal(s, b, g, 0, 1) }
 			}
 			var results [][]float32
-			for _, run := range []func(*cuda.Stream) error{fill(1), fill(2), must(dev.Record(fill(1))).Launch} {
+			for _, run := range []func(*cuda.Stream) error{fill(1), fill(2), fill(1)} {
 				if err := run(s); err != nil {
 					t.Fatal(err)
 				}
 				results = append(results, must(cuda.Download(s, b)))
 			}
 			if slices.Equal(results[0], results[1]) || !slices.Equal(results[0], results[2]) {
-				t.Errorf("seeds 1, 2, and 1 in a graph gave %v", results)
+				t.Errorf("seeds 1, 2, and 1 again gave %v", results)
 			}
 		})
 	}
@@ -76,6 +77,61 @@ func TestCuRANDGenerators(t *testing.T) {
 			wantGoodFills(t, s, g, algorithm < rand.Sobol64, algorithm >= rand.Sobol64)
 		})
 	}
+}
+
+func eachCuRAND(t *testing.T, dimensions int, f func(*testing.T, *cuda.Device, *rand.CuRAND)) {
+	dev := devtest.RealGPU(t)
+	devtest.Need(t, dl.CuRAND)
+	for _, algorithm := range []rand.Algorithm{rand.XORWOW, rand.MRG32k3a, rand.MTGP32, rand.MT19937, rand.Philox4x32R10} {
+		t.Run(fmt.Sprint(algorithm), func(t *testing.T) { f(t, dev, must(rand.NewCuRAND(dev.Stream(), algorithm, 1))) })
+	}
+	for _, algorithm := range []rand.Algorithm{rand.Sobol32, rand.ScrambledSobol32, rand.Sobol64, rand.ScrambledSobol64} {
+		t.Run(fmt.Sprint(algorithm), func(t *testing.T) { f(t, dev, must(rand.NewCuRANDQuasi(dev.Stream(), algorithm, dimensions))) })
+	}
+}
+
+func TestCuRANDInAGraphGivesNewNumbersOrIsRefused(t *testing.T) {
+	recorded := 0
+	eachCuRAND(t, 1, func(t *testing.T, dev *cuda.Device, g *rand.CuRAND) {
+		s := dev.Stream()
+		for _, n := range []int{7, 1024, 20001, 3, 100003} {
+			x, seen := must(cuda.Make[float64](s, n)), map[float64]bool{}
+			graph, err := dev.Record(func(s *cuda.Stream) error { return rand.Normal(s, x, g, 0, 1) })
+			if errors.Is(err, errors.ErrUnsupported) {
+				return
+			}
+			for range 4 {
+				must(0, must(graph, err).Launch(s))
+				for _, v := range must(cuda.Download(s, x)) {
+					seen[v] = true
+				}
+			}
+			if len(seen) != 4*n {
+				t.Errorf("4 launches of %d gave %d different numbers", n, len(seen))
+			}
+		}
+		recorded++
+	})
+	if recorded != 2 {
+		t.Errorf("%d algorithms could be recorded, want 2", recorded)
+	}
+}
+
+func TestCuRANDFillPast32Bits(t *testing.T) {
+	if !*huge {
+		t.Skip("needs -big")
+	}
+	eachCuRAND(t, 3, func(t *testing.T, dev *cuda.Device, g *rand.CuRAND) {
+		s := dev.Stream()
+		x := must(cuda.Make[float32](s, 1<<32+2))
+		defer x.Free()
+		must(0, errors.Join(x.Fill(s, 9), rand.Uniform(s, x, g)))
+		for _, part := range []cuda.Buffer[float32]{x, x.Slice(x.Len()-1<<20, x.Len())} {
+			if most, mean := must(array.Max(s, array.Vector(part))), must(array.Sum(s, array.Vector(part)))/float32(part.Len()); most > 1 || mean < 0.49 || mean > 0.51 {
+				t.Errorf("the largest is %v and the mean %v", most, mean)
+			}
+		}
+	})
 }
 
 func TestCuRANDRawHandle(t *testing.T) {

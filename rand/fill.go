@@ -13,8 +13,8 @@ type Integer interface {
 }
 
 // A Generator is a [*Philox] or a [*CuRAND]. Like a buffer, it belongs to one
-// device. Goroutines may share it on one stream, but ordering its use
-// on two streams is up to the caller.
+// device. Goroutines, streams and graphs may share it: its fills
+// run one after another, in the order in which they were queued.
 type Generator interface {
 	// Close frees the generator, once the work that uses it is done.
 	Close() error
@@ -83,7 +83,7 @@ func Integers[T Integer](s *cuda.Stream, dst cuda.Buffer[T], g *Philox, lo, hi T
 	if lo >= hi {
 		return device.Errorf(device.ErrInvalid, "rand.Integers", "the range [%d, %d) is empty", lo, hi)
 	}
-	return g.fill(s, dst.Len(), func() error {
+	return g.fill("rand.Integers", s, dst.Len(), func() error {
 		return launchIntegers(s, cuda.Over(dst.Len()), dst, g.state, lo, uint64(hi)-uint64(lo))
 	})
 }

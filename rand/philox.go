@@ -1,9 +1,9 @@
 package rand
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"sync"
 
 	"github.com/gouda-gpu/gouda/cuda"
 	"github.com/gouda-gpu/gouda/internal/device"
@@ -14,8 +14,8 @@ import (
 // empty, and the element's index. It keeps that count on the device, so each
 // launch of a recorded fill gives new numbers.
 type Philox struct {
-	mu    sync.Mutex // keeps a fill and its step of the count together
-	state cuda.Buffer[state]
+	serial *device.Serial // keeps a fill and its step of the count together
+	state  cuda.Buffer[state]
 }
 
 // firstSequence keeps fills clear of the sequences that kernels number from 0.
@@ -23,29 +23,34 @@ const firstSequence = 1 << 63
 
 // NewPhilox makes a generator on the device of s.
 func NewPhilox(s *cuda.Stream, seed uint64) (*Philox, error) {
-	st, err := cuda.Upload(s, []state{{seed, firstSequence}})
+	const op = "rand.NewPhilox"
+	st, err := device.Upload(op, (*device.Stream)(s), []state{{seed, firstSequence}})
 	if err != nil {
 		return nil, err
 	}
-	return &Philox{state: st}, nil
+	serial, err := (*device.Stream)(s).Device().NewSerial(op, "generator")
+	if err != nil {
+		_ = st.Free(op) // err says more
+		return nil, err
+	}
+	return &Philox{serial, cuda.Buffer[state](st)}, nil
 }
 
 // Seed starts g afresh, in stream order.
 func (g *Philox) Seed(s *cuda.Stream, seed uint64) error {
-	if err := g.check("rand.Philox.Seed", s, nil); err != nil {
+	const op = "rand.Philox.Seed"
+	if err := g.check(op, s, nil); err != nil {
 		return err
 	}
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	return g.state.Fill(s, state{seed, firstSequence})
+	return g.serial.Do(op, (*device.Stream)(s), func() error { return g.state.Fill(s, state{seed, firstSequence}) })
 }
 
 // Close frees g, once the work that uses it is done.
 func (g *Philox) Close() error {
-	if g == nil {
+	if g == nil || g.serial == nil {
 		return nil
 	}
-	if err := g.state.Free(); !errors.Is(err, cuda.ErrClosed) {
+	if err := cmp.Or(g.serial.Close("rand.Philox.Close"), g.state.Free()); !errors.Is(err, cuda.ErrClosed) {
 		return err
 	}
 	return nil
@@ -66,37 +71,40 @@ func (g *Philox) check(op string, s *cuda.Stream, dst *device.Resource) error {
 }
 
 // fill calls launch to queue a fill of n elements, and then counts it.
-func (g *Philox) fill(s *cuda.Stream, n int, launch func() error) error {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	if err := launch(); err != nil || n == 0 {
-		return err
+func (g *Philox) fill(op string, s *cuda.Stream, n int, launch func() error) error {
+	if n == 0 {
+		return nil
 	}
-	return launchAdvance(s, cuda.Over(1), g.state)
+	return g.serial.Do(op, (*device.Stream)(s), func() error {
+		if err := launch(); err != nil {
+			return err
+		}
+		return launchAdvance(s, cuda.Over(1), g.state)
+	})
 }
 
 func grid(n, perBlock int) cuda.Grid { return cuda.Over(runs(n, perBlock)) }
 
 func (g *Philox) bits32(s *cuda.Stream, dst cuda.Buffer[uint32]) error {
-	return g.fill(s, dst.Len(), func() error { return launchBits32(s, grid(dst.Len(), 4), dst, g.state) })
+	return g.fill("rand.Bits", s, dst.Len(), func() error { return launchBits32(s, grid(dst.Len(), 4), dst, g.state) })
 }
 
 func (g *Philox) bits64(s *cuda.Stream, dst cuda.Buffer[uint64]) error {
-	return g.fill(s, dst.Len(), func() error { return launchBits64(s, grid(dst.Len(), 2), dst, g.state) })
+	return g.fill("rand.Bits", s, dst.Len(), func() error { return launchBits64(s, grid(dst.Len(), 2), dst, g.state) })
 }
 
 func (g *Philox) uniform32(s *cuda.Stream, dst cuda.Buffer[float32]) error {
-	return g.fill(s, dst.Len(), func() error { return launchUniform32(s, grid(dst.Len(), 4), dst, g.state) })
+	return g.fill("rand.Uniform", s, dst.Len(), func() error { return launchUniform32(s, grid(dst.Len(), 4), dst, g.state) })
 }
 
 func (g *Philox) uniform64(s *cuda.Stream, dst cuda.Buffer[float64]) error {
-	return g.fill(s, dst.Len(), func() error { return launchUniform64(s, grid(dst.Len(), 2), dst, g.state) })
+	return g.fill("rand.Uniform", s, dst.Len(), func() error { return launchUniform64(s, grid(dst.Len(), 2), dst, g.state) })
 }
 
 func (g *Philox) normal32(s *cuda.Stream, dst cuda.Buffer[float32], mean, stddev float32) error {
-	return g.fill(s, dst.Len(), func() error { return launchNormal32(s, grid(dst.Len(), 4), dst, g.state, mean, stddev) })
+	return g.fill("rand.Normal", s, dst.Len(), func() error { return launchNormal32(s, grid(dst.Len(), 4), dst, g.state, mean, stddev) })
 }
 
 func (g *Philox) normal64(s *cuda.Stream, dst cuda.Buffer[float64], mean, stddev float64) error {
-	return g.fill(s, dst.Len(), func() error { return launchNormal64(s, grid(dst.Len(), 2), dst, g.state, mean, stddev) })
+	return g.fill("rand.Normal", s, dst.Len(), func() error { return launchNormal64(s, grid(dst.Len(), 2), dst, g.state, mean, stddev) })
 }

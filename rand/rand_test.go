@@ -102,7 +102,7 @@ func TestFillsAreFixedByTheSeed(t *testing.T) {
 	})
 }
 
-var huge = flag.Bool("big", false, "also test a fill past 2³¹ elements, which takes 8 GiB of GPU memory")
+var huge = flag.Bool("big", false, "also test fills past 2³¹ elements, which take 17 GiB of GPU memory")
 
 func TestFillPast32Bits(t *testing.T) {
 	if !*huge {
