@@ -32,7 +32,7 @@ func Make[T any](s *cuda.Stream, shape ...int) (Array[T], error) {
 	}
 	data, err := cuda.Make[T](s, l.size())
 	if err != nil {
-		return Array[T]{}, err
+		return Array[T]{}, device.OnBehalfOf(op, err)
 	}
 	return Array[T]{data, l}, nil
 }

@@ -19,7 +19,7 @@ func Upload[T any](s *cuda.Stream, src []T, shape ...int) (Array[T], error) {
 	}
 	data, err := cuda.Upload(s, src)
 	if err != nil {
-		return Array[T]{}, err
+		return Array[T]{}, device.OnBehalfOf(op, err)
 	}
 	return Array[T]{data, l}, nil
 }
@@ -50,7 +50,7 @@ func (a Array[T]) CopyFrom(s *cuda.Stream, src []T) error {
 		return err
 	}
 	if a.IsContiguous() {
-		return a.data.CopyFrom(s, src)
+		return device.OnBehalfOf(op, a.data.CopyFrom(s, src))
 	}
 	return a.withTwin(op, s, func(twin Array[T]) error {
 		if err := twin.data.CopyFrom(s, src); err != nil {
@@ -63,7 +63,7 @@ func (a Array[T]) CopyFrom(s *cuda.Stream, src []T) error {
 // packed calls f with a buffer that holds a's elements in row-major order.
 func (a Array[T]) packed(op string, s *cuda.Stream, f func(cuda.Buffer[T]) error) error {
 	if a.IsContiguous() {
-		return f(a.data)
+		return device.OnBehalfOf(op, f(a.data))
 	}
 	return a.withTwin(op, s, func(twin Array[T]) error {
 		if err := copyView(op, s, twin, a); err != nil {
@@ -83,7 +83,7 @@ func (a Array[T]) withTwin(op string, s *cuda.Stream, f func(Array[T]) error) er
 		if err != nil {
 			return err
 		}
-		return f(twin)
+		return device.OnBehalfOf(op, f(twin))
 	})
 }
 

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/gouda-gpu/gouda/cuda"
+	"github.com/gouda-gpu/gouda/internal/device"
 )
 
 // NumPy's default print options.
@@ -44,7 +45,7 @@ func Sprint[T Element](s *cuda.Stream, a Array[T]) (string, error) {
 	})
 	switch {
 	case err != nil:
-		return "", err
+		return "", device.OnBehalfOf(op, err)
 	case len(values) == 0:
 		return "[]", nil
 	case a.Axes() == 0:

@@ -153,5 +153,5 @@ func (c *call) end() error {
 	for _, free := range c.temporary {
 		c.err = cmp.Or(c.err, free())
 	}
-	return c.err
+	return device.OnBehalfOf(c.op, c.err)
 }

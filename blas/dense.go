@@ -15,8 +15,9 @@ const denseBuffer = 1 << 17
 
 // UploadDense uploads any gonum matrix, such as a [*mat.Dense], as a row-major array.
 func UploadDense[T Real](s *cuda.Stream, m mat.Matrix) (array.Array[T], error) {
+	const op = "blas.UploadDense"
 	if dense, ok := m.(*mat.Dense); m == nil || ok && dense == nil {
-		return array.Array[T]{}, device.Errorf(device.ErrInvalid, "blas.UploadDense", "the matrix is nil")
+		return array.Array[T]{}, device.Errorf(device.ErrInvalid, op, "the matrix is nil")
 	}
 	rows, cols := m.Dims()
 	a, err := array.Make[T](s, rows, cols)
@@ -30,7 +31,7 @@ func UploadDense[T Real](s *cuda.Stream, m mat.Matrix) (array.Array[T], error) {
 	}
 	if err != nil {
 		_ = a.Free() // err says more
-		return array.Array[T]{}, err
+		return array.Array[T]{}, device.OnBehalfOf(op, err)
 	}
 	return a, nil
 }
@@ -39,11 +40,12 @@ func UploadDense[T Real](s *cuda.Stream, m mat.Matrix) (array.Array[T], error) {
 // empty matrix, which is 0×0.
 func DownloadDense[T Real](s *cuda.Stream, a array.Array[T]) (*mat.Dense, error) {
 	c := begin("blas.DownloadDense", s)
-	if c.shapes("a:mn", a.Shape()); c.err != nil {
+	c.uses = append(c.uses, resource(a))
+	if c.shapes("a:mn", a.Shape()); !c.usable() {
 		return nil, c.err
 	}
 	if a.Len() == 0 {
-		return new(mat.Dense), a.CopyTo(s, nil)
+		return new(mat.Dense), device.OnBehalfOf(c.op, a.CopyTo(s, nil))
 	}
 	rows, cols := a.Dim(0), a.Dim(1)
 	size, err := device.SizeOf[float64](c.op, a.Len())
@@ -56,7 +58,7 @@ func DownloadDense[T Real](s *cuda.Stream, a array.Array[T]) (*mat.Dense, error)
 		for j := 0; j < cols; j += denseBuffer {
 			part := a.Slice(0, i, min(i+step, rows)).Slice(1, j, min(j+denseBuffer, cols))
 			if err := part.CopyTo(s, buffer[:part.Len()]); err != nil {
-				return nil, err
+				return nil, device.OnBehalfOf(c.op, err)
 			}
 			for _, v := range buffer[:part.Len()] {
 				wide = append(wide, float64(v))

@@ -4,17 +4,18 @@ import (
 	"github.com/gouda-gpu/gouda/array"
 	"github.com/gouda-gpu/gouda/cuda"
 	"github.com/gouda-gpu/gouda/internal/bindings/cublas"
+	"github.com/gouda-gpu/gouda/internal/bindings/operands"
 	"github.com/gouda-gpu/gouda/internal/bindings/scalars"
 )
 
 // DotInto sets dst, of length 1, to the sum of x[i]·y[i].
 func DotInto[T Number, X, Y Vector[T]](s *cuda.Stream, dst cuda.Buffer[T], x X, y Y) error {
-	return dot(begin("blas.DotInto", s), dst, asArray[T](x), asArray[T](y), false)
+	return dot(begin("blas.DotInto", s), dst, operands.AsArray[T](x), operands.AsArray[T](y), false)
 }
 
 // DotcInto is [DotInto] with the conjugate of x.
 func DotcInto[T Number, X, Y Vector[T]](s *cuda.Stream, dst cuda.Buffer[T], x X, y Y) error {
-	return dot(begin("blas.DotcInto", s), dst, asArray[T](x), asArray[T](y), true)
+	return dot(begin("blas.DotcInto", s), dst, operands.AsArray[T](x), operands.AsArray[T](y), true)
 }
 
 func dot[T Number](c *call, dst cuda.Buffer[T], x, y array.Array[T], conjugate bool) error {
@@ -30,7 +31,7 @@ func dot[T Number](c *call, dst cuda.Buffer[T], x, y array.Array[T], conjugate b
 		p.a.trans, single, double = cublas.CUBLAS_OP_C, cublas.Cdotc, cublas.Zdotc
 	}
 	if isLongSum(c, p.alpha, n, dotTerms) {
-		return runInPieces(c, p, gemvTerms)
+		return runInPieces(c, p, matrixTerms)
 	}
 	return c.run(p.onCPU, func(h cublas.Handle) error {
 		// The result stays in device memory, so cuBLAS does not wait.

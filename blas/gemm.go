@@ -31,7 +31,7 @@ func GemmHalf[Out Half | float32, In Half](s *cuda.Stream, dst array.Array[Out],
 	if checkProduct(c, dst, a, b); c.done(dst.Len()) {
 		return c.err
 	}
-	if _, isWide := any(dst).(array.Array[float32]); isWide || !isLongSum(c, alpha, a.Dim(a.Axes()-1), tensorTerms) {
+	if _, isWide := any(dst).(array.Array[float32]); isWide || !isLongSum(c, alpha, a.Dim(a.Axes()-1), coarseTerms) {
 		return gemm(c, dst, alpha, a, b, beta, 0)
 	}
 	wide := temporary[float32](c, dst.Shape()) // for the pieces to be added in
@@ -89,7 +89,9 @@ type product[Out, In any, S Number] struct {
 // run queues p and ends the call.
 func (p product[Out, In, S]) run(c *call) error {
 	size := matrixTerms
-	if p.tf32 || dataType[In]() != dataType[S]() {
+	if p.tf32 {
+		size = coarseTerms
+	} else if dataType[In]() != dataType[S]() {
 		size = tensorTerms
 	}
 	if wide, ok := any(p).(product[S, In, S]); ok && isLongSum(c, p.alpha, p.k, size) {

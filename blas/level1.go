@@ -4,13 +4,14 @@ import (
 	"github.com/gouda-gpu/gouda/array"
 	"github.com/gouda-gpu/gouda/cuda"
 	"github.com/gouda-gpu/gouda/internal/bindings/cublas"
+	"github.com/gouda-gpu/gouda/internal/bindings/operands"
 	"github.com/gouda-gpu/gouda/internal/bindings/scalars"
 )
 
 // Axpy adds alpha·x to y. If alpha is 0, x is not read.
 func Axpy[T Number, Y, X Vector[T]](s *cuda.Stream, y Y, alpha T, x X) error {
 	c := begin("blas.Axpy", s)
-	n, ys, xs := twoVectors(c, asArray[T](y), asArray[T](x), read)
+	n, ys, xs := twoVectors(c, operands.AsArray[T](y), operands.AsArray[T](x), read)
 	if n == 0 || alpha == 0 {
 		return c.end()
 	}
@@ -36,7 +37,7 @@ func addMultiple[T Number](n int, y []T, yStep int, alpha T, x []T, xStep int) {
 // Copy copies x to y.
 func Copy[T Number, Y, X Vector[T]](s *cuda.Stream, y Y, x X) error {
 	c := begin("blas.Copy", s)
-	n, ys, xs := twoVectors(c, asArray[T](y), asArray[T](x), read)
+	n, ys, xs := twoVectors(c, operands.AsArray[T](y), operands.AsArray[T](x), read)
 	if n == 0 {
 		return c.err
 	}
@@ -53,7 +54,7 @@ func Copy[T Number, Y, X Vector[T]](s *cuda.Stream, y Y, x X) error {
 // Swap exchanges the elements of x and y.
 func Swap[T Number, X, Y Vector[T]](s *cuda.Stream, x X, y Y) error {
 	c := begin("blas.Swap", s)
-	n, ys, xs := twoVectors(c, asArray[T](y), asArray[T](x), written)
+	n, ys, xs := twoVectors(c, operands.AsArray[T](y), operands.AsArray[T](x), written)
 	if n == 0 {
 		return c.err
 	}
@@ -70,7 +71,7 @@ func Swap[T Number, X, Y Vector[T]](s *cuda.Stream, x X, y Y) error {
 
 // Scal multiplies x by alpha. As in Go, 0 times an infinity or NaN is NaN.
 func Scal[T Number, X Vector[T]](s *cuda.Stream, x X, alpha T) error {
-	c, v := begin("blas.Scal", s), asArray[T](x)
+	c, v := begin("blas.Scal", s), operands.AsArray[T](x)
 	c.shapes("x:n", v.Shape())
 	writes[T, T](c, v)
 	n := v.Len()

@@ -4,6 +4,7 @@ import (
 	"github.com/gouda-gpu/gouda/array"
 	"github.com/gouda-gpu/gouda/cuda"
 	"github.com/gouda-gpu/gouda/internal/bindings/cublas"
+	"github.com/gouda-gpu/gouda/internal/bindings/operands"
 	"github.com/gouda-gpu/gouda/internal/bindings/scalars"
 )
 
@@ -12,19 +13,19 @@ import (
 
 // Gemv sets y to alpha·a·x + beta·y. If beta is 0, y is not read. Its option is ConjA.
 func Gemv[T Number, Y, X Vector[T]](s *cuda.Stream, y Y, alpha T, a array.Array[T], x X, beta T, options ...Option) error {
-	c, yv, xv := begin("blas.Gemv", s), asArray[T](y), asArray[T](x)
+	c, yv, xv := begin("blas.Gemv", s), operands.AsArray[T](y), operands.AsArray[T](x)
 	opts := c.options(options, ConjA)
 	c.shapes("y:m a:mn x:n", yv.Shape(), a.Shape(), xv.Shape())
 	if writes(c, yv, a, xv); c.done(yv.Len()) {
 		return c.err
 	}
 	if opts.has(ConjA) && scalars.IsComplex[T]() {
-		return gemm(c, column(yv), alpha, a, column(xv), beta, opts)
+		return gemm(c, operands.Column(yv), alpha, a, operands.Column(xv), beta, opts)
 	}
 	ys, as, xs := use(c, yv, written), use(c, a, read), use(c, xv, read)
 	p := product[T, T, T]{count: 1, m: a.Dim(0), n: 1, k: max(a.Dim(1), 1), dst: ys, a: as, b: xs, alpha: alpha, beta: beta}
 	if isLongSum(c, alpha, p.k, gemvTerms) {
-		return runInPieces(c, p, gemvTerms)
+		return runInPieces(c, p, matrixTerms)
 	}
 	rows, cols := p.m, p.k // as stored
 	if as.transposed() {
@@ -39,12 +40,12 @@ func Gemv[T Number, Y, X Vector[T]](s *cuda.Stream, y Y, alpha T, a array.Array[
 
 // Ger adds alpha·x·yᵀ to a.
 func Ger[T Number, X, Y Vector[T]](s *cuda.Stream, a array.Array[T], alpha T, x X, y Y) error {
-	return ger(begin("blas.Ger", s), a, alpha, asArray[T](x), asArray[T](y), false)
+	return ger(begin("blas.Ger", s), a, alpha, operands.AsArray[T](x), operands.AsArray[T](y), false)
 }
 
 // Gerc adds alpha·x·yᴴ to a.
 func Gerc[T Number, X, Y Vector[T]](s *cuda.Stream, a array.Array[T], alpha T, x X, y Y) error {
-	return ger(begin("blas.Gerc", s), a, alpha, asArray[T](x), asArray[T](y), scalars.IsComplex[T]())
+	return ger(begin("blas.Gerc", s), a, alpha, operands.AsArray[T](x), operands.AsArray[T](y), scalars.IsComplex[T]())
 }
 
 func ger[T Number](c *call, a array.Array[T], alpha T, x, y array.Array[T], conjugate bool) error {
@@ -53,7 +54,7 @@ func ger[T Number](c *call, a array.Array[T], alpha T, x, y array.Array[T], conj
 		return c.err
 	}
 	if conjugate {
-		return gemm(c, a, alpha, column(x), column(y).T(), 1, ConjB)
+		return gemm(c, a, alpha, operands.Column(x), operands.Column(y).T(), 1, ConjB)
 	}
 	if columnMajor(a) {
 		a, x, y = a.T(), y, x
@@ -70,7 +71,7 @@ func ger[T Number](c *call, a array.Array[T], alpha T, x, y array.Array[T], conj
 // square matrix. It does not look for zeros on the diagonal. Its options are ConjA
 // and UnitDiagonal.
 func Trsv[T Number, X Vector[T]](s *cuda.Stream, x X, a array.Array[T], triangle Triangle, options ...Option) error {
-	c, xv := begin("blas.Trsv", s), asArray[T](x)
+	c, xv := begin("blas.Trsv", s), operands.AsArray[T](x)
 	opts := c.options(options, ConjA|UnitDiagonal)
 	c.triangle(triangle)
 	c.shapes("x:n a:nn", xv.Shape(), a.Shape())
@@ -78,7 +79,7 @@ func Trsv[T Number, X Vector[T]](s *cuda.Stream, x X, a array.Array[T], triangle
 		return c.err
 	}
 	if opts.has(ConjA) && scalars.IsComplex[T]() {
-		return trsm(c, column(xv), 1, a, triangle, opts)
+		return trsm(c, operands.Column(xv), 1, a, triangle, opts)
 	}
 	p := system[T]{xv.Len(), 1, use(c, xv, written), use(c, a, read), 1, triangle, opts}
 	return c.run(p.onCPU, func(h cublas.Handle) error {

@@ -14,8 +14,9 @@ import (
 // with their number. So a sum of more terms than these is cut into pieces.
 const (
 	matrixTerms = 1 << 12 // the most whose error stays under 10⁻⁴ of a sum of one sign
-	tensorTerms = 1 << 14 // tensor cores add several terms at once
-	gemvTerms   = 1 << 14 // several threads share a sum
+	tensorTerms = 1 << 13 // tensor cores add several terms at once
+	coarseTerms = 1 << 16 // for TF32 and 16-bit results, whose own rounding is larger
+	gemvTerms   = 1 << 16 // several threads share a sum
 	dotTerms    = 1 << 27 // all threads do
 )
 

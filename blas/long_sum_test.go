@@ -17,7 +17,7 @@ func TestLongSumsKeepTheirPrecision(t *testing.T) {
 	eachDevice(t, func(t *testing.T, dev *cuda.Device) {
 		shapes := [][2]int{{2, 1<<17 + 3}}
 		if dev.IsGPU() {
-			shapes = append(shapes, [2]int{1, 1<<27 + 3}, [2]int{2, 1<<24 + 3}, [2]int{300, 1<<17 + 3}, [2]int{2100, 1<<14 + 3}, [2]int{2100, 1 << 14})
+			shapes = append(shapes, [2]int{1, 1<<27 + 3}, [2]int{2, 1<<24 + 3}, [2]int{300, 1<<17 + 3}, [2]int{2100, 1<<16 + 3}, [2]int{2100, 1 << 16})
 		}
 		for _, shape := range shapes {
 			longSums[float32](t, dev.Stream(), shape[0], shape[1])
@@ -53,7 +53,7 @@ func TestLongSumsOfAnyLayoutAreRight(t *testing.T) {
 
 // longProducts has sums that a GPU cuts into pieces, in turn or at once.
 func longProducts[T blas.Number](t *trial) {
-	count, m, n, k := 1+t.IntN(2), 1+t.IntN(3), 1+t.IntN(2), []int{4097, 9000, 21000, 82000}[t.IntN(4)]
+	count, m, n, k := 1+t.IntN(2), 1+t.IntN(3), 1+t.IntN(2), []int{4097, 9000, 21000, 70000}[t.IntN(4)]
 	alpha, wideAlpha := factor[T](t)
 	beta, wideBeta := factor[T](t)
 	opts, tolerance := t.options(blas.ConjA, blas.ConjB), 2e-3

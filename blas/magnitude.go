@@ -6,6 +6,7 @@ import (
 
 	"github.com/gouda-gpu/gouda/array"
 	"github.com/gouda-gpu/gouda/cuda"
+	"github.com/gouda-gpu/gouda/internal/bindings/operands"
 	"github.com/gouda-gpu/gouda/internal/bindings/scalars"
 	"github.com/gouda-gpu/gouda/internal/device"
 	"github.com/gouda-gpu/gouda/kernel"
@@ -17,25 +18,25 @@ import (
 // Nrm2Into sets dst, of length 1, to the Euclidean length of x. It overflows or underflows only if the
 // result does. R is T, or the type of T's real part.
 func Nrm2Into[R Real, T Number, X Vector[T]](s *cuda.Stream, dst cuda.Buffer[R], x X) error {
-	return norm(begin("blas.Nrm2Into", s), dst, asArray[T](x), true)
+	return norm(begin("blas.Nrm2Into", s), dst, operands.AsArray[T](x), true)
 }
 
 // AsumInto sets dst, of length 1, to the sum of the magnitudes in x. As in all BLAS, a
 // complex number's magnitude here is |re| + |im|. R is T, or the type of T's real part.
 func AsumInto[R Real, T Number, X Vector[T]](s *cuda.Stream, dst cuda.Buffer[R], x X) error {
-	return norm(begin("blas.AsumInto", s), dst, asArray[T](x), false)
+	return norm(begin("blas.AsumInto", s), dst, operands.AsArray[T](x), false)
 }
 
 // IamaxInto sets dst, of length 1, to the index of the first element of x that has the largest
 // magnitude, as [AsumInto] measures it, or of the first NaN if there is one. The index counts
 // from 0, and is -1 if x is empty.
 func IamaxInto[T Number, X Vector[T]](s *cuda.Stream, dst cuda.Buffer[int], x X) error {
-	return search(begin("blas.IamaxInto", s), dst, asArray[T](x), false)
+	return search(begin("blas.IamaxInto", s), dst, operands.AsArray[T](x), false)
 }
 
 // IaminInto is [IamaxInto] for the smallest magnitude.
 func IaminInto[T Number, X Vector[T]](s *cuda.Stream, dst cuda.Buffer[int], x X) error {
-	return search(begin("blas.IaminInto", s), dst, asArray[T](x), true)
+	return search(begin("blas.IaminInto", s), dst, operands.AsArray[T](x), true)
 }
 
 func norm[R Real, T Number](c *call, dst cuda.Buffer[R], x array.Array[T], euclidean bool) error {

@@ -1,12 +1,11 @@
 package blas
 
 import (
-	"unsafe"
-
 	"github.com/gouda-gpu/gouda/array"
 	"github.com/gouda-gpu/gouda/cuda"
 	"github.com/gouda-gpu/gouda/driver"
 	"github.com/gouda-gpu/gouda/internal/bindings/cublas"
+	"github.com/gouda-gpu/gouda/internal/bindings/operands"
 	"github.com/gouda-gpu/gouda/internal/device"
 )
 
@@ -56,8 +55,7 @@ func readIf(conjugate bool) access {
 	return read
 }
 
-// use makes an operand of a, by way of a temporary copy if BLAS cannot walk a, or if a
-// is not aligned to its whole element, as a GPU's library takes for granted and Go does not.
+// use makes an operand of a, by way of a temporary copy if BLAS cannot walk a or a is not aligned.
 func use[T any](c *call, a array.Array[T], how access) operand[T] {
 	if c.err != nil {
 		return operand[T]{}
@@ -71,8 +69,7 @@ func use[T any](c *call, a array.Array[T], how access) operand[T] {
 		a = temporary[T](c, shape)
 	}
 	step, trans, ok := walk(a, how)
-	aligned := device.Buffer[T](a.Buffer()).Addr()%uint64(unsafe.Sizeof(*new(T))) == 0
-	if (!ok || c.stream().IsGPU() && !aligned) && c.err == nil {
+	if (!ok || c.stream().IsGPU() && !operands.IsAligned(a)) && c.err == nil {
 		a = stage(c, a, how)
 		step, trans, _ = walk(a, how)
 	}
@@ -133,12 +130,6 @@ func transpose[T any](a array.Array[T]) array.Array[T] {
 		return a
 	}
 	return a.T()
-}
-
-// column returns a vector as a matrix of one column.
-func column[T any](x array.Array[T]) array.Array[T] {
-	a, _ := array.Strided(x.Buffer(), []int{x.Len(), 1}, []int{x.Stride(0), 1}) // x's own elements
-	return a
 }
 
 // stage copies a to where BLAS can walk it.

@@ -6,13 +6,14 @@ import (
 
 	"github.com/gouda-gpu/gouda/cuda"
 	"github.com/gouda-gpu/gouda/internal/bindings/cublas"
+	"github.com/gouda-gpu/gouda/internal/bindings/operands"
 	"github.com/gouda-gpu/gouda/internal/bindings/scalars"
 )
 
 // Rot turns each pair (x[i], y[i]) into (cos·x + sin·y, cos·y − conj(sin)·x).
 func Rot[T Number, X, Y Vector[T]](s *cuda.Stream, x X, y Y, cos float64, sin T) error {
 	c := begin("blas.Rot", s)
-	n, ys, xs := twoVectors(c, asArray[T](y), asArray[T](x), written)
+	n, ys, xs := twoVectors(c, operands.AsArray[T](y), operands.AsArray[T](x), written)
 	if n == 0 {
 		return c.err
 	}
@@ -36,7 +37,7 @@ func Rotm[T Real, X, Y Vector[T]](s *cuda.Stream, x X, y Y, h [2][2]T) error {
 	if h == [2][2]T{} {
 		c.refuse("h is all zeros, as from a Rotmg that found no transformation")
 	}
-	n, ys, xs := twoVectors(c, asArray[T](y), asArray[T](x), written)
+	n, ys, xs := twoVectors(c, operands.AsArray[T](y), operands.AsArray[T](x), written)
 	if n == 0 {
 		return c.err
 	}

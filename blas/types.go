@@ -25,13 +25,6 @@ type Vector[T Number] interface {
 	CopyTo(s *cuda.Stream, dst []T) error // lets Go infer T
 }
 
-func asArray[T Number, V Vector[T]](v V) array.Array[T] {
-	if b, ok := any(v).(cuda.Buffer[T]); ok {
-		return array.Vector(b)
-	}
-	return any(v).(array.Array[T])
-}
-
 // A Triangle is half of a square matrix, with the diagonal. It is named as the
 // view shows it: the Upper triangle of a.T() is the Lower one of a.
 type Triangle int

@@ -40,30 +40,37 @@ type Triplet[T Number] struct {
 // Validate reports the first way in which a breaks the rules of [CSR].
 // The other methods expect a valid matrix.
 func (a CSR[T]) Validate() error {
-	if err := checkSize(a.Rows, a.Cols, len(a.Val)); err != nil {
+	if err := a.brokenRule(); err != nil {
 		return invalid("%w", err)
+	}
+	return nil
+}
+
+func (a CSR[T]) brokenRule() error {
+	if err := checkSize(a.Rows, a.Cols, len(a.Val)); err != nil {
+		return err
 	}
 	switch {
 	case len(a.RowStart) != a.Rows+1:
-		return invalid("RowStart has length %d; %d rows need %d", len(a.RowStart), a.Rows, a.Rows+1)
+		return fmt.Errorf("RowStart has length %d; %d rows need %d", len(a.RowStart), a.Rows, a.Rows+1)
 	case len(a.Col) != len(a.Val):
-		return invalid("Col has length %d but Val has %d", len(a.Col), len(a.Val))
+		return fmt.Errorf("Col has length %d but Val has %d", len(a.Col), len(a.Val))
 	case a.RowStart[0] != 0 || int(a.RowStart[a.Rows]) != len(a.Val):
-		return invalid("RowStart runs from %d to %d, not from 0 to %d", a.RowStart[0], a.RowStart[a.Rows], len(a.Val))
+		return fmt.Errorf("RowStart runs from %d to %d, not from 0 to %d", a.RowStart[0], a.RowStart[a.Rows], len(a.Val))
 	}
 	for i := range a.Rows {
 		if a.RowStart[i] > a.RowStart[i+1] {
-			return invalid("RowStart falls from %d to %d at row %d", a.RowStart[i], a.RowStart[i+1], i)
+			return fmt.Errorf("RowStart falls from %d to %d at row %d", a.RowStart[i], a.RowStart[i+1], i)
 		}
 	}
 	for i := range a.Rows {
 		cols, _ := a.Row(i)
 		for k, j := range cols {
 			if j < 0 || int(j) >= a.Cols {
-				return invalid("row %d has column %d, outside the %d×%d matrix", i, j, a.Rows, a.Cols)
+				return fmt.Errorf("row %d has column %d, outside the %d×%d matrix", i, j, a.Rows, a.Cols)
 			}
 			if k > 0 && j <= cols[k-1] {
-				return invalid("row %d has column %d after column %d; FromTriplets sorts and merges entries", i, j, cols[k-1])
+				return fmt.Errorf("row %d has column %d after column %d; FromTriplets sorts and merges entries", i, j, cols[k-1])
 			}
 		}
 	}

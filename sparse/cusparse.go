@@ -8,6 +8,7 @@ import (
 	"github.com/gouda-gpu/gouda/driver"
 	"github.com/gouda-gpu/gouda/internal/bindings/cusparse"
 	"github.com/gouda-gpu/gouda/internal/bindings/handles"
+	"github.com/gouda-gpu/gouda/internal/bindings/operands"
 	"github.com/gouda-gpu/gouda/internal/bindings/scalars"
 	"github.com/gouda-gpu/gouda/internal/device"
 	"github.com/gouda-gpu/gouda/internal/dl"
@@ -30,37 +31,61 @@ func WithHandle(s *cuda.Stream, f func(handle uintptr) error) error {
 	return pool.Do((*device.Stream)(s), op, func(h cusparse.Handle) error { return f(uintptr(h)) })
 }
 
-const plain = cusparse.CUSPARSE_OPERATION_NON_TRANSPOSE
-
-func (m *Matrix[T]) spmv(op string, s *cuda.Stream, y cuda.Buffer[T], alpha T, x cuda.Buffer[T], beta T) error {
-	var d descriptors[T]
-	defer d.destroy()
-	if err := pool.Ready((*device.Stream)(s), op); err != nil {
-		return err
-	}
-	a, in, out, al, be := d.csr(m.arg), d.vector(x), d.vector(y), scalars.Address(alpha), scalars.Address(beta)
-	return d.run(op, s, func(h cusparse.Handle, size *uint64) error {
-		return cusparse.SpMVBufferSize(h, plain, al, a, in, be, out, dataType[T](), cusparse.CUSPARSE_SPMV_ALG_DEFAULT, size)
-	}, func(h cusparse.Handle, workspace driver.DevicePtr) error {
-		return cusparse.SpMV(h, plain, al, a, in, be, out, dataType[T](), cusparse.CUSPARSE_SPMV_ALG_DEFAULT, workspace)
-	})
+// suitsLibrary reports whether cuSPARSE can multiply, if need be into a temporary output.
+func (p product[T]) suitsLibrary(cutRows bool) bool {
+	entries := p.a.arg.Val.Len()
+	return (*device.Stream)(p.s).IsGPU() && entries > 0 && p.alpha != 0 && storageOf(p.dst).ok && storageOf(p.b).ok && operands.IsAligned(p.b) &&
+		(!cutRows || p.a.arg.Rows+entries/longRow <= maxCount)
 }
 
-func (m *Matrix[T]) spmm(op string, s *cuda.Stream, dst array.Array[T], dstIs storage, alpha T, b array.Array[T], bIs storage, beta T) error {
+func (p product[T]) withLibrary(cutRows bool) error {
+	const (
+		// Past 65,535 blocks of columns, cuSPARSE writes nothing and reports no error.
+		mostColumns = 1 << 15
+		// Before CUDA 12.5 it stores 16 bytes at once, wherever the output starts.
+		outputAlignment = 16
+	)
+	err := pool.Ready((*device.Stream)(p.s), p.op)
+	for j, n := 0, p.dst.Dim(1); j < n && err == nil; j += mostColumns {
+		part := p
+		part.dst, part.b = p.dst.Slice(1, j, min(j+mostColumns, n)), p.b.Slice(1, j, min(j+mostColumns, n))
+		if cutRows || !operands.StartsOn(part.dst, outputAlignment) {
+			err = part.staged(cutRows)
+		} else {
+			err = part.inLibrary(p.a.arg)
+		}
+	}
+	return err
+}
+
+// inLibrary multiplies by a, which is p's matrix, perhaps with its rows cut.
+func (p product[T]) inLibrary(a CSRArg[T]) error {
+	const plain = cusparse.CUSPARSE_OPERATION_NON_TRANSPOSE
 	var d descriptors[T]
 	defer d.destroy()
-	if err := pool.Ready((*device.Stream)(s), op); err != nil {
-		return err
+	matrix, alpha, beta := d.csr(a), scalars.Address(p.alpha), scalars.Address(p.beta)
+	// The default algorithms add atomically, which in single precision takes subnormal numbers for 0.
+	forVector, forMatrix := cusparse.CUSPARSE_SPMV_ALG_DEFAULT, cusparse.CUSPARSE_SPMM_ALG_DEFAULT
+	if scalars.Bits[T]() == 32 {
+		forVector, forMatrix = cusparse.CUSPARSE_SPMV_CSR_ALG2, cusparse.CUSPARSE_SPMM_CSR_ALG3
 	}
-	onB := plain
+	if p.isPackedVector() {
+		in, out := d.vector(p.b.Buffer()), d.vector(p.dst.Buffer())
+		return d.run(p.op, p.s, func(h cusparse.Handle, size *uint64) error {
+			return cusparse.SpMVBufferSize(h, plain, alpha, matrix, in, beta, out, dataType[T](), forVector, size)
+		}, func(h cusparse.Handle, workspace driver.DevicePtr) error {
+			return cusparse.SpMV(h, plain, alpha, matrix, in, beta, out, dataType[T](), forVector, workspace)
+		})
+	}
+	b, bIs, dstIs, onB := p.b, storageOf(p.b), storageOf(p.dst), plain
 	if bIs.order != dstIs.order {
 		b, bIs.order, onB = b.T(), dstIs.order, cusparse.CUSPARSE_OPERATION_TRANSPOSE
 	}
-	a, in, out, al, be := d.csr(m.arg), d.dense(b, bIs), d.dense(dst, dstIs), scalars.Address(alpha), scalars.Address(beta)
-	return d.run(op, s, func(h cusparse.Handle, size *uint64) error {
-		return cusparse.SpMMBufferSize(h, plain, onB, al, a, in, be, out, dataType[T](), cusparse.CUSPARSE_SPMM_ALG_DEFAULT, size)
+	in, out := d.dense(b, bIs), d.dense(p.dst, dstIs)
+	return d.run(p.op, p.s, func(h cusparse.Handle, size *uint64) error {
+		return cusparse.SpMMBufferSize(h, plain, onB, alpha, matrix, in, beta, out, dataType[T](), forMatrix, size)
 	}, func(h cusparse.Handle, workspace driver.DevicePtr) error {
-		return cusparse.SpMM(h, plain, onB, al, a, in, be, out, dataType[T](), cusparse.CUSPARSE_SPMM_ALG_DEFAULT, workspace)
+		return cusparse.SpMM(h, plain, onB, alpha, matrix, in, beta, out, dataType[T](), forMatrix, workspace)
 	})
 }
 
@@ -84,13 +109,14 @@ func storageOf[T Number](a array.Array[T]) storage {
 // descriptors describes one product's operands to cuSPARSE. That is host work, and
 // takes too little time to be worth keeping.
 type descriptors[T Number] struct {
-	err  error
-	made []func() error // each destroys one
-	uses []*device.Resource
+	err     error
+	made    []func() error // each destroys one
+	uses    []*device.Resource
+	indexes []*device.Resource // only read
 }
 
 func address[T any](uses *[]*device.Resource, b cuda.Buffer[T]) driver.DevicePtr {
-	*uses = append(*uses, device.Buffer[T](b).Resource())
+	*uses = append(*uses, resource(b))
 	return driver.DevicePtr(device.Buffer[T](b).Addr())
 }
 
@@ -108,7 +134,7 @@ func (d *descriptors[T]) destroy() {
 
 func (d *descriptors[T]) csr(a CSRArg[T]) (descr cusparse.SpMatDescr) {
 	d.keep(cusparse.CreateCsr(&descr, int64(a.Rows), int64(a.Cols), int64(a.Val.Len()),
-		address(&d.uses, a.RowStart), address(&d.uses, a.Col), address(&d.uses, a.Val),
+		address(&d.indexes, a.RowStart), address(&d.indexes, a.Col), address(&d.uses, a.Val),
 		cusparse.CUSPARSE_INDEX_32I, cusparse.CUSPARSE_INDEX_32I, cusparse.CUSPARSE_INDEX_BASE_ZERO, dataType[T]()),
 		func() error { return cusparse.DestroySpMat(descr) })
 	return descr
@@ -140,7 +166,9 @@ func (d *descriptors[T]) run(op string, s *cuda.Stream, measure func(cusparse.Ha
 	}
 	return stream.Scratch(op, int(size), func(workspace device.Buffer[byte]) error {
 		at := address(&d.uses, cuda.Buffer[byte](workspace))
-		return pool.Do(stream, op, func(h cusparse.Handle) error { return queue(h, at) }, d.uses...)
+		return stream.Reading(op, func() error {
+			return pool.Do(stream, op, func(h cusparse.Handle) error { return queue(h, at) }, d.uses...)
+		}, d.indexes...)
 	})
 }
 

@@ -15,6 +15,23 @@ type stridedArg[T Number] struct {
 	col  int
 }
 
+// launchInspectIndexes queues the kernel inspectIndexes on the stream.
+func launchInspectIndexes(s *cuda.Stream, g cuda.Grid, found cuda.Buffer[findings], cols int, rowStart, col cuda.Buffer[int32]) error {
+	type args struct {
+		found         cuda.Buffer[findings]
+		cols          int
+		rowStart, col cuda.Buffer[int32]
+	}
+	type params struct {
+		found         []findings
+		cols          int
+		rowStart, col []int32
+	}
+	return goudaLaunch.Run(&goudaKernel_inspectIndexes, s, g, &args{found, cols, rowStart, col}, func(p *params) func(kernel.Thread) {
+		return func(t kernel.Thread) { inspectIndexes(t, p.found, p.cols, p.rowStart, p.col) }
+	})
+}
+
 // launchMulVec queues the kernel mulVec on the stream.
 func launchMulVec[T Number](s *cuda.Stream, g cuda.Grid, y cuda.Buffer[T], alpha T, a CSRArg[T], x cuda.Buffer[T], beta T) error {
 	type args struct {
@@ -56,5 +73,43 @@ func launchMulDense[T Number](s *cuda.Stream, g cuda.Grid, n int, dst stridedArg
 	}
 	return goudaLaunch.Run(&goudaKernel_mulDense, s, g, &args{n, dst, alpha, a, b, beta}, func(p *params) func(kernel.Thread) {
 		return func(t kernel.Thread) { mulDense[T](t, p.n, p.dst, p.alpha, p.a, p.b, p.beta) }
+	}, [0]T{})
+}
+
+// launchFindPieces queues the kernel findPieces on the stream.
+func launchFindPieces(s *cuda.Stream, g cuda.Grid, pieceStart, rowStart cuda.Buffer[int32]) error {
+	type args struct{ pieceStart, rowStart cuda.Buffer[int32] }
+	type params struct{ pieceStart, rowStart []int32 }
+	return goudaLaunch.Run(&goudaKernel_findPieces, s, g, &args{pieceStart, rowStart}, func(p *params) func(kernel.Thread) {
+		return func(t kernel.Thread) { findPieces(t, p.pieceStart, p.rowStart) }
+	})
+}
+
+// launchAddPieces queues the kernel addPieces on the stream.
+func launchAddPieces[T Number](s *cuda.Stream, g cuda.Grid, n int, byColumns bool, dst stridedArg[T], alpha T, pieces stridedArg[T], rowStart cuda.Buffer[int32], shift uint8, beta T) error {
+	type args struct {
+		n         int
+		byColumns bool
+		dst       stridedArg[T]
+		alpha     T
+		pieces    stridedArg[T]
+		rowStart  cuda.Buffer[int32]
+		shift     uint8
+		beta      T
+	}
+	type params struct {
+		n         int
+		byColumns bool
+		dst       strided[T]
+		alpha     T
+		pieces    strided[T]
+		rowStart  []int32
+		shift     uint8
+		beta      T
+	}
+	return goudaLaunch.Run(&goudaKernel_addPieces, s, g, &args{n, byColumns, dst, alpha, pieces, rowStart, shift, beta}, func(p *params) func(kernel.Thread) {
+		return func(t kernel.Thread) {
+			addPieces[T](t, p.n, p.byColumns, p.dst, p.alpha, p.pieces, p.rowStart, p.shift, p.beta)
+		}
 	}, [0]T{})
 }

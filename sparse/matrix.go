@@ -8,7 +8,10 @@ import (
 )
 
 // A Matrix is a valid [CSR] in a device's memory.
-type Matrix[T Number] struct{ arg CSRArg[T] }
+type Matrix[T Number] struct {
+	arg     CSRArg[T]
+	indexes *indexState
+}
 
 // CSRArg is what a launcher takes where its kernel has a parameter of type CSR[T].
 type CSRArg[T Number] struct {
@@ -20,10 +23,11 @@ type CSRArg[T Number] struct {
 
 // Upload validates a and copies it to the device of s.
 func Upload[T Number](s *cuda.Stream, a CSR[T]) (*Matrix[T], error) {
+	const op = "sparse.Upload"
 	if err := a.Validate(); err != nil {
-		return nil, err
+		return nil, device.OnBehalfOf(op, err)
 	}
-	m := &Matrix[T]{CSRArg[T]{Rows: a.Rows, Cols: a.Cols}}
+	m := &Matrix[T]{arg: CSRArg[T]{Rows: a.Rows, Cols: a.Cols}}
 	var err error
 	if m.arg.RowStart, err = cuda.Upload(s, a.RowStart); err == nil {
 		if m.arg.Col, err = cuda.Upload(s, a.Col); err == nil {
@@ -32,14 +36,16 @@ func Upload[T Number](s *cuda.Stream, a CSR[T]) (*Matrix[T], error) {
 	}
 	if err != nil {
 		_ = m.Free() // the first error is the one to tell
-		return nil, err
+		return nil, device.OnBehalfOf(op, err)
 	}
+	m.watchIndexes(a)
 	return m, nil
 }
 
 // Download waits for s and copies m to the host.
 func Download[T Number](s *cuda.Stream, m *Matrix[T]) (CSR[T], error) {
-	if err := m.check("sparse.Download", s); err != nil {
+	const op = "sparse.Download"
+	if err := m.check(op, s); err != nil {
 		return CSR[T]{}, err
 	}
 	a := CSR[T]{Rows: m.arg.Rows, Cols: m.arg.Cols}
@@ -50,7 +56,7 @@ func Download[T Number](s *cuda.Stream, m *Matrix[T]) (CSR[T], error) {
 		}
 	}
 	if err != nil {
-		return CSR[T]{}, err
+		return CSR[T]{}, device.OnBehalfOf(op, err)
 	}
 	return a, nil
 }
@@ -58,8 +64,8 @@ func Download[T Number](s *cuda.Stream, m *Matrix[T]) (CSR[T], error) {
 // Dims returns the number of rows and of columns.
 func (m *Matrix[T]) Dims() (rows, cols int) { return m.arg.Rows, m.arg.Cols }
 
-// Arg returns m's own buffers, to pass to a kernel. The kernel may change the
-// values. It must leave the indexes valid, since cuSPARSE does not check them.
+// Arg returns m's own buffers, to pass to a kernel, which may change them. After work that may have
+// written the indexes, the next product waits for its stream and checks them again.
 func (m *Matrix[T]) Arg() CSRArg[T] { return m.arg }
 
 // Free frees m's buffers.
@@ -75,9 +81,11 @@ func (m *Matrix[T]) check(op string, s *cuda.Stream, buffers ...cuda.Buffer[T]) 
 	if m == nil || m.arg.RowStart.Len() == 0 {
 		return device.Errorf(device.ErrInvalid, op, "the matrix is nil or was not made by Upload")
 	}
-	err := (*device.Stream)(s).Check(op, device.Buffer[int32](m.arg.RowStart).Resource())
+	err := (*device.Stream)(s).Check(op, resource(m.arg.RowStart), resource(m.arg.Col), resource(m.arg.Val))
 	for _, b := range buffers {
-		err = cmp.Or(err, (*device.Stream)(s).Check(op, device.Buffer[T](b).Resource()))
+		err = cmp.Or(err, (*device.Stream)(s).Check(op, resource(b)))
 	}
 	return err
 }
+
+func resource[T any](b cuda.Buffer[T]) *device.Resource { return device.Buffer[T](b).Resource() }

@@ -3,31 +3,36 @@ package sparse
 import (
 	"github.com/gouda-gpu/gouda/array"
 	"github.com/gouda-gpu/gouda/cuda"
+	"github.com/gouda-gpu/gouda/internal/bindings/operands"
 	"github.com/gouda-gpu/gouda/internal/device"
 	"github.com/gouda-gpu/gouda/kernel"
 )
 
 //go:generate go tool gouda gen
 
-// MulVec sets y to alpha·a·x + beta·y. If beta is 0, y is not read.
-func MulVec[T Number](s *cuda.Stream, y cuda.Buffer[T], alpha T, a *Matrix[T], x cuda.Buffer[T], beta T) error {
-	const op = "sparse.MulVec"
-	if err := a.check(op, s, y, x); err != nil {
-		return err
-	}
-	if y.Len() != a.arg.Rows || x.Len() != a.arg.Cols {
-		return device.Errorf(device.ErrInvalid, op, "a is %d×%d, so y and x cannot have lengths %d and %d", a.arg.Rows, a.arg.Cols, y.Len(), x.Len())
-	}
-	if err := a.checkOutput(op, array.Vector(y), array.Vector(x)); err != nil {
-		return err
-	}
-	if a.suitsLibrary(s) {
-		return a.spmv(op, s, y, alpha, x, beta)
-	}
-	return launchMulVec(s, cuda.Over(y.Len()), y, alpha, a.arg, x, beta)
+// A Vector is a Buffer, or an Array with one axis.
+type Vector[T Number] interface {
+	cuda.Buffer[T] | array.Array[T]
+	CopyTo(s *cuda.Stream, dst []T) error // lets Go infer T
 }
 
-// MulDense sets dst to alpha·a·b + beta·dst. If beta is 0, dst is not read. The dense
+// MulVec sets y to alpha·a·x + beta·y. What a factor of 0 multiplies is not read.
+func MulVec[T Number, Y, X Vector[T]](s *cuda.Stream, y Y, alpha T, a *Matrix[T], x X, beta T) error {
+	const op = "sparse.MulVec"
+	yv, xv := operands.AsArray[T](y), operands.AsArray[T](x)
+	if err := a.check(op, s, yv.Buffer(), xv.Buffer()); err != nil {
+		return err
+	}
+	if yv.Axes() != 1 || xv.Axes() != 1 {
+		return device.Errorf(device.ErrInvalid, op, "y and x must have one axis each; their shapes are %v and %v", yv.Shape(), xv.Shape())
+	}
+	if yv.Len() != a.arg.Rows || xv.Len() != a.arg.Cols {
+		return device.Errorf(device.ErrInvalid, op, "a is %d×%d, so y and x cannot have lengths %d and %d", a.arg.Rows, a.arg.Cols, yv.Len(), xv.Len())
+	}
+	return device.OnBehalfOf(op, product[T]{op, s, operands.Column(yv), alpha, a, operands.Column(xv), beta}.run())
+}
+
+// MulDense sets dst to alpha·a·b + beta·dst. What a factor of 0 multiplies is not read. The dense
 // matrices may be any views, but a GPU is fastest if their rows or columns are contiguous.
 func MulDense[T Number](s *cuda.Stream, dst array.Array[T], alpha T, a *Matrix[T], b array.Array[T], beta T) error {
 	const op = "sparse.MulDense"
@@ -38,35 +43,60 @@ func MulDense[T Number](s *cuda.Stream, dst array.Array[T], alpha T, a *Matrix[T
 		return device.Errorf(device.ErrInvalid, op, "a is %d×%d, so dst and b must be %[1]d×n and %[2]d×n; their shapes are %v and %v",
 			a.arg.Rows, a.arg.Cols, dst.Shape(), b.Shape())
 	}
-	if err := a.checkOutput(op, dst, b); err != nil {
+	return device.OnBehalfOf(op, product[T]{op, s, dst, alpha, a, b, beta}.run())
+}
+
+// A product is a call whose shapes fit. A vector is a matrix of one column.
+type product[T Number] struct {
+	op    string
+	s     *cuda.Stream
+	dst   array.Array[T]
+	alpha T
+	a     *Matrix[T]
+	b     array.Array[T]
+	beta  T
+}
+
+func (p product[T]) run() error {
+	switch {
+	case array.Overlap(p.dst, p.b) || array.Overlap(p.dst, array.Vector(p.a.arg.Val)):
+		return device.Errorf(device.ErrInvalid, p.op, "the output overlaps an input")
+	case p.dst.Repeats():
+		return device.Errorf(device.ErrInvalid, p.op, "the output's strides may make its elements overlap")
+	case p.a.indexes.writes.RecordedOn((*device.Stream)(p.s)):
+		return p.inKernel() // the host cannot check the indexes in the middle of a graph
+	}
+	cutRows, err := p.a.checkIndexes(p.op, p.s)
+	switch {
+	case err != nil:
 		return err
+	case p.suitsLibrary(cutRows):
+		return p.withLibrary(cutRows)
 	}
-	if out, in := storageOf(dst), storageOf(b); a.suitsLibrary(s) && out.ok && in.ok {
-		return a.spmm(op, s, dst, out, alpha, b, in, beta)
-	}
-	return launchMulDense(s, cuda.Over2D(dst.Dim(1), dst.Dim(0)), dst.Dim(1), stridedOf(dst), alpha, a.arg, stridedOf(b), beta)
+	return p.inKernel()
 }
 
-func (m *Matrix[T]) checkOutput(op string, out, in array.Array[T]) error {
-	if array.Overlap(out, in) || array.Overlap(out, array.Vector(m.arg.Val)) {
-		return device.Errorf(device.ErrInvalid, op, "the output overlaps an input")
+// inKernel serves the CPU device, and all that cuSPARSE has no form for.
+func (p product[T]) inKernel() error {
+	rows, n := p.dst.Dim(0), p.dst.Dim(1)
+	if p.isPackedVector() {
+		return launchMulVec(p.s, cuda.Over(rows), p.dst.Buffer(), p.alpha, p.a.arg, p.b.Buffer(), p.beta)
 	}
-	if out.Repeats() {
-		return device.Errorf(device.ErrInvalid, op, "the output's strides may make its elements overlap")
-	}
-	return nil
+	return launchMulDense(p.s, cuda.Over2D(n, rows), n, stridedOf(p.dst), p.alpha, p.a.arg, stridedOf(p.b), p.beta)
 }
 
-// suitsLibrary reports whether cuSPARSE is to multiply. The kernels below serve the
-// CPU device, and the views and empty matrices that cuSPARSE has no form for.
-func (m *Matrix[T]) suitsLibrary(s *cuda.Stream) bool {
-	return (*device.Stream)(s).IsGPU() && m.arg.Val.Len() > 0
+func (p product[T]) isPackedVector() bool {
+	return p.dst.Dim(1) == 1 && p.dst.IsContiguous() && p.b.IsContiguous()
 }
 
 //gouda:kernel
 func mulVec[T Number](t kernel.Thread, y []T, alpha T, a CSR[T], x []T, beta T) {
 	for i := range t.Range(len(y)) {
-		update(&y[i], alpha*a.RowDot(i, x), beta)
+		var sum T
+		if alpha != 0 {
+			sum = alpha * a.RowDot(i, x)
+		}
+		update(&y[i], sum, beta)
 	}
 }
 
@@ -85,7 +115,11 @@ func (m strided[T]) at(i, j int) *T { return &m.data[i*m.row+j*m.col] }
 //gouda:kernel
 func mulDense[T Number](t kernel.Thread, n int, dst strided[T], alpha T, a CSR[T], b strided[T], beta T) {
 	for j, i := range t.Range2D(n, a.Rows) {
-		update(dst.at(i, j), alpha*a.rowDot(i, b.data, j*b.col, b.row), beta)
+		var sum T
+		if alpha != 0 {
+			sum = alpha * a.rowDot(i, b.data, j*b.col, b.row)
+		}
+		update(dst.at(i, j), sum, beta)
 	}
 }
 

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math/cmplx"
 	"math/rand/v2"
-	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -65,9 +64,6 @@ func product[T sparse.Number](t *testing.T, s *cuda.Stream, seed uint64) {
 	}
 	dense := func(rows, cols int) array.Array[T] {
 		strides := [][]int{{cols, 1}, {cols + 3, 1}, {1, rows}, {1, rows + 3}, {2*cols + 1, 2}}[r.IntN(5)]
-		if vector {
-			strides = []int{1, 1}
-		}
 		values := make([]T, 1+rows*strides[0]+cols*strides[1])
 		for i := range values {
 			values[i] = number()
@@ -91,9 +87,12 @@ func product[T sparse.Number](t *testing.T, s *cuda.Stream, seed uint64) {
 		widened(must(array.Download(s, b))), max(n, 1), scalars.Widen(beta), want, max(n, 1))
 
 	var err error
-	if vector {
-		err = sparse.MulVec(s, dst.Buffer(), alpha, a, b.Buffer(), beta)
-	} else {
+	switch {
+	case vector && dst.IsContiguous():
+		err = sparse.MulVec(s, dst.Buffer(), alpha, a, b.Index(1, 0), beta)
+	case vector:
+		err = sparse.MulVec(s, dst.Index(1, 0), alpha, a, b.Index(1, 0), beta)
+	default:
 		err = sparse.MulDense(s, dst, alpha, a, b, beta)
 	}
 	if got := widened(must(array.Download(s, dst))); err != nil || !slices.Equal(got, want) {
@@ -106,21 +105,28 @@ func product[T sparse.Number](t *testing.T, s *cuda.Stream, seed uint64) {
 
 func TestProductsCanBeRecorded(t *testing.T) {
 	eachDevice(t, func(t *testing.T, dev *cuda.Device) {
-		s := dev.Stream()
-		a, x, y := must(sparse.Upload(s, diagonal(2.0, 3))), must(array.Upload(s, []float64{1, 1}, 2, 1)), must(array.Make[float64](s, 2, 1))
-		g := must(dev.Record(func(s *cuda.Stream) error {
-			return errors.Join(sparse.MulVec(s, y.Buffer(), 1, a, x.Buffer(), 0), sparse.MulDense(s, x, 1, a, y, 0))
-		}))
-		if err := errors.Join(a.Free(), g.Launch(s), g.Launch(s)); err != nil {
-			t.Fatal(err)
-		}
-		if got := must(array.Download(s, x)); !reflect.DeepEqual(got, []float64{16, 81}) {
-			t.Errorf("got %v", got)
-		}
-		if err := sparse.MulVec(s, y.Buffer(), 1, a, x.Buffer(), 0); !errors.Is(err, cuda.ErrClosed) {
-			t.Errorf("use after Free gave %v", err)
-		}
+		recordProducts[float32](t, dev)
+		recordProducts[float64](t, dev)
 	})
+}
+
+func recordProducts[T float32 | float64](t *testing.T, dev *cuda.Device) {
+	s := dev.Stream()
+	a, x := must(sparse.Upload(s, diagonal[T](2, 3))), filled[T](s, 1, 2, 2, false)
+	y := filled[T](s, 0, 2, 3, true).Slice(1, 1, 3) // off alignment, in single precision
+	g := must(dev.Record(func(s *cuda.Stream) error {
+		return errors.Join(sparse.MulDense(s, y, 1, a, x, 0), sparse.MulVec(s, x.Index(1, 0), 1, a, y.Index(1, 0), 0),
+			sparse.MulVec(s, y.Index(1, 1), 1, a, y.Index(1, 0), 0))
+	}))
+	if err := errors.Join(a.Free(), g.Launch(s), g.Launch(s)); err != nil {
+		t.Fatal(err)
+	}
+	if got := must(array.Download(s, y)); !slices.Equal(got, []T{8, 16, 27, 81}) {
+		t.Errorf("got %v", got)
+	}
+	if err := sparse.MulDense(s, y, 1, a, x, 0); !errors.Is(err, cuda.ErrClosed) {
+		t.Errorf("use after Free gave %v", err)
+	}
 }
 
 func TestBadProductsAreRefused(t *testing.T) {
@@ -128,6 +134,7 @@ func TestBadProductsAreRefused(t *testing.T) {
 		s := dev.Stream()
 		a, x, b := must(sparse.Upload(s, diagonal(2.0, 3))), must(cuda.Make[float64](s, 3)), must(array.Make[float64](s, 2, 2))
 		wantInvalid(t, sparse.MulVec(s, x, 1, a, b.Buffer(), 0), "a is 2×2, so y and x cannot have lengths 3 and 4")
+		wantInvalid(t, sparse.MulVec(s, x, 1, a, b, 0), "must have one axis")
 		wantInvalid(t, sparse.MulVec(s, x.Slice(0, 2), 1, a, x.Slice(1, 3), 0), "overlaps")
 		wantInvalid(t, sparse.MulVec(s, a.Arg().Val, 1, a, x.Slice(1, 3), 0), "overlaps")
 		wantInvalid(t, sparse.MulDense(s, b, 1, a, array.Vector(x), 0), "shapes are [2 2] and [3]")

@@ -40,10 +40,10 @@ func Read[T array.Element](s *cuda.Stream, r io.Reader) (array.Array[T], error) 
 		slices.Reverse(stored)
 	}
 	a, err := array.Make[T](s, stored...)
-	if err == nil {
-		err = readElements(s, a.Buffer(), r, h.descr)
-	}
 	if err != nil {
+		return a, device.OnBehalfOf(fmt.Sprintf("%s: shape %v", op, h.shape), err)
+	}
+	if err := readElements(s, a.Buffer(), r, h.descr); err != nil {
 		_ = a.Free() // err says more
 		return array.Array[T]{}, fmt.Errorf("%s: shape %v: %w", op, h.shape, err)
 	}
