@@ -29,3 +29,20 @@ func recompute(list []*ir.Value, operand **ir.Value, known func(*ir.Value) bool)
 	*operand = c
 	return append(list, c)
 }
+
+func (l loop) knownAtHeader(v *ir.Value) bool { return l.invariant(v) || l.isPhi(v) }
+
+// atFirstIteration copies, through add, the arithmetic that gives v from what is knownAtHeader, as it is when the loop begins.
+func (l loop) atFirstIteration(v *ir.Value, add func(*ir.Value) *ir.Value) *ir.Value {
+	switch v = v.Resolve(); {
+	case l.invariant(v):
+		return v
+	case l.isPhi(v):
+		return v.Args[fromEntry].Resolve()
+	}
+	c := l.Header.Func.Duplicate(v)
+	for i, arg := range c.Args {
+		c.Args[i] = l.atFirstIteration(arg, add)
+	}
+	return add(c)
+}

@@ -161,29 +161,17 @@ func (b stepper) splitSteady(index *ir.Value) (steady, moving *ir.Value) {
 	return nil, nil
 }
 
-// atFirstIteration computes an address as it is when the loop begins, or returns nil.
-func (b stepper) atFirstIteration(l loop, pointer *ir.Value) *ir.Value {
-	if !followsFrom(pointer, func(v *ir.Value) bool { return l.invariant(v) || l.isPhi(v) }, 2*maxOperandDepth) {
+// firstAddress computes an address as it is when the loop begins, or returns nil.
+func (b stepper) firstAddress(l loop, pointer *ir.Value) *ir.Value {
+	if !followsFrom(pointer, l.knownAtHeader, 2*maxOperandDepth) {
 		return nil
 	}
-	var first func(v *ir.Value) *ir.Value
-	first = func(v *ir.Value) *ir.Value {
-		switch v = v.Resolve(); {
-		case l.invariant(v):
-			return v
-		case l.isPhi(v):
-			return v.Args[fromEntry].Resolve()
+	return l.atFirstIteration(pointer, func(v *ir.Value) *ir.Value {
+		if v.Op == ir.OpElem {
+			return b.step(v.Args[0], v.Args[1], v.Int, 0, b.least < infinity)
 		}
-		c := b.Duplicate(v)
-		for i, arg := range c.Args {
-			c.Args[i] = first(arg)
-		}
-		if c.Op == ir.OpElem {
-			return b.step(c.Args[0], c.Args[1], c.Int, 0, b.least < infinity)
-		}
-		return b.add(c)
-	}
-	return first(pointer)
+		return b.add(v)
+	})
 }
 
 // walkingPointer returns a pointer phi for an address that is affine in an inner loop's
@@ -207,7 +195,7 @@ func (a *analysis) walkingPointer(access *ir.Value, at address, least int64) (p 
 	return phi, func() {
 		before := stepper{atEnd(l.preheader()), least, a}
 		// The program's own expression is factored, and so cheaper than its polynomial.
-		start := before.atFirstIteration(l, pointer)
+		start := before.firstAddress(l, pointer)
 		if start == nil {
 			start = before.advance(at.root, first)
 		}

@@ -50,7 +50,8 @@ func unrollCountedLoops(k *Variant) {
 			plans = append(plans, u)
 		}
 	}
-	for _, u := range plans {
+	// Unrolling a loop mends the uses after it, which would spoil the shape of a loop that is still to come.
+	for _, u := range slices.Backward(plans) {
 		k.remainders[u.Header] = true
 		for i, times := range u.steps {
 			u.unroll(times, u.earlierLimit(times), i > 0 && 2*times == u.steps[i-1])
@@ -60,14 +61,14 @@ func unrollCountedLoops(k *Variant) {
 }
 
 func (a *analysis) unrollFactor(l loop, c *counter) int {
-	const tiny, small, medium, large = 10, 32, 100, 240
+	const tiny, small, medium, large, largest = 10, 32, 100, 240, 900
 	const fewLoads, plentyOfLoads = 4, 16
 	waits := l.has(func(v *ir.Value) bool {
 		return synchronises(v) || v.Op == ir.OpPoll || v.Op == ir.OpPrint
 	})
 	// A loop whose length is in the data, that may leave early, or that threads share out, is often short.
 	long := a.onHost(c.init) && a.onHost(c.limit) && len(l.Exiting()) == 1 && a.Level >= Fast
-	switch size, loads := l.size(), a.loadsIn(l); {
+	switch size, loads, vector := l.size(), a.loadsIn(l), a.toFillVector(l, c); {
 	case waits || loads >= plentyOfLoads || c.phi.Type != ir.I64:
 		return 1
 	case a.likelyTrips(l) < shortStep:
@@ -81,10 +82,25 @@ func (a *analysis) unrollFactor(l loop, c *counter) int {
 		return 2 // threads that each take a vector at a time soon reach a row's end
 	case long && size <= tiny:
 		return 16
+	case long && vector > shortStep && size*vector <= largest:
+		return vector
 	case long && size <= small:
 		return 8
 	}
 	return shortStep
+}
+
+// toFillVector returns how many iterations it takes for a loop that walks along small elements to read a whole vector.
+func (a *analysis) toFillVector(l loop, c *counter) int {
+	iterations := 1
+	for v := range l.Values {
+		if v.Op == ir.OpLoad && a.Level >= Aligned && c.step.Is(1) {
+			if stride, _, ok := a.addressOf(v.Args[0]).bytes.split(c.phi); ok && stride.isConst() && stride.constant == v.Type.Size() {
+				iterations = max(iterations, int(vectorBytes/stride.constant))
+			}
+		}
+	}
+	return iterations
 }
 
 // loadsIn counts the loads that one iteration will have, once neighbours are merged into vectors.
@@ -109,7 +125,7 @@ func (a *analysis) loadsIn(l loop) int {
 
 // earlierLimit is the limit that a counter must be within to have so many iterations left.
 func (u unrolling) earlierLimit(iterations int) *ir.Value {
-	t, _ := u.headerTest() // unrolling an earlier loop may have mended its operands
+	t, _ := u.headerTest()
 	b, step, limit := atEnd(u.preheader()), u.stepOf(t.phi), t.limit
 	span := b.withConst(ir.OpMul, step, int64(iterations-1))
 	if u.extreme {

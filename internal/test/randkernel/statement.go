@@ -24,6 +24,7 @@ func optionalStatements() []optionalStatement {
 		{15, (*generator).dotProduct}, {25, (*generator).clampedTerm}, {20, (*generator).declareFlag}, {15, (*generator).openLoop},
 		{25, (*generator).stridedRow}, {20, (*generator).residueAccess}, {20, (*generator).window}, {12, (*generator).tiledLoop},
 		{15, (*generator).copied}, {10, (*generator).byValue}, {10, (*generator).sortedList}, {8, (*generator).stack},
+		{15, (*generator).recurrence},
 	}
 }
 

@@ -94,3 +94,23 @@ func (g *generator) gather() {
 	at := g.read(g.parameter(sliceIdx, false), g.confine(g.item, g.parameter(sliceIdx, false)))
 	g.mix(g.read(g.input(), at.name))
 }
+
+// recurrence walks along a slice, and uses in each step what the step before has read or written.
+func (g *generator) recurrence() {
+	s, j := pick(g, g.slices...), g.newName("j")
+	stride := pick(g, "1", "1", "s", "m")
+	if g.trips*maxSmall > maxTrips || s.length < roomy {
+		stride = "1"
+	}
+	at := func(d int) string { return fmt.Sprintf("(%s+%d)*%s", j, d, stride) }
+	head := pick(g, "for %[1]s := 1; %[1]s < min(p, len(%[2]s)-1); %[1]s++", "for %[1]s := min(p, len(%[2]s)-2); %[1]s > 0; %[1]s--")
+	g.block(fmt.Sprintf(head, j, s.name), func() {
+		for range g.between(1, 4) {
+			if index := at(g.between(-1, 1)); s.writable && g.chance(40) {
+				g.update(fmt.Sprintf("%s[%s]", s.name, index), s.elem, convert(s.elem, g.variables[0]))
+			} else {
+				g.mix(g.read(s, index))
+			}
+		}
+	})
+}
