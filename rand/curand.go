@@ -123,11 +123,11 @@ func (g *CuRAND) Close() error {
 	return cmp.Or(g.serial.Close(op), g.resource.Close(op))
 }
 
-func (g *CuRAND) check(op string, s *cuda.Stream, dst *device.Resource) error {
-	if g == nil || g.resource == nil {
-		return noGenerator(op)
+func (g *CuRAND) held() *device.Resource {
+	if g == nil {
+		return nil
 	}
-	return (*device.Stream)(s).Check(op, g.resource, dst)
+	return g.resource
 }
 
 // WithHandle calls f with the curandGenerator_t, set to s, for routines that this package
@@ -138,8 +138,8 @@ func (g *CuRAND) WithHandle(s *cuda.Stream, f func(handle uintptr) error) error 
 	if f == nil {
 		return device.NilFunction(op)
 	}
-	if err := g.check(op, s, nil); err != nil {
-		return err
+	if g.held() == nil {
+		return noGenerator(op)
 	}
 	return g.do(op, s, nil, func() error { return f(uintptr(g.handle)) })
 }
@@ -183,6 +183,10 @@ func generate[T any](op string, s *cuda.Stream, dst cuda.Buffer[T], g *CuRAND, g
 		if part.Len() == rows*n && n%group == 0 && part.Addr()%16 == 0 {
 			err = call(op, s, part, g, f)
 			continue
+		}
+		// A call that is refused must use up no numbers.
+		if err := (*device.Stream)(s).Check(op, part.Resource()); err != nil {
+			return err
 		}
 		var packed device.Buffer[T]
 		if packed, err = device.MakeInternal[T](op, (*device.Stream)(s), rows*(n+n%group)); err != nil {

@@ -3,7 +3,6 @@ package rand
 import (
 	"cmp"
 	"errors"
-	"fmt"
 
 	"github.com/gouda-gpu/gouda/cuda"
 	"github.com/gouda-gpu/gouda/internal/device"
@@ -39,10 +38,10 @@ func NewPhilox(s *cuda.Stream, seed uint64) (*Philox, error) {
 // Seed starts g afresh, in stream order.
 func (g *Philox) Seed(s *cuda.Stream, seed uint64) error {
 	const op = "rand.Philox.Seed"
-	if err := g.check(op, s, nil); err != nil {
-		return err
+	if g.held() == nil {
+		return noGenerator(op)
 	}
-	return g.serial.Do(op, (*device.Stream)(s), func() error { return g.state.Fill(s, state{seed, firstSequence}) })
+	return device.OnBehalfOf(op, g.serial.Do(op, (*device.Stream)(s), func() error { return g.state.Fill(s, state{seed, firstSequence}) }))
 }
 
 // Close frees g, once the work that uses it is done.
@@ -56,26 +55,16 @@ func (g *Philox) Close() error {
 	return nil
 }
 
-func (g *Philox) check(op string, s *cuda.Stream, dst *device.Resource) error {
-	if g == nil || g.state.Len() == 0 {
-		return noGenerator(op)
-	}
-	stream := (*device.Stream)(s)
-	if err := stream.Check(op, dst); err != nil {
-		return err
-	}
-	if err := stream.Check("the generator's state", device.Buffer[state](g.state).Resource()); err != nil {
-		return fmt.Errorf("%s: %w", op, err)
-	}
-	return nil
-}
-
-// fill calls launch to queue a fill of n elements, and then counts it.
-func (g *Philox) fill(op string, s *cuda.Stream, n int, launch func() error) error {
-	if n == 0 {
+func (g *Philox) held() *device.Resource {
+	if g == nil {
 		return nil
 	}
-	return g.serial.Do(op, (*device.Stream)(s), func() error {
+	return device.Buffer[state](g.state).Resource()
+}
+
+// count calls launch to queue a fill, and then counts it.
+func (g *Philox) count(s *cuda.Stream, launch func() error) error {
+	return g.serial.Do("rand.Philox", (*device.Stream)(s), func() error {
 		if err := launch(); err != nil {
 			return err
 		}
@@ -86,25 +75,25 @@ func (g *Philox) fill(op string, s *cuda.Stream, n int, launch func() error) err
 func grid(n, perBlock int) cuda.Grid { return cuda.Over(runs(n, perBlock)) }
 
 func (g *Philox) bits32(s *cuda.Stream, dst cuda.Buffer[uint32]) error {
-	return g.fill("rand.Bits", s, dst.Len(), func() error { return launchBits32(s, grid(dst.Len(), 4), dst, g.state) })
+	return g.count(s, func() error { return launchBits32(s, grid(dst.Len(), 4), dst, g.state) })
 }
 
 func (g *Philox) bits64(s *cuda.Stream, dst cuda.Buffer[uint64]) error {
-	return g.fill("rand.Bits", s, dst.Len(), func() error { return launchBits64(s, grid(dst.Len(), 2), dst, g.state) })
+	return g.count(s, func() error { return launchBits64(s, grid(dst.Len(), 2), dst, g.state) })
 }
 
 func (g *Philox) uniform32(s *cuda.Stream, dst cuda.Buffer[float32]) error {
-	return g.fill("rand.Uniform", s, dst.Len(), func() error { return launchUniform32(s, grid(dst.Len(), 4), dst, g.state) })
+	return g.count(s, func() error { return launchUniform32(s, grid(dst.Len(), 4), dst, g.state) })
 }
 
 func (g *Philox) uniform64(s *cuda.Stream, dst cuda.Buffer[float64]) error {
-	return g.fill("rand.Uniform", s, dst.Len(), func() error { return launchUniform64(s, grid(dst.Len(), 2), dst, g.state) })
+	return g.count(s, func() error { return launchUniform64(s, grid(dst.Len(), 2), dst, g.state) })
 }
 
 func (g *Philox) normal32(s *cuda.Stream, dst cuda.Buffer[float32], mean, stddev float32) error {
-	return g.fill("rand.Normal", s, dst.Len(), func() error { return launchNormal32(s, grid(dst.Len(), 4), dst, g.state, mean, stddev) })
+	return g.count(s, func() error { return launchNormal32(s, grid(dst.Len(), 4), dst, g.state, mean, stddev) })
 }
 
 func (g *Philox) normal64(s *cuda.Stream, dst cuda.Buffer[float64], mean, stddev float64) error {
-	return g.fill("rand.Normal", s, dst.Len(), func() error { return launchNormal64(s, grid(dst.Len(), 2), dst, g.state, mean, stddev) })
+	return g.count(s, func() error { return launchNormal64(s, grid(dst.Len(), 2), dst, g.state, mean, stddev) })
 }

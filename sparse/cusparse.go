@@ -45,7 +45,10 @@ func (p product[T]) withLibrary(cutRows bool) error {
 		// Before CUDA 12.5 it stores 16 bytes at once, wherever the output starts.
 		outputAlignment = 16
 	)
-	err := pool.Ready((*device.Stream)(p.s), p.op)
+	// cuSPARSE sees addresses as it describes the operands, before any work is queued that would check them.
+	stream, a := (*device.Stream)(p.s), p.a.arg
+	err := cmp.Or(stream.Check(p.op, resource(a.RowStart), resource(a.Col), resource(a.Val), resource(p.dst.Buffer()), resource(p.b.Buffer())),
+		pool.Ready(stream, p.op))
 	for j, n := 0, p.dst.Dim(1); j < n && err == nil; j += mostColumns {
 		part := p
 		part.dst, part.b = p.dst.Slice(1, j, min(j+mostColumns, n)), p.b.Slice(1, j, min(j+mostColumns, n))

@@ -45,7 +45,7 @@ func Upload[T Number](s *cuda.Stream, a CSR[T]) (*Matrix[T], error) {
 // Download waits for s and copies m to the host.
 func Download[T Number](s *cuda.Stream, m *Matrix[T]) (CSR[T], error) {
 	const op = "sparse.Download"
-	if err := m.check(op, s); err != nil {
+	if err := m.check(op); err != nil {
 		return CSR[T]{}, err
 	}
 	a := CSR[T]{Rows: m.arg.Rows, Cols: m.arg.Cols}
@@ -76,16 +76,11 @@ func (m *Matrix[T]) Free() error {
 	return cmp.Or(m.arg.RowStart.Free(), m.arg.Col.Free(), m.arg.Val.Free())
 }
 
-// check refuses a matrix or a buffer that s cannot use.
-func (m *Matrix[T]) check(op string, s *cuda.Stream, buffers ...cuda.Buffer[T]) error {
+func (m *Matrix[T]) check(op string) error {
 	if m == nil || m.arg.RowStart.Len() == 0 {
 		return device.Errorf(device.ErrInvalid, op, "the matrix is nil or was not made by Upload")
 	}
-	err := (*device.Stream)(s).Check(op, resource(m.arg.RowStart), resource(m.arg.Col), resource(m.arg.Val))
-	for _, b := range buffers {
-		err = cmp.Or(err, (*device.Stream)(s).Check(op, resource(b)))
-	}
-	return err
+	return nil
 }
 
 func resource[T any](b cuda.Buffer[T]) *device.Resource { return device.Buffer[T](b).Resource() }

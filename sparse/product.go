@@ -20,7 +20,7 @@ type Vector[T Number] interface {
 func MulVec[T Number, Y, X Vector[T]](s *cuda.Stream, y Y, alpha T, a *Matrix[T], x X, beta T) error {
 	const op = "sparse.MulVec"
 	yv, xv := operands.AsArray[T](y), operands.AsArray[T](x)
-	if err := a.check(op, s, yv.Buffer(), xv.Buffer()); err != nil {
+	if err := a.check(op); err != nil {
 		return err
 	}
 	if yv.Axes() != 1 || xv.Axes() != 1 {
@@ -36,7 +36,7 @@ func MulVec[T Number, Y, X Vector[T]](s *cuda.Stream, y Y, alpha T, a *Matrix[T]
 // matrices may be any views, but a GPU is fastest if their rows or columns are contiguous.
 func MulDense[T Number](s *cuda.Stream, dst array.Array[T], alpha T, a *Matrix[T], b array.Array[T], beta T) error {
 	const op = "sparse.MulDense"
-	if err := a.check(op, s, dst.Buffer(), b.Buffer()); err != nil {
+	if err := a.check(op); err != nil {
 		return err
 	}
 	if dst.Axes() != 2 || b.Axes() != 2 || dst.Dim(0) != a.arg.Rows || b.Dim(0) != a.arg.Cols || dst.Dim(1) != b.Dim(1) {

@@ -10,6 +10,8 @@
 //	device/gpu, device/cpu  the back ends, which implement the interfaces of backend.go
 //	device                  checks, order, faults and lifetimes, written once for every back end
 //	device/hostmem          the process's budget of host memory, and its pinned slices
+//	device/shmem            pages that processes share, for their events
+//	device/signature        the parameters of foreign kernels
 //	device/shmem            memory and tokens that processes share
 //	device/signature        the parameters of foreign kernels
 //
