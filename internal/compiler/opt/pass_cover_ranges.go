@@ -64,16 +64,8 @@ func coverRanges(k *Variant) {
 
 // endsByData reports whether a loop's length depends on what it loads, or on floats that it computes.
 func endsByData(l *ir.Loop) bool {
-	seen := map[*ir.Value]bool{}
-	var depends func(v *ir.Value) bool
-	depends = func(v *ir.Value) bool {
-		if seen[v] || !l.Contains(v.Block) || v.Op == ir.OpRangeNext {
-			return false
-		}
-		seen[v] = true
-		return v.Effect() != ir.Pure || v.Type.IsFloat() || v.Op == ir.OpPhi && v.Block != l.Header || slices.ContainsFunc(v.Args, depends)
-	}
-	return slices.ContainsFunc(l.Exiting(), func(b *ir.Block) bool { return b.Cond != nil && depends(b.Cond) })
+	isData := func(v *ir.Value) bool { return v.Effect() != ir.Pure || v.Type.IsFloat() }
+	return slices.ContainsFunc(l.Exiting(), func(b *ir.Block) bool { return b.Cond != nil && dependsInLoop(l, b.Cond, isData) })
 }
 
 // coverOf returns the largest extent on each axis, or nil unless the launcher knows them all.

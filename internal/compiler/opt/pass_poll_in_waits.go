@@ -33,6 +33,14 @@ func pollInWaits(k *Variant) {
 
 // mayWait reports whether how long l runs may depend on atomic's result.
 func mayWait(l *ir.Loop, atomic *ir.Value) bool {
+	return !slices.Equal(l.Exiting(), []*ir.Block{l.Header}) || dependsInLoop(l, l.Header.Cond, func(v *ir.Value) bool {
+		// Which way a branch went reaches a condition through memory too.
+		return v == atomic || v.Effect() == ir.Syncs || v.Op == ir.OpLoad && v.Args[0].Root().Op != ir.OpParam
+	})
+}
+
+// dependsInLoop reports whether v follows from a value of l that is sought, or from which way a branch in l went.
+func dependsInLoop(l *ir.Loop, v *ir.Value, sought func(*ir.Value) bool) bool {
 	seen := map[*ir.Value]bool{}
 	var depends func(v *ir.Value) bool
 	depends = func(v *ir.Value) bool {
@@ -40,9 +48,7 @@ func mayWait(l *ir.Loop, atomic *ir.Value) bool {
 			return false
 		}
 		seen[v] = true
-		// Which way a branch went reaches a condition through a phi or through memory.
-		viaControl := v.Op == ir.OpPhi && v.Block != l.Header || v.Op == ir.OpLoad && v.Args[0].Root().Op != ir.OpParam
-		return v == atomic || viaControl || v.Effect() == ir.Syncs || slices.ContainsFunc(v.Args, depends)
+		return sought(v) || v.Op == ir.OpPhi && v.Block != l.Header || slices.ContainsFunc(v.Args, depends)
 	}
-	return !slices.Equal(l.Exiting(), []*ir.Block{l.Header}) || depends(l.Header.Cond)
+	return depends(v)
 }

@@ -143,6 +143,7 @@ var passes = []pass{
 	{"reduce-warps", General, gpu, reduceWarps},
 	{"promote-bytes", General, gpu, promoteBytes},
 	{"dot-bytes", General, gpu, dotBytes},
+	{"convert-bytes", General, gpu, convertBytes},
 	{"pair-bytes", General, gpu, pairBytes},
 	{"permute-bytes", General, gpu, permuteBytes},
 	{"zero-shared", Plain, gpu, zeroShared},

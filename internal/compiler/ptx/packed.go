@@ -11,6 +11,10 @@ func (w *writer) packed(v *ir.Value) string {
 	x, y := v.Args[0], v.Args[1]
 	switch v.Op {
 	case ir.OpPermute:
+		if y.IsConst() && !y.Is(0) {
+			// The instruction holds one number. First, the constant takes a register that can be shared, and leaves that to the selector.
+			return w.permute(w.register(y), w.operand(x), v.Int^0x4444)
+		}
 		return w.permute(w.operand(x), w.operand(y), v.Int)
 	case ir.OpRotate:
 		return w.rotate(x, y)

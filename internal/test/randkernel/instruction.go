@@ -50,15 +50,26 @@ func (g *generator) scrambled(t numeric) string {
 	return g.let("w", "%s((uint64(%s) + 1) * 0x9E3779B97F4A7C15 >> %d)", t, g.leaf(int64Type), 64-t.Bits())
 }
 
+// fieldForm takes some low bits of # as a W, by way of a byte of type B.
+func (g *generator) fieldForm() string {
+	return pick(g, "W(B(#))", "W(B(#))", "W(B(#))", "W(int8(#))", "W(B(#)&15)", "(W(B(#)>>4) - 8)", "W(int8(B(#)&15) - 8)",
+		"W(B(#) + 100)", "(W(B(#)) - 127)", "W(#>>6&3)", "W(#>>3&63)")
+}
+
+// fieldAsFloat converts a part of a word, as quantised weights are.
+func (g *generator) fieldAsFloat() {
+	word := pick(g, typeFor[uint32](), int32Type, typeFor[uint16](), int64Type)
+	part := fmt.Sprintf("%s>>%d", g.scrambled(word), 8*g.rng.IntN(word.Bits()/8))
+	x := strings.NewReplacer("#", part, "B", pick(g, "uint8", "int8"), "W", pick(g, numerics...).String()).Replace(g.fieldForm())
+	g.mix(value{g.let("x", "float32(%s)%s", x, pick(g, "", "", " - 8", " + 3", " - 0.5")), float32Type})
+}
+
 // byteSum adds up products or distances of the bytes of two words.
 func (g *generator) byteSum() {
 	t, word := pick(g, int32Type, int32Type, intType, pick(g, integers...)), pick(g, typeFor[uint32](), int32Type, typeFor[uint16]())
 	x, y := g.scrambled(word), g.scrambled(word)
 	small, wide := pick(g, "uint8", "uint8", "int8"), pick(g, t, t, int32Type, pick(g, integers...))
-	part := func() string {
-		return pick(g, "W(B(#))", "W(B(#))", "W(B(#))", "W(int8(#))", "W(B(#)&15)", "(W(B(#)>>4) - 8)", "W(int8(B(#)&15) - 8)", "W(B(#) + 100)", "(W(B(#)) - 127)", "W(#>>6&3)", "W(#>>3&63)")
-	}
-	first, second := part(), part()
+	first, second := g.fieldForm(), g.fieldForm()
 	if g.chance(60) {
 		second = first
 	}

@@ -18,7 +18,7 @@ func optionalStatements() []optionalStatement {
 		{15, (*generator).localArray}, {10, (*generator).bulk}, {10, (*generator).atomic}, {8, (*generator).pointer},
 		{5, (*generator).raise},
 		{15, (*generator).byteSum}, {10, (*generator).byteShuffle}, {5, (*generator).rotation}, {5, (*generator).halves},
-		{8, (*generator).viaFloat64}, {3, (*generator).swapLoop}, {6, (*generator).byteNetwork}, {10, (*generator).floatIndex},
+		{8, (*generator).viaFloat64}, {3, (*generator).swapLoop}, {6, (*generator).byteNetwork}, {6, (*generator).fieldAsFloat}, {10, (*generator).floatIndex},
 		{25, (*generator).neighbours}, {25, (*generator).stencil}, {10, (*generator).wrappingLoop}, {12, (*generator).eitherSlice}, {10, (*generator).record},
 		{15, (*generator).geometricLoop}, {15, (*generator).searchLoop}, {10, (*generator).consumingLoop}, {5, (*generator).tangle},
 		{15, (*generator).dotProduct}, {25, (*generator).clampedTerm}, {20, (*generator).declareFlag}, {15, (*generator).openLoop},

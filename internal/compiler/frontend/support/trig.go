@@ -66,14 +66,15 @@ func Sincos(x float64, trigReduce reducer) (sin, cos float64) {
 // arctangent takes an a that is not negative. near serves from -0.66 to 0.66.
 func arctangent(a float64, near func(float64) float64) float64 {
 	const halfPiLo = 6.123233995736766e-17
-	above, below, hi, lo := a, 1.0, 0.0, 0.0
+	var hi, lo float64
 	if a > 0.66 {
-		above, below, hi, lo = a-1, a+1, pi/4, halfPiLo/2
+		above, below := a-1, a+1
+		if hi, lo = pi/4, halfPiLo/2; a > 2.414213562373095 { // tan 3π/8
+			above, below, hi, lo = -1, a, pi/2, halfPiLo
+		}
+		a = above / below
 	}
-	if a > 2.414213562373095 { // tan 3π/8
-		above, below, hi, lo = -1, a, pi/2, halfPiLo
-	}
-	return hi + near(above/below) + lo
+	return hi + near(a) + lo
 }
 
 // Atan is Go's.
