@@ -1,6 +1,12 @@
 /* A stand-in for NVIDIA's libraries, with a function for each way of passing arguments.
    VERSION and STATUS are what it answers as a driver; ABI picks a calling convention. */
 #include <stdint.h>
+#ifdef _WIN32
+#include <windows.h>
+#else
+#include <errno.h>
+#include <pthread.h>
+#endif
 
 #ifndef VERSION
 #define VERSION 13000
@@ -56,13 +62,6 @@ ABI int structs(int64_t *out, triple a, pair b, handle c, int d, triple e) {
 ABI int misalignment(void) { return (uintptr_t)__builtin_frame_address(0) % 16; }
 
 /* The rest is for the tests of what the package assumes of the Go runtime. */
-
-#ifdef _WIN32
-#include <windows.h>
-#else
-#include <errno.h>
-#include <pthread.h>
-#endif
 
 int echo(int x) { return x; }
 
