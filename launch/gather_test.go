@@ -65,10 +65,10 @@ func TestGatheredAtomicsGiveWhatSeparateOnesDo(t *testing.T) {
 
 	counts := upload(t, s, make([]int32, 4)...)
 	must(t, launchCountTwice(s, cuda.Over(n), counts.Slice(0, 2), counts.Slice(2, 4), n))
-	expect(t, s, counts, 2.5 * n, n / 2, 4 * n, n)
+	expect(t, s, counts, 2.5*n, n/2, 4*n, n)
 	counts = upload(t, s, make([]int32, 2)...)
 	must(t, launchCountTwice(s, cuda.Over(n), counts, counts, n))
-	expect(t, s, counts, 6.5 * n, 1.5 * n)
+	expect(t, s, counts, 6.5*n, 1.5*n)
 
 	taken := upload(t, s, make([]int32, n)...)
 	must(t, launchTakeTickets(s, cuda.Over(n), upload[int32](t, s, 0), taken))

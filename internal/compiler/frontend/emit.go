@@ -137,15 +137,22 @@ func (l *lowerer) choose(cond *ir.Value, then, otherwise func() value) value {
 }
 
 // repeat emits a loop over i from 0 to n.
-func (l *lowerer) repeat(n *ir.Value, body func(i *ir.Value)) {
+func (l *lowerer) repeat(n *ir.Value, body func(i *ir.Value)) { l.count(l.int(0), n, 1, body) }
+
+// count emits a loop that steps i by 1 or -1 from first to just before stop.
+func (l *lowerer) count(first, stop *ir.Value, step int64, body func(i *ir.Value)) {
 	header, inside, after := l.f.NewBlock(), l.f.NewBlock(), l.f.NewBlock()
 	l.b.Jump(header)
 	l.b = header
-	i := header.NewPhi(ir.I64, l.int(0))
-	header.Branch(l.cmp(ir.OpSLt, i, n), inside, after)
+	i := header.NewPhi(ir.I64, first)
+	low, high := i, stop
+	if step < 0 {
+		low, high = stop, i
+	}
+	header.Branch(l.cmp(ir.OpSLt, low, high), inside, after)
 	l.b = inside
 	body(i)
-	i.Args = append(i.Args, l.op(ir.OpAdd, i, l.int(1)))
+	i.Args = append(i.Args, l.op(ir.OpAdd, i, l.int(step)))
 	l.b.Jump(header)
 	l.b = after
 }

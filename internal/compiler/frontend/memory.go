@@ -161,11 +161,20 @@ func (l *lowerer) move(dst, src, n *ir.Value, t types.Type) {
 		l.repeat(n, func(i *ir.Value) { step(l.op(ir.OpSub, last, i)) })
 		return nil
 	}
+	size := l.layoutOf(t).size
+	known := func(args value) bool {
+		_, ok := shiftBetween(args[0], args[1], size)
+		return ok || apart(args[0], args[1])
+	}
 	// Until the calls around it are inlined, where a pointer leads may be unknown.
-	l.prefer(value{dst, src, n}, func(args value) bool { return apart(args[0], args[1]) }, func(args value) {
+	l.prefer(value{dst, src, n}, known, func(args value) {
 		dst, src, n = args[0], args[1], args[2]
 		if apart(dst, src) {
 			forward()
+			return
+		}
+		if s, ok := shiftBetween(dst, src, size); ok {
+			l.shift(s, n, t)
 			return
 		}
 		l.choose(l.cmp(ir.OpULe, l.emit(ir.OpBitcast, ir.I64, dst), l.emit(ir.OpBitcast, ir.I64, src)), forward, backward)

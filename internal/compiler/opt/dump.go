@@ -28,5 +28,5 @@ func (k *Variant) Dump() string {
 	if k.Shared != nil {
 		fmt.Fprintf(&s, "// shared: %v\n", k.Shared)
 	}
-	return s.String() + k.Func.String()
+	return s.String() + k.String()
 }

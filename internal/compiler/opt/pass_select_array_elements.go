@@ -17,6 +17,7 @@ const (
 // selectArrayElements keeps a small local array in registers though its indexes are known only at
 // run time. A load picks among the elements with selects, and a store updates the one that matches.
 func selectArrayElements(k *Variant) {
+	chooseIndexesNotPointers(k.Func)
 	arrays, nest := findLocalArrays(k.Func), k.FindLoops()
 	chosen, left := map[*localArray]bool{}, int64(maxSelectedWords)
 	for _, a := range arrays.all {

@@ -32,6 +32,7 @@ type arrayLoop struct {
 // array can live in registers.
 func unrollArrayLoops(k *Variant) {
 	for left := maxCopiedLoops; left > 0; left-- {
+		chooseIndexesNotPointers(k.Func)
 		arrays := findLocalArrays(k.Func)
 		if len(arrays.all) == 0 {
 			return

@@ -189,7 +189,7 @@ func (u unrolling) unroll(times int, limit *ir.Value, once bool) {
 			phis[i].Args = append(phis[i].Args, next)
 		}
 		// Each loop takes up where the last left off, which their own bounds would not show.
-		if next.Type.IsInt() {
+		if next.Type.IsInt() && i < len(u.bounds) { // unrolling an earlier loop may have added phis
 			u.assumed[left[i]], u.assumed[l.Header.Values[i]] = u.bounds[i], u.bounds[i]
 		}
 	}

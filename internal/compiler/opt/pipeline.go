@@ -107,6 +107,7 @@ var passes = []pass{
 	{"widen-indexes", Fast, anywhere, widenIndexes},
 	{"settle-comparisons", General, anywhere, settleComparisons},
 	{"unroll-constant-loops", Fast, anywhere, unrollConstantLoops},
+	{"narrow-array-elements", General, gpu, narrowArrayElements},
 	{"remove-checks", General, anywhere, removeChecks},
 	{"spare-shared", General, gpu, spareShared},
 	{"compare-ranges", Plain, gpu, compareRanges},

@@ -182,3 +182,35 @@ func deepStack(t kernel.Thread, out, children []int32) {
 		}
 	}
 }
+
+// want fast 1+ ld.local.*32
+// want fast 0 local.*64 .*\[
+//
+//gouda:kernel
+func deepStackOfInts(t kernel.Thread, out, children []int32) {
+	var stack [64]int
+	for top := 1; top > 0; out[0]++ {
+		top--
+		if child := children[stack[top]]; child > 0 {
+			stack[top], stack[top+1] = int(child), int(child+1)
+			top += 2
+		}
+	}
+}
+
+// want general 0 \.local
+//
+//gouda:kernel
+func insertByCopy(t kernel.Thread, out, x []float32, k int) {
+	var best [16]float32
+	for _, v := range x {
+		for j := range k {
+			if v > best[j] {
+				copy(best[j+1:k], best[j:k-1])
+				best[j] = v
+				break
+			}
+		}
+	}
+	copy(out, best[:k])
+}

@@ -63,12 +63,22 @@ func (g *generator) sortedList() {
 	g.block(fmt.Sprintf("for %s := range %s", i.text, count.text), func() {
 		x := g.read(from, g.confine(g.item.plus(i), from))
 		j := g.let("j", "min(%s, %s-1)", used, room)
-		if g.chance(50) {
+		if g.chance(25) {
+			end := g.let("j", "%s", j)
+			g.block(fmt.Sprintf("for %s > 0 && %s[%[1]s-1] > %[3]s", j, list.name, x.name), func() { g.line("%s--", j) })
+			g.line(pick(g, "copy(%[1]s[%[2]s+1:], %[1]s[%[2]s:%[3]s])", "copy(%[1]s[%[2]s:%[3]s], %[1]s[%[2]s+1:])", "copy(%[1]s[1:], %[1]s[:%[3]s])"), list.name, j, end)
+			g.line("%s[%s] = %s", list.name, j, x.name)
+		} else if g.chance(50) {
 			g.block(fmt.Sprintf("for ; %s > 0 && %s[%[1]s-1] > %[3]s; %[1]s--", j, list.name, x.name), func() { g.line("%s[%s] = %[1]s[%[2]s-1]", list.name, j) })
 			g.line("%s[%s] = %s", list.name, j, x.name)
 		} else {
 			g.block(fmt.Sprintf("for k := 0; k <= %s; k++", j), func() {
-				g.block(fmt.Sprintf("if %s < %s[k]", x.name, list.name), func() { g.line("%s, %s[k] = %[2]s[k], %[1]s", x.name, list.name) })
+				g.block(fmt.Sprintf("if %s < %s[k]", x.name, list.name), func() {
+					g.line("%s, %s[k] = %[2]s[k], %[1]s", x.name, list.name)
+					if g.chance(40) {
+						g.line("break")
+					}
+				})
 			})
 		}
 		g.line("%s++", used)
@@ -79,7 +89,7 @@ func (g *generator) sortedList() {
 
 // stack pushes and pops as the data says.
 func (g *generator) stack() {
-	n, t := pick(g, 3, 4, 8, 12), pick(g, g.anyType(), intType)
+	n, t := pick(g, 3, 4, 8, 12, 40), pick(g, g.anyType(), intType)
 	if g.trips*maxSmall > maxTrips {
 		return
 	}
@@ -89,7 +99,7 @@ func (g *generator) stack() {
 	g.block("for range "+pick(g, "m", "p", "7"), func() {
 		g.trips *= maxSmall
 		g.block(fmt.Sprintf("if %s < %d && (%[1]s == 0 || %[3]s)", top, pick(g, n, n, n+1), g.condition()), func() {
-			g.line("%s[%s] = %s", name, top, g.expression(t, 1))
+			g.line("%s[%s] = %s", name, top, pick(g, g.expression(t, 1), fmt.Sprintf("%s(%s)", t, g.leaf(int32Type))))
 			g.line("%s++", top)
 		})
 		g.otherwise(func() {
