@@ -65,7 +65,7 @@ func (d Docs) Headline() string {
 	}
 	all := d.all()
 	if mean, count := all.mean(); count > 0 {
-		text += fmt.Sprintf("- **%.2f** for all %d kernels of the benchmark, on which it has been tuned; the worst takes %.2f (%s).\n",
+		text += fmt.Sprintf("- **%.2f** for all %d kernels of the benchmark, on most of which it has been tuned; the worst takes %.2f (%s).\n",
 			mean, count, all.worst().ratio(), all.card())
 	}
 	return text

@@ -48,7 +48,7 @@ func sampleDocs() Docs {
 
 func TestTheHeadlineIsTheLastRoundAtFirstSight(t *testing.T) {
 	const want = `- **4.00** for 2 new kernels that the optimiser had never seen, timed once; the worst took 8.00 (old card).
-- **0.50** for all 2 kernels of the benchmark, on which it has been tuned; the worst takes 2.00 (new card).
+- **0.50** for all 2 kernels of the benchmark, on most of which it has been tuned; the worst takes 2.00 (new card).
 `
 	if got := sampleDocs().Headline(); got != want {
 		t.Errorf("got\n%s\nwant\n%s", got, want)
