@@ -123,7 +123,7 @@ func (a *analysis) inInnerLoop(columns map[*ir.Value]column) bool {
 // fewerThreads cuts the grid that would cover a Range to one whose blocks each have much work for their table.
 func (k *Variant) fewerThreads(cover []abi.Expr) []abi.Expr {
 	// For each multiprocessor. The most makes whole waves, for nearly any number that it can hold.
-	const fewestBlocks, mostBlocks, leastWork = 4, 24, 4096
+	const fewestBlocks, mostBlocks, leastWork = 4, 24, 1024
 	processors := abi.Expr{{Op: abi.Processors}}
 	work := apply(abi.Max, apply(abi.Mul, k.tableBytes, literal(4)), literal(leastWork))
 	blocks := apply(abi.Div, product(cover), apply(abi.Max, apply(abi.Mul, work, processors), literal(1)))
