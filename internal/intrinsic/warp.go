@@ -20,7 +20,8 @@ func Shuffle(v, lane uint32) uint32 { panic(gpuOnly) }
 //gouda:ptx sync shfl.sync.up.b32 $0, $1, $2, 0, 0xffffffff;
 func ShuffleUp(v, delta uint32) uint32 { panic(gpuOnly) }
 
-// ShuffleXor returns the v of the lane that differs in the bits of mask.
+// ShuffleXor returns the v of the lane that differs in the bits of mask. The compiler
+// takes it that only whole warps call it.
 //
 //gouda:ptx sync shfl.sync.bfly.b32 $0, $1, $2, 31, 0xffffffff;
 func ShuffleXor(v, mask uint32) uint32 { panic(gpuOnly) }
