@@ -7,14 +7,15 @@ import (
 
 // A Launch is one run of a Go kernel. Each stream reuses one, so that launching allocates nothing.
 type Launch struct {
+	// Args is the argument block, on a device that runs PTX. The back end fills in its header.
+	// It comes first, where it is aligned for fast copies.
+	Args   [abi.MaxArgBytes / 8]uint64
 	Kernel *abi.Kernel
 	Grid   abi.Grid
 	// Run is the kernel with its arguments, on a device that runs no PTX.
 	Run func(kernel.Thread)
 	// Fork, if set, is used in place of Run.
 	Fork Fork
-	// Args is the argument block otherwise. The back end fills in its header.
-	Args [abi.MaxArgBytes / 8]uint64
 }
 
 // A Fork gives one core its own form of a kernel, and what to call once the core has run its last thread.

@@ -75,12 +75,15 @@ func (c *primaryContext) mustNotGuess() bool { return c.underTool || severalGPUs
 
 // retry makes a call again if it failed, with err, for want of the context.
 func (c *primaryContext) retry(err error, call func() error) error {
-	result, _ := err.(driver.Result) //nolint:errorlint // driver calls return their result bare
-	switch result {
-	case driver.CUDA_ERROR_INVALID_CONTEXT, driver.CUDA_ERROR_INVALID_HANDLE, driver.CUDA_ERROR_CONTEXT_IS_DESTROYED:
-		return c.settle(call)
+	if !lacksContext(err) {
+		return err
 	}
-	return err
+	return c.settle(call)
+}
+
+func lacksContext(err error) bool {
+	result, _ := err.(driver.Result) //nolint:errorlint // driver calls return their result bare
+	return result == driver.CUDA_ERROR_INVALID_CONTEXT || result == driver.CUDA_ERROR_INVALID_HANDLE || result == driver.CUDA_ERROR_CONTEXT_IS_DESTROYED
 }
 
 // settle calls f with the context current. A thread that had no context keeps this one, as it would

@@ -63,5 +63,10 @@ func (q *queue) start(op string, f *code, g *abi.Grid, args *unsafe.Pointer) err
 		SharedMemBytes: uint32(g.SharedBytes), HStream: q.handle,
 	}
 	// This entry point is slightly quicker than LaunchKernel.
+	if q.isDirect() {
+		if err := driver.LaunchKernelEx(&config, f.handle, args, nil); !lacksContext(err) {
+			return err
+		}
+	}
 	return q.quick(func() error { return driver.LaunchKernelEx(&config, f.handle, args, nil) })
 }

@@ -57,18 +57,20 @@ var openQueues atomic.Int32
 
 // quick is primaryContext.quick, for callers that hold one of the stream's locks.
 func (q *queue) quick(call func() error) error {
-	c := q.gpu.primaryContext
 	switch {
+	case q.isDirect():
+		return q.gpu.retry(call(), call)
 	case q.graph != nil:
-		return c.Bind(call) // a failed first try could spoil the recording
-	case openQueues.Load() > maxDriverCalls || c.mustNotGuess():
-		return c.quick(call)
+		return q.gpu.Bind(call) // a failed first try could spoil the recording
 	}
-	// The streams' locks let few enough goroutines through, so this skips the call limit.
-	if err := call(); err != nil {
-		return c.retry(err, call)
-	}
-	return nil
+	return q.gpu.quick(call)
+}
+
+// isDirect reports whether quick would just make its call. The streams' locks then let few enough
+// goroutines through to skip the call limit. Each frame above the driver shows in the time of a
+// launch or a small upload, so those two make their first try themselves.
+func (q *queue) isDirect() bool {
+	return q.graph == nil && openQueues.Load() <= maxDriverCalls && !q.gpu.mustNotGuess()
 }
 
 // whileOpen calls f unless the queue has been closed.

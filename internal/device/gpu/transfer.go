@@ -184,9 +184,13 @@ func (q *queue) Download(op string, dst []byte, src device.Span) error {
 }
 
 func (q *queue) toDevice(dst device.Span, src []byte) error {
-	return q.quick(func() error {
-		return driver.MemcpyHtoDAsync(driver.DevicePtr(dst.Addr()), unsafe.Pointer(&src[0]), uint64(len(src)), q.handle)
-	})
+	to, from, size := pointer(dst), unsafe.Pointer(&src[0]), uint64(len(src))
+	if q.isDirect() {
+		if err := driver.MemcpyHtoDAsync(to, from, size, q.handle); !lacksContext(err) {
+			return err
+		}
+	}
+	return q.quick(func() error { return driver.MemcpyHtoDAsync(to, from, size, q.handle) })
 }
 
 func (q *queue) toHost(dst []byte, src device.Span) error {
