@@ -1,6 +1,8 @@
 package array
 
 import (
+	"unsafe"
+
 	"github.com/gouda-gpu/gouda/kernel"
 )
 
@@ -31,8 +33,8 @@ func (v *View[T]) Len() int { return v.layout.size() }
 // At returns the address of an element. It panics, and so a kernel faults, unless there is
 // one index for each axis and each is within its own axis.
 func (v *View[T]) At(index ...int) *T {
-	return &v.data[inline(func() (offset int) {
-		l, n := &v.layout, len(index)
+	return inline(func() *T {
+		l, n, offset := &v.layout, len(index), 0
 		if n-1 != l.last {
 			panic("array: the number of indexes is not the number of axes")
 		}
@@ -52,13 +54,17 @@ func (v *View[T]) At(index ...int) *T {
 		for axis := 4; axis < n; axis++ {
 			offset += l.along(axis, index[axis])
 		}
-		return offset
-	})]
+		if kernel.OnGPU() {
+			return &v.data[offset]
+		}
+		// The data spans every index that has passed, and Go would test that again.
+		return (*T)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(v.data)), offset*int(unsafe.Sizeof(v.data[0]))))
+	})
 }
 
 // inline calls f. Go's compiler inlines a function literal that is passed so, and does not
 // count it against the size up to which it inlines the function around it.
-func inline(f func() int) int { return f() }
+func inline[T any](f func() *T) *T { return f() }
 
 // along returns how far index i of an axis is from index 0, and panics if there is no such index.
 func (l *layout) along(axis, i int) int {

@@ -1,6 +1,7 @@
 package opt
 
 import (
+	"cmp"
 	"math"
 	"math/bits"
 	"slices"
@@ -148,6 +149,11 @@ func (b *builder) simplifyBits(op ir.Op, x, y *ir.Value) *ir.Value {
 		}
 		return b.Const(x.Type, 0)
 	case ir.OpAnd, ir.OpOr:
+		if op == ir.OpAnd && x.Type == ir.Bool {
+			if simpler := cmp.Or(b.andAgain(x, y), b.andAgain(y, x)); simpler != nil {
+				return simpler
+			}
+		}
 		if y.Is(0) || ones {
 			if ones == (op == ir.OpAnd) {
 				return x
@@ -257,6 +263,21 @@ func (b *builder) simplifySelect(cond, then, otherwise *ir.Value) *ir.Value {
 		return b.binary(ir.OpSMax, then, otherwise)
 	}
 	return nil
+}
+
+// andAgain simplifies x && y where y is x && c, or its negation.
+func (b *builder) andAgain(x, y *ir.Value) *ir.Value {
+	both := y
+	if isNot(y) {
+		both = y.Args[0]
+	}
+	switch i := slices.Index(both.Args, x); {
+	case both.Op != ir.OpAnd || i < 0:
+		return nil
+	case both != y:
+		return b.binary(ir.OpAnd, x, b.not(both.Args[1-i]))
+	}
+	return y
 }
 
 // whereNot returns r if cond is r && c and other is r && !c: where cond fails, other is just r.

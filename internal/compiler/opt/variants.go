@@ -98,10 +98,8 @@ func variantsOf(f *ir.Func, traits Traits, observe Observer) (variants []*Varian
 			break
 		}
 	}
-	if fast.bets {
-		if checked := at(Fast, true); checked.improvesOn(general) {
-			variants = append(variants, checked)
-		}
+	if fast.bets && len(variants) > 0 {
+		variants = append(variants, at(Fast, true))
 	}
 	// Combining gains far more than the rest, so it goes with the best variant and with the one that asks least.
 	var combined []*Variant

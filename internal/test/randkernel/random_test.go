@@ -5,6 +5,7 @@ import (
 	"iter"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/gouda-gpu/gouda/internal/test/kerneltest"
 )
@@ -15,6 +16,7 @@ var (
 	save    = flag.String("save", "", "write the kernels and Go's answers to this `file`, and do no more")
 	lower   = flag.Bool("lower", false, "with -save, write the front end's output in place of the source")
 	replay  = flag.String("replay", "", "try the kernels of this `file`, which -save wrote, in place of -first and -kernels")
+	stop    = flag.Duration("for", 0, "start no more kernels after so long")
 	gpuOnly = flag.Bool("gpuonly", false, "run only optimised code, and only on the GPU")
 )
 
@@ -34,12 +36,16 @@ func TestRandomKernelsAgreeWithGo(t *testing.T) {
 		t.Fatal("there is no GPU")
 	}
 	var simulated, onGPU tally
+	start := time.Now()
 	var last []*trial
 	workers := startWorkers()
 	defer workers.wait()
 	for batch := range batches(t) {
 		lowerSource(t, batch)
 		for group := range slices.Chunk(batch, groupKernels) {
+			if *stop > 0 && time.Since(start) > *stop {
+				break
+			}
 			workers.do(func() {
 				group := slices.DeleteFunc(slices.Clone(group), func(tr *trial) bool { return !tr.compile(t) })
 				if !*gpuOnly {
