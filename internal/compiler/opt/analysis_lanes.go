@@ -23,9 +23,10 @@ type lanePlan struct {
 
 	// At a varying branch the lanes either all go one way, or else start again
 	// one by one; or each runs the region up to the branch's join on its own.
-	regions  map[*ir.Block]region
-	inRegion map[*ir.Block]bool
-	hasEdges bool // some branch is of the first kind
+	regions     map[*ir.Block]region
+	inRegion    map[*ir.Block]bool
+	sharesLoads bool // an inner loop loads the same for all lanes
+	hasEdges    bool // some branch is of the first kind
 }
 
 type region struct {

@@ -7,12 +7,18 @@ import (
 )
 
 // divideIn32Bits takes a short cut in each 64-bit division whose operands turn
-// out to be small. The full division is a long subroutine.
+// out to be small, and in a remainder that is likely to need one subtraction at most.
+// The full division is a long subroutine.
 func divideIn32Bits(k *Variant) {
-	shareQuotients(k.Func)
 	for _, block := range slices.Clone(k.Blocks) {
 		for i := len(block.Values) - 1; i >= 0; i-- {
-			if v := block.Values[i]; v.Type == ir.I64 && canTrap(v) {
+			switch v := block.Values[i]; {
+			case !canTrap(v):
+			case (v.Op == ir.OpSRem || v.Op == ir.OpURem) && v.Type >= ir.I32 && mayWrapOnce(v.Args[0]):
+				if long := bypassRemainder(block, i); v.Type == ir.I64 {
+					bypassDivision(long, 0)
+				}
+			case v.Type == ir.I64:
 				bypassDivision(block, i)
 			}
 		}
@@ -20,30 +26,30 @@ func divideIn32Bits(k *Variant) {
 	Simplify(k.Func)
 }
 
-// shareQuotients computes such a remainder from the quotient, if its block needs both.
-func shareQuotients(f *ir.Func) {
-	type division struct {
-		op   ir.Op
-		x, y *ir.Value
+// mayWrapOnce reports whether a dividend looks like a coordinate, or the one next to it, on a periodic grid.
+func mayWrapOnce(x *ir.Value) bool {
+	base, c := plusConst(x)
+	for base.Op == ir.OpSExt || base.Op == ir.OpZExt || base.Op == ir.OpNarrow {
+		base = base.Args[0]
 	}
-	quotientOf := map[ir.Op]ir.Op{ir.OpSRem: ir.OpSDiv, ir.OpURem: ir.OpUDiv}
-	for _, block := range f.Blocks {
-		present := map[division]bool{}
-		for _, v := range block.Values {
-			if v.Type == ir.I64 && canTrap(v) {
-				present[division{v.Op, v.Args[0], v.Args[1]}] = true
-			}
-		}
-		rewrite(block, func(b *builder, v *ir.Value) *ir.Value {
-			op, isRemainder := quotientOf[v.Op]
-			if !isRemainder || !present[division{op, v.Args[0], v.Args[1]}] {
-				return nil
-			}
-			x, y := v.Args[0], v.Args[1]
-			return b.binary(ir.OpSub, x, b.binary(ir.OpMul, b.binary(op, x, y), y))
-		})
-	}
-	Simplify(f)
+	return base.Op == ir.OpFToS || c != 0 && -warpThreads < c && c < warpThreads && base.Op != ir.OpMul && !isPlainSum(base, maxOperandDepth)
+}
+
+// bypassRemainder subtracts where that is enough, and returns the block that divides.
+func bypassRemainder(block *ir.Block, at int) (long *ir.Block) {
+	f, v := block.Func, block.Values[at]
+	rest, short, long := block.Split(at), f.NewBlock(), f.NewBlock()
+	x, y := v.Args[0], v.Args[1]
+	b := atEnd(block)
+	positive := b.binary(ir.OpSLe, b.Const(v.Type, 0), b.binary(ir.OpOr, x, y))
+	block.Branch(b.binary(ir.OpAnd, positive, b.binary(ir.OpULt, x, b.binary(ir.OpAdd, y, y))), short, long)
+	b = atEnd(short)
+	quick := b.binary(ir.OpUMin, x, b.binary(ir.OpSub, x, y))
+	full := long.Append(f.Duplicate(v))
+	short.Jump(rest)
+	long.Jump(rest)
+	v.Op, v.Args = ir.OpPhi, []*ir.Value{quick, full}
+	return long
 }
 
 func bypassDivision(block *ir.Block, at int) {

@@ -58,11 +58,13 @@ func (l loop) mayGuardAnyLoad(v *ir.Value) bool {
 	if v.Site.Kind != abi.Index || v.Int == reliedOn || cond.Op != ir.OpULt || !l.invariant(cond.Args[1]) {
 		return true
 	}
-	index := cond.Args[0]
-	if index.Op == ir.OpSExt || index.Op == ir.OpZExt {
-		index = index.Args[0]
-	}
-	return index.Effect() == ir.Pure || l.invariant(index) || index.Block == l.Header
+	return !l.dependsOnMemory(cond.Args[0], maxOperandDepth+2)
+}
+
+// dependsOnMemory reports whether v is made from something that this iteration loads.
+func (l loop) dependsOnMemory(v *ir.Value, depth int) bool {
+	return depth > 0 && !l.invariant(v) && v.Block != l.Header &&
+		(v.Effect() != ir.Pure || slices.ContainsFunc(v.Args, func(arg *ir.Value) bool { return l.dependsOnMemory(arg, depth-1) }))
 }
 
 // withOperands appends v to list, after those of its operands that are in the loop's body.

@@ -7,6 +7,7 @@ import (
 )
 
 // mergeBranches makes one branch of "a && b", or of "a || b", where b costs little.
+// The cases of a switch that only choose a value become selects.
 func mergeBranches(k *Variant) {
 	nest := k.FindLoops()
 	for _, b := range nest.Order {
@@ -20,7 +21,7 @@ func mergeBranches(k *Variant) {
 }
 
 func mergeNextTest(b *ir.Block) bool {
-	const maxOperands = 4
+	const maxOperands, maxSelects = 4, 2
 	for i, next := range b.Succs {
 		if b.Cond == nil || next.Cond == nil || len(next.Preds) > 1 || len(next.Values) > maxOperands ||
 			slices.ContainsFunc(next.Values, func(v *ir.Value) bool { return !isCheap(v) }) {
@@ -28,9 +29,12 @@ func mergeNextTest(b *ir.Block) bool {
 		}
 		shared := b.Succs[1-i]
 		j := slices.Index(next.Succs, shared)
-		if j < 0 || slices.ContainsFunc(shared.Phis(), func(phi *ir.Value) bool {
-			return phi.Args[shared.PredIndex(b)] != phi.Args[shared.PredIndex(next)]
-		}) {
+		if j < 0 {
+			continue
+		}
+		first, second := shared.PredIndex(b), shared.PredIndex(next)
+		differing := slices.DeleteFunc(slices.Clone(shared.Phis()), func(phi *ir.Value) bool { return phi.Args[first] == phi.Args[second] })
+		if len(differing) > maxSelects {
 			continue
 		}
 		for _, v := range next.Values {
@@ -44,6 +48,9 @@ func mergeNextTest(b *ir.Block) bool {
 			return atEnd(b).not(cond)
 		}
 		cond := atEnd(b).binary(ir.OpAnd, goesOn(b.Cond, i == 0), goesOn(next.Cond, j == 1))
+		for _, phi := range differing {
+			phi.Args[first] = atEnd(b).choose(goesOn(b.Cond, i == 0), phi.Args[second], phi.Args[first])
+		}
 		onward := next.Succs[1-j]
 		next.RemoveEdge(shared)
 		onward.Preds[onward.PredIndex(next)] = b

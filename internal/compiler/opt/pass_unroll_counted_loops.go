@@ -72,7 +72,7 @@ func (a *analysis) unrollFactor(l loop, c *counter) int {
 	case waits || loads >= plentyOfLoads || c.phi.Type != ir.I64:
 		return 1
 	case a.likelyTrips(l) < shortStep:
-		if size <= small && loads > 0 && len(l.Blocks) <= 3 {
+		if size <= small && len(l.Blocks) <= 3 && l.has(func(v *ir.Value) bool { return v.ReadOnly }) {
 			return 2
 		}
 		return 1
@@ -84,7 +84,7 @@ func (a *analysis) unrollFactor(l loop, c *counter) int {
 		return 16
 	case long && vector > shortStep && size*vector <= largest:
 		return vector
-	case long && size <= small:
+	case long && (size <= small || a.longIterations && size <= 2*small && loads <= 2):
 		return 8
 	}
 	return shortStep

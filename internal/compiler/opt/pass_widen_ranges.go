@@ -13,6 +13,8 @@ const (
 	shortIteration = 120
 	// threadsPerProcessor is how many threads keep a multiprocessor busy in a long loop.
 	threadsPerProcessor = 256
+	// fullProcessor is how many it can hold. Lanes that share nothing pay only if there are that many.
+	fullProcessor = 2048
 )
 
 // widenRanges gives each thread several neighbouring elements of a Range at a
@@ -42,8 +44,10 @@ func widenRanges(k *Variant) {
 		return
 	}
 	for _, p := range plans {
-		if len(p.Children) > 0 || p.size() > shortIteration {
-			p.assumeEnoughWork(width)
+		if len(p.Children) > 0 && !p.sharesLoads {
+			p.assumeEnoughWork(width * fullProcessor)
+		} else if len(p.Children) > 0 || p.size() > shortIteration {
+			p.assumeEnoughWork(width * threadsPerProcessor)
 		}
 		k.longIterations = k.longIterations || len(p.Children) > 0
 		if p.hasEdges {
@@ -119,40 +123,43 @@ func (p *lanePlan) isScattered(v *ir.Value, seen map[*ir.Value]bool) bool {
 
 // bestWidth fills a vector with the largest elements that the lanes access side by side.
 func (p *lanePlan) bestWidth(origins ir.Origins) int64 {
-	var largest int64
-	sharesLoads, rereads, scattered := false, false, 0
+	var largestLoad, largestStore int64
+	var scattered []*ir.Value
+	smallest, rereads := int64(vectorBytes), false
 	for v := range p.Values {
 		if v.Op != ir.OpLoad && v.Op != ir.OpStore || origins.Of(v.Args[0]).Space() != ir.Global {
 			continue
 		}
 		at, inner := p.a.addressOf(v.Args[0]), p.a.nest.LoopOf(v.Block) != p.Loop
-		switch stride, exact, ok := p.slopeOf(at.bytes, 0); {
+		stride, exact, ok := p.slopeOf(at.bytes, 0)
+		switch stride = max(stride, -stride); {
 		case (!ok || p.varies[at.root]) && at.root.Object != nil:
 		case !ok || p.varies[at.root]:
-			if scattered++; inner || !isLoad(v) && !p.isScattered(v.Args[0], map[*ir.Value]bool{}) {
+			if scattered = append(scattered, v); inner || !isLoad(v) && !p.isScattered(v.Args[0], map[*ir.Value]bool{}) {
 				return 1
 			}
-		case exact && stride == 0:
-			sharesLoads = sharesLoads || isLoad(v) && inner
-		case p.inRegion[v.Block] && !(isLoad(v) && p.isEdge(v.Block)), !exact && (inner || !isLoad(v)):
+		case stride == 0:
+			p.sharesLoads = p.sharesLoads || exact && isLoad(v) && inner
+		case p.inRegion[v.Block] && (!isLoad(v) || !p.isEdge(v.Block)), !exact && (inner || !isLoad(v)):
 			return 1 // lanes apart would spoil the warp's coalescing
-		case p.worthTesting(v) != nil:
-			largest = max(largest, stride/2, -stride/2) // it is seldom made
+		case isLoad(v) && !inner:
+			// The cache serves the second half of a sector.
+			largestLoad, smallest = max(largestLoad, stride), min(smallest, stride)
 		default:
-			largest, rereads = max(largest, stride, -stride), rereads || p.rereads(v, at)
+			largestStore, smallest, rereads = max(largestStore, stride), min(smallest, stride), rereads || p.rereads(v, at)
 		}
+	}
+	// Three numbers to an element take three smaller vectors.
+	width, largest := int64(1), max(largestLoad, largestStore)
+	for largest > 0 && 2*width*largestStore <= vectorBytes*3/2 && 2*width*largestLoad <= 2*vectorBytes && 2*width*smallest <= vectorBytes*3/2 {
+		width *= 2
 	}
 	// Neighbouring threads' scattered accesses are often close, and many of them then count for more than a vector.
 	const maxScattered = 2
-	if scattered > maxScattered && largest > 2 {
-		return 1
+	if len(scattered) > maxScattered && largest > 2 {
+		width = min(width, p.widthForSharing(scattered))
 	}
-	// Three numbers to an element take three smaller vectors.
-	width := int64(1)
-	for largest > 0 && 2*width*largest <= vectorBytes*3/2 {
-		width *= 2
-	}
-	if sharesLoads {
+	if p.sharesLoads {
 		width = min(max(width, 2), 4)
 	}
 	if rereads {
@@ -166,6 +173,30 @@ func (p *lanePlan) bestWidth(origins ir.Origins) int64 {
 		width /= 2
 	}
 	return width
+}
+
+// widthForSharing returns how many lanes it pays to have for the sake of what they compute alike.
+func (p *lanePlan) widthForSharing(scattered []*ir.Value) int64 {
+	const slowCost = 10
+	var shared, own int
+	for v := range p.a.Values {
+		cost := 1
+		if v.Op.IsSlow() {
+			cost = slowCost
+		}
+		if p.varies[v] {
+			own += cost
+		} else {
+			shared += cost
+		}
+	}
+	switch {
+	case 5*shared < own:
+		return 1
+	case slices.ContainsFunc(scattered, func(v *ir.Value) bool { return accessType(v).Size() > 2 }):
+		return 2
+	}
+	return 4
 }
 
 // rereads reports whether an outer loop has each element's iteration go through the same addresses again.
@@ -240,7 +271,7 @@ func (p *lanePlan) keepsItsPlace(at address) bool {
 }
 
 // assumeEnoughWork keeps a kernel with long iterations narrow unless it still fills the GPU.
-func (p *lanePlan) assumeEnoughWork(width int64) {
+func (p *lanePlan) assumeEnoughWork(perProcessor int64) {
 	elements := literal(1)
 	if slices.ContainsFunc(p.begin.Args, func(extent *ir.Value) bool { return !p.a.onHost(extent) }) {
 		return
@@ -248,7 +279,7 @@ func (p *lanePlan) assumeEnoughWork(width int64) {
 	for _, extent := range p.begin.Args {
 		elements = apply(abi.Mul, elements, p.a.hostExpr(extent))
 	}
-	p.a.guard(abi.GuardWork, apply(abi.Sub, elements, apply(abi.Mul, abi.Expr{{Op: abi.Processors}}, literal(width*threadsPerProcessor))), p.begin.Pos)
+	p.a.guard(abi.GuardWork, apply(abi.Sub, elements, apply(abi.Mul, abi.Expr{{Op: abi.Processors}}, literal(perProcessor))), p.begin.Pos)
 }
 
 // assumeLongRows keeps a kernel narrow if most warps would meet an edge, and so run both its forms.

@@ -115,6 +115,7 @@ var passes = []pass{
 	{"version-loops", General, anywhere, versionLoops},
 	{"forward-swaps", General, gpu, forwardSwaps},
 	{"unroll-bounded-loops", General, anywhere, unrollBoundedLoops},
+	{"load-fields-together", Fast, gpu, loadFieldsTogether},
 	{"hoist-loads", Fast, anywhere, hoistLoads},
 	{"accumulate-in-registers", General, anywhere, accumulateInRegisters},
 	{"speculate-loads", Wide, gpu, speculateLoads},

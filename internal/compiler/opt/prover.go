@@ -92,8 +92,15 @@ func (p *prover) implied(cond *ir.Value, testable func(*ir.Value) bool) *conditi
 	if cond.Op == ir.OpAnd {
 		return both(p.implied(cond.Args[0], testable), p.implied(cond.Args[1], testable))
 	}
-	if !cond.ComparesIntegers() || cond.Op == ir.OpEq {
+	if !cond.ComparesIntegers() {
 		return nil
+	}
+	if cond.Op == ir.OpEq {
+		gap := p.exact(cond.Args[0]).minus(p.exact(cond.Args[1]))
+		if testable == nil || gap.isConst() || !gap.all(testable) {
+			return nil
+		}
+		return both(&condition{leaf: gap}, &condition{leaf: number(0).minus(gap)})
 	}
 	for _, goals := range p.goals(cond.Op, cond.Args[0], cond.Args[1]) {
 		if c := p.meets(goals, testable); c != nil {
