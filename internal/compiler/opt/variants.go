@@ -86,7 +86,7 @@ func variantsOf(f *ir.Func, traits Traits, observe Observer) (variants []*Varian
 		ragged.Checked, ragged.ragged = huge, true
 		variants = slices.Insert(variants, 1, compiled(ragged))
 	}
-	if fast.improvesOn(general) {
+	if fast.improvesOn(general) || len(variants) > 0 {
 		variants = append(variants, fast)
 	}
 	for _, v := range vectors {

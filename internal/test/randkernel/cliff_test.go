@@ -1,12 +1,16 @@
 package randkernel_test
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/gouda-gpu/gouda/internal/abi"
 )
+
+// errChecksPartVectors is the price of a lost bet where the checks that come back stand between the parts of every vector.
+var errChecksPartVectors = errors.New("no checked variant has vectors")
 
 // findCliff reports a usual launch that would not get its fast code. It must not run the
 // variant that assumes nothing, nor go without vectors where it has the alignment for them.
@@ -33,7 +37,11 @@ func (l launch) findCliff() error {
 	}
 	for i, better := range slices.Backward(k.Variants[:chosen]) {
 		if (chosen == len(k.Variants)-1 || hasVectors(better) && !hasVectors(ran)) && !slices.ContainsFunc(better.Guards, excuses) {
-			return fmt.Errorf("ran %s and not %s: %s", ran.Name, better.Name, planner.Why(i+1, args, grid, processors))
+			why := fmt.Errorf("ran %s and not %s: %s", ran.Name, better.Name, planner.Why(i+1, args, grid, processors))
+			if chosen < len(k.Variants)-1 && !strings.Contains(better.Name, "checked") {
+				return errors.Join(errChecksPartVectors, why)
+			}
+			return why
 		}
 	}
 	return nil

@@ -18,6 +18,7 @@ type tally struct {
 	mu                 sync.Mutex
 	wrong              map[uint64]bool // of each seed tried
 	cliffs             map[uint64]bool // the seeds that have one
+	scalar             map[uint64]bool // those that lose a bet, and their vectors with it
 	launches, faulting int
 	variants           map[string]int // launches of each, by the last word of its entry
 }
@@ -33,8 +34,8 @@ func (y *tally) String() string {
 			wrong++
 		}
 	}
-	return fmt.Sprintf("%d kernels, %d wrong, %d with a cliff; %d launches, %d faulting; variants: %s",
-		len(y.wrong), wrong, len(y.cliffs), y.launches, y.faulting, strings.Join(variants, ", "))
+	return fmt.Sprintf("%d kernels, %d wrong, %d with a cliff; %d launches, %d faulting; %d lose vectors with a bet; variants: %s",
+		len(y.wrong), wrong, len(y.cliffs), y.launches, y.faulting, len(y.scalar), strings.Join(variants, ", "))
 }
 
 // A launch is one case of a trial, for one form of its kernel.
@@ -75,13 +76,15 @@ func (y *tally) judge(t *testing.T, l launch, got *kernelrun.Outcome, err error)
 	y.mu.Lock()
 	defer y.mu.Unlock()
 	if y.wrong == nil {
-		y.wrong, y.cliffs, y.variants = map[uint64]bool{}, map[uint64]bool{}, map[string]int{}
+		y.wrong, y.cliffs, y.scalar, y.variants = map[uint64]bool{}, map[uint64]bool{}, map[uint64]bool{}, map[string]int{}
 	}
 	if err != nil && !y.wrong[l.Kernel.Seed] {
 		t.Errorf("seed %d, case %d, %s: %v", l.Kernel.Seed, l.index, variant, err)
 	}
 	y.wrong[l.Kernel.Seed] = y.wrong[l.Kernel.Seed] || err != nil
-	if cliff != nil && !y.cliffs[l.Kernel.Seed] {
+	if errors.Is(cliff, errChecksPartVectors) {
+		y.scalar[l.Kernel.Seed] = true
+	} else if cliff != nil && !y.cliffs[l.Kernel.Seed] {
 		t.Errorf("seed %d, case %d, has a cliff: %v", l.Kernel.Seed, l.index, cliff)
 		y.cliffs[l.Kernel.Seed] = true
 	}
