@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"iter"
 	"reflect"
+	"runtime"
 	"slices"
 	"strings"
 	"unsafe"
@@ -50,14 +51,29 @@ func (in *instance) gather(g device.Grid, paramsType reflect.Type, params unsafe
 	if all == nil {
 		return nil
 	}
-	return func() (func(kernel.Thread), func()) {
-		own, copies := reflect.New(paramsType), make([][]byte, len(all))
+	// The calls are bound now. A bind that was kept for later would be on the heap at every launch, a GPU's too.
+	type call struct {
+		params unsafe.Pointer
+		run    func(kernel.Thread)
+	}
+	direct, unused := bind(params), make(chan call, runtime.GOMAXPROCS(0))
+	for range cap(unused) {
+		own := reflect.New(paramsType)
 		own.Elem().Set(reflect.NewAt(paramsType, params).Elem())
+		unused <- call{own.UnsafePointer(), bind(own.UnsafePointer())}
+	}
+	close(unused)
+	return func() (func(kernel.Thread), func()) {
+		own, ok := <-unused
+		if !ok {
+			return direct, func() {}
+		}
+		copies := make([][]byte, len(all))
 		for i, s := range all {
 			copies[i] = s.start()
-			(*sliceHeader)(unsafe.Add(own.UnsafePointer(), s.at)).data = unsafe.Pointer(&copies[i][0])
+			(*sliceHeader)(unsafe.Add(own.params, s.at)).data = unsafe.Pointer(&copies[i][0])
 		}
-		return bind(own.UnsafePointer()), func() {
+		return own.run, func() {
 			for i, s := range all {
 				s.finish(copies[i])
 			}
