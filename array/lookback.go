@@ -36,31 +36,32 @@ func scanInOnePass(w *workspace, dst, src cuda.Buffer[uint32], exclusive bool) e
 //gouda:kernel
 func scanTiles(t kernel.Thread, dst, src []uint32, status, started []uint64, exclusive bool) {
 	values := kernel.Shared[[lookBackTile]uint32](t)
-	ticket := kernel.Shared[uint32](t)
-	carry := kernel.Shared[uint32](t)
+	notice := kernel.Shared[uint32](t) // from the first thread: the tile, and later the sum before it
 	id := t.ThreadIdx().X % blockThreads
 
 	// Tiles go out in the order in which blocks start, so a block waits only for ones that are running.
 	if id == 0 {
-		*ticket = uint32(kernel.AtomicAdd(&started[0], 1))
+		*notice = uint32(kernel.AtomicAdd(&started[0], 1))
 	}
 	t.SyncBlock()
-	tile := int(*ticket)
+	tile := int(*notice)
 	first := tile*lookBackTile + id
 	whole := (tile+1)*lookBackTile <= len(src)
 
+	var loaded [runLength]uint32 // all loads start before the first is waited for
 	if whole {
-		var loaded [runLength]uint32 // all loads start before the first is waited for
 		for i := range loaded {
 			loaded[i] = src[first+i*blockThreads]
 		}
+	} else {
 		for i := range loaded {
-			values[id+i*blockThreads] = loaded[i]
+			if at := first + i*blockThreads; at < len(src) {
+				loaded[i] = src[at]
+			}
 		}
-	} else { // what lies past the end only reaches sums that nobody reads
-		for i := 0; first+i < len(src); i += blockThreads {
-			values[id+i] = src[first+i]
-		}
+	}
+	for i := range loaded { // writing all of values spares the block from zeroing it first
+		values[id+i*blockThreads] = loaded[i]
 	}
 	t.SyncBlock()
 
@@ -72,7 +73,7 @@ func scanTiles(t kernel.Thread, dst, src []uint32, status, started []uint64, exc
 	before, total := kernel.BlockScanExclusive(t, sum, 0, add)
 	if id < kernel.WarpSize {
 		if earlier := lookBack(t, status, tile, total); id == 0 {
-			*carry = earlier
+			*notice = earlier
 		}
 	}
 	for i := range runLength {
@@ -84,7 +85,7 @@ func scanTiles(t kernel.Thread, dst, src []uint32, status, started []uint64, exc
 	}
 	t.SyncBlock()
 
-	earlier := *carry
+	earlier := *notice
 	if whole {
 		for i := range runLength {
 			dst[first+i*blockThreads] = earlier + values[id+i*blockThreads]
