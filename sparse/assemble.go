@@ -3,13 +3,16 @@ package sparse
 import (
 	"cmp"
 	"slices"
+	"unsafe"
+
+	"github.com/gouda-gpu/gouda/internal/device"
 )
 
 // FromTriplets builds a matrix from entries in any order. Entries at the same
 // position are summed, in the order given. Zeros stay as stored entries.
 func FromTriplets[T Number](rows, cols int, entries []Triplet[T]) (CSR[T], error) {
-	if err := checkSize(rows, cols, len(entries)); err != nil {
-		return CSR[T]{}, invalid("%w", err)
+	if err := checkRoom[T](rows, cols, len(entries)); err != nil {
+		return CSR[T]{}, err
 	}
 	for k, e := range entries {
 		if e.Row < 0 || e.Row >= rows || e.Col < 0 || e.Col >= cols {
@@ -21,6 +24,14 @@ func FromTriplets[T Number](rows, cols int, entries []Triplet[T]) (CSR[T], error
 			visit(entry[T]{int32(e.Row), int32(e.Col), e.Val})
 		}
 	}), nil
+}
+
+// checkRoom refuses a matrix that the format or the process's memory cannot hold.
+func checkRoom[T Number](rows, cols, entries int) error {
+	if err := checkSize(rows, cols, entries); err != nil {
+		return invalid("%w", err)
+	}
+	return device.CheckHostMemory("sparse", 4*(rows+1)+(4+int(unsafe.Sizeof(T(0))))*entries)
 }
 
 // An entry is a Triplet in less memory.

@@ -54,7 +54,7 @@ func (a CSR[T]) brokenRule() error {
 	case len(a.RowStart) != a.Rows+1:
 		return fmt.Errorf("RowStart has length %d; %d rows need %d", len(a.RowStart), a.Rows, a.Rows+1)
 	case len(a.Col) != len(a.Val):
-		return fmt.Errorf("Col has length %d but Val has %d", len(a.Col), len(a.Val))
+		return fmt.Errorf("the field Col has length %d but Val has %d", len(a.Col), len(a.Val))
 	case a.RowStart[0] != 0 || int(a.RowStart[a.Rows]) != len(a.Val):
 		return fmt.Errorf("RowStart runs from %d to %d, not from 0 to %d", a.RowStart[0], a.RowStart[a.Rows], len(a.Val))
 	}
@@ -84,24 +84,29 @@ func (a CSR[T]) Row(i int) (cols []int32, vals []T) {
 	return a.Col[lo:hi:hi], a.Val[lo:hi:hi]
 }
 
-// RowDot returns element i of the product of a and x. Its rounding error does not grow with the
-// row's length. A kernel may call it.
+// RowDot returns element i of the product of a and x. In single precision its rounding error does
+// not grow with the row's length. A kernel may call it.
 func (a CSR[T]) RowDot(i int, x []T) T { return a.rowDot(i, x, 0, 1) }
 
 // rowDot is RowDot for the vector whose element j is x[first+j·step].
 func (a CSR[T]) rowDot(i int, x []T, first, step int) T {
 	k, end := int(a.RowStart[i]), int(a.RowStart[i+1])
-	var total compensated[T]
-	for {
-		var sum T
-		for stop := min(k+plainTerms, end); k < stop; k++ {
-			sum += a.Val[k] * x[first+int(a.Col[k])*step]
-		}
-		if k >= end {
-			return total.sum + sum
-		}
-		total.add(sum)
+	// Double precision needs no care, and a kernel that took it would need more registers.
+	if one := T(1); one+0x1p-30 != one || end-k <= plainTerms {
+		return a.plainDot(k, end, x, first, step)
 	}
+	var total compensated[T]
+	for ; k < end; k += plainTerms {
+		total.add(a.plainDot(k, min(k+plainTerms, end), x, first, step))
+	}
+	return total.sum
+}
+
+func (a CSR[T]) plainDot(k, end int, x []T, first, step int) (sum T) {
+	for ; k < end; k++ {
+		sum += a.Val[k] * x[first+int(a.Col[k])*step]
+	}
+	return sum
 }
 
 // plainTerms is how many single-precision terms of one sign can be added in turn, to within 10⁻⁵.

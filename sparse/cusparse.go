@@ -67,28 +67,28 @@ func (p product[T]) inLibrary(a CSRArg[T]) error {
 	var d descriptors[T]
 	defer d.destroy()
 	matrix, alpha, beta := d.csr(a), scalars.Address(p.alpha), scalars.Address(p.beta)
-	// The default algorithms add atomically, which in single precision takes subnormal numbers for 0.
-	forVector, forMatrix := cusparse.CUSPARSE_SPMV_ALG_DEFAULT, cusparse.CUSPARSE_SPMM_ALG_DEFAULT
-	if scalars.Bits[T]() == 32 {
-		forVector, forMatrix = cusparse.CUSPARSE_SPMV_CSR_ALG2, cusparse.CUSPARSE_SPMM_CSR_ALG3
-	}
 	if p.isPackedVector() {
+		algorithm := cusparse.CUSPARSE_SPMV_ALG_DEFAULT
+		if scalars.Bits[T]() == 32 {
+			algorithm = cusparse.CUSPARSE_SPMV_CSR_ALG2 // the default's atomic additions take subnormal numbers for 0
+		}
 		in, out := d.vector(p.b.Buffer()), d.vector(p.dst.Buffer())
 		return d.run(p.op, p.s, func(h cusparse.Handle, size *uint64) error {
-			return cusparse.SpMVBufferSize(h, plain, alpha, matrix, in, beta, out, dataType[T](), forVector, size)
+			return cusparse.SpMVBufferSize(h, plain, alpha, matrix, in, beta, out, dataType[T](), algorithm, size)
 		}, func(h cusparse.Handle, workspace driver.DevicePtr) error {
-			return cusparse.SpMV(h, plain, alpha, matrix, in, beta, out, dataType[T](), forVector, workspace)
+			return cusparse.SpMV(h, plain, alpha, matrix, in, beta, out, dataType[T](), algorithm, workspace)
 		})
 	}
+	// CSR_ALG3 would keep subnormal numbers here, but it breaks the context on an odd leading dimension.
 	b, bIs, dstIs, onB := p.b, storageOf(p.b), storageOf(p.dst), plain
 	if bIs.order != dstIs.order {
 		b, bIs.order, onB = b.T(), dstIs.order, cusparse.CUSPARSE_OPERATION_TRANSPOSE
 	}
 	in, out := d.dense(b, bIs), d.dense(p.dst, dstIs)
 	return d.run(p.op, p.s, func(h cusparse.Handle, size *uint64) error {
-		return cusparse.SpMMBufferSize(h, plain, onB, alpha, matrix, in, beta, out, dataType[T](), forMatrix, size)
+		return cusparse.SpMMBufferSize(h, plain, onB, alpha, matrix, in, beta, out, dataType[T](), cusparse.CUSPARSE_SPMM_ALG_DEFAULT, size)
 	}, func(h cusparse.Handle, workspace driver.DevicePtr) error {
-		return cusparse.SpMM(h, plain, onB, alpha, matrix, in, beta, out, dataType[T](), forMatrix, workspace)
+		return cusparse.SpMM(h, plain, onB, alpha, matrix, in, beta, out, dataType[T](), cusparse.CUSPARSE_SPMM_ALG_DEFAULT, workspace)
 	})
 }
 

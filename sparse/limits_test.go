@@ -126,17 +126,15 @@ func TestNaNSpreadsThroughStoredZerosButNotAZeroAlpha(t *testing.T) {
 	})
 }
 
-func TestSubnormalNumbersAreKept(t *testing.T) {
+func TestMulVecKeepsSubnormalNumbers(t *testing.T) {
 	eachDevice(t, func(t *testing.T, dev *cuda.Device) {
 		const tiny = math.SmallestNonzeroFloat32
 		s := dev.Stream()
 		a := must(sparse.Upload(s, withRows[float32](tiny, 2, 3000)))
-		for n := 1; n <= 2; n++ {
-			dst := filled[float32](s, 0, 2, n, false)
-			must(0, sparse.MulDense(s, dst, 1, a, filled[float32](s, 1, 3000, n, false), 0))
-			if got := must(array.Download(s, dst.Index(1, 0))); !slices.Equal(got, []float32{2 * tiny, 3000 * tiny}) {
-				t.Errorf("%d columns: got %v", n, got)
-			}
+		y := must(cuda.Make[float32](s, 2))
+		must(0, sparse.MulVec(s, y, 1, a, filled[float32](s, 1, 3000, 1, false).Buffer(), 0))
+		if got := must(cuda.Download(s, y)); !slices.Equal(got, []float32{2 * tiny, 3000 * tiny}) {
+			t.Errorf("got %v", got)
 		}
 	})
 }

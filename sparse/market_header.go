@@ -51,7 +51,7 @@ func readHeader(in *lineReader) (header, error) {
 	} else if err != nil {
 		return header{}, err
 	}
-	h, err := parseBanner(line)
+	h, err := parseBanner(string(line))
 	if err != nil {
 		return h, err
 	}
@@ -100,16 +100,16 @@ func parseBanner(line string) (header, error) {
 	return h, nil
 }
 
-func (h *header) parseSizes(words []string) (err error) {
+func (h *header) parseSizes(words [][]byte) (err error) {
 	names := []string{"row count", "column count", "entry count"}
 	if h.dense {
 		names = names[:2]
 	}
 	if len(words) != len(names) {
-		return fmt.Errorf("expected the sizes (%s), found %s", strings.Join(names, ", "), quote(strings.Join(words, " ")))
+		return fmt.Errorf("expected the sizes (%s), found %s", strings.Join(names, ", "), quoteWords(words))
 	}
 	for i, size := range []*int{&h.rows, &h.cols, &h.entries}[:len(names)] {
-		if *size, err = parseCount(names[i], words[i]); err != nil {
+		if *size, err = parseCount(names[i], string(words[i])); err != nil {
 			return err
 		}
 	}

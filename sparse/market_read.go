@@ -7,8 +7,10 @@ import (
 	"math"
 	"math/cmplx"
 	"strings"
+	"unsafe"
 
 	"github.com/gouda-gpu/gouda/internal/bindings/scalars"
+	"github.com/gouda-gpu/gouda/internal/device"
 )
 
 // ParseError says what is wrong with a Matrix Market file, and where.
@@ -30,7 +32,7 @@ func (e *ParseError) Unwrap() error { return e.Err }
 // entries are summed, a pattern's entries are 1, and the array format's zeros
 // are not stored. Memory is taken for what the file holds, never for what its
 // header claims, so a file may have at most 2²² rows, plus 64 for each entry.
-// Every error is a [*ParseError].
+// Every error is a [*ParseError]. It matches [cuda.ErrOutOfMemory] if the process cannot hold the matrix.
 func ReadMatrixMarket[T Number](r io.Reader) (CSR[T], error) {
 	in, err := newLineReader(r)
 	if err != nil {
@@ -61,7 +63,7 @@ func readMatrix[T Number](in *lineReader) (CSR[T], error) {
 		case errors.Is(err, io.EOF):
 			err = fmt.Errorf("the file is cut off: it ends after %d of its %d entries", n, h.entries)
 		case err == nil && n == h.entries:
-			err = fmt.Errorf("the header promises %d entries, but more follow: %s", n, quote(strings.Join(words, " ")))
+			err = fmt.Errorf("the header promises %d entries, but more follow: %s", n, quoteWords(words))
 		case err == nil:
 			err = b.add(words)
 		}
@@ -84,9 +86,9 @@ type builder[T Number] struct {
 	given        map[[2]int32]bool // the positions given; kept only once both triangles have been seen
 }
 
-func (b *builder[T]) add(words []string) error {
+func (b *builder[T]) add(words [][]byte) error {
 	if len(words) != len(b.words) {
-		return fmt.Errorf("expected an entry (%s), found %s", strings.Join(b.words, ", "), quote(strings.Join(words, " ")))
+		return fmt.Errorf("expected an entry (%s), found %s", strings.Join(b.words, ", "), quoteWords(words))
 	}
 	i, j, words, err := b.position(words)
 	if err != nil {
@@ -112,7 +114,11 @@ func (b *builder[T]) add(words []string) error {
 	}
 	const mostPerBlock = 1 << 16
 	if n := len(b.blocks); n == 0 || len(b.blocks[n-1]) == cap(b.blocks[n-1]) {
-		b.blocks = append(b.blocks, make([]entry[T], 0, min(b.count+16, mostPerBlock)))
+		size := min(b.count+16, mostPerBlock)
+		if err := device.CheckHostMemory("sparse", size*int(unsafe.Sizeof(e))); err != nil {
+			return err
+		}
+		b.blocks = append(b.blocks, make([]entry[T], 0, size))
 	}
 	last := &b.blocks[len(b.blocks)-1]
 	*last, b.count = append(*last, e), b.count+1
@@ -132,8 +138,8 @@ func (b *builder[T]) mirror(e entry[T]) entry[T] {
 }
 
 func (b *builder[T]) matrix() (CSR[T], error) {
-	if err := checkSize(b.rows, b.cols, b.count); err != nil {
-		return CSR[T]{}, invalid("%w", err)
+	if err := checkRoom[T](b.rows, b.cols, b.count); err != nil {
+		return CSR[T]{}, err
 	}
 	return assemble(b.rows, b.cols, func(visit func(entry[T])) {
 		for _, block := range b.blocks {
@@ -146,7 +152,7 @@ func (b *builder[T]) matrix() (CSR[T], error) {
 	}), nil
 }
 
-func (b *builder[T]) position(words []string) (i, j int, rest []string, err error) {
+func (b *builder[T]) position(words [][]byte) (i, j int, rest [][]byte, err error) {
 	if b.dense {
 		if b.row == b.rows {
 			b.col++
@@ -155,10 +161,10 @@ func (b *builder[T]) position(words []string) (i, j int, rest []string, err erro
 		b.row++
 		return b.row - 1, b.col, words, nil
 	}
-	if i, err = parseCount("row", words[0]); err != nil {
+	if i, err = parseCount("row", string(words[0])); err != nil {
 		return 0, 0, nil, err
 	}
-	if j, err = parseCount("column", words[1]); err != nil {
+	if j, err = parseCount("column", string(words[1])); err != nil {
 		return 0, 0, nil, err
 	}
 	if i == 0 || j == 0 || i > b.rows || j > b.cols {
@@ -167,15 +173,15 @@ func (b *builder[T]) position(words []string) (i, j int, rest []string, err erro
 	return i - 1, j - 1, words[2:], nil
 }
 
-func (b *builder[T]) value(words []string) (complex128, error) {
+func (b *builder[T]) value(words [][]byte) (complex128, error) {
 	parts := [2]float64{1, 0}
 	for k, word := range words {
-		v, err := parseReal(word, b.bits)
+		v, err := parseReal(string(word), b.bits)
 		if err != nil {
 			return 0, err
 		}
 		if b.field == fieldInteger && (v != math.Trunc(v) || math.IsInf(v, 0)) {
-			return 0, fmt.Errorf("%s is not a whole number, but the banner says integer", quote(word))
+			return 0, fmt.Errorf("%s is not a whole number, but the banner says integer", quote(string(word)))
 		}
 		parts[k] = v
 	}

@@ -239,8 +239,7 @@ func TestLargeFilesTakeMemoryInProportion(t *testing.T) {
 	runtime.ReadMemStats(&written)
 	back := must(sparse.ReadMatrixMarket[float64](file))
 	runtime.ReadMemStats(&read)
-	// That counts garbage too, such as each line's text.
-	if w, r := written.TotalAlloc-start.TotalAlloc, read.TotalAlloc-written.TotalAlloc; w > matrixBytes/8 || r > 4*matrixBytes || !reflect.DeepEqual(a, back) {
+	if w, r := written.TotalAlloc-start.TotalAlloc, read.TotalAlloc-written.TotalAlloc; w > matrixBytes/8 || r > 5*matrixBytes/2 || !reflect.DeepEqual(a, back) {
 		t.Errorf("for a matrix of %d bytes, writing took %d and reading %d", matrixBytes, w, r)
 	}
 }

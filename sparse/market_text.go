@@ -21,7 +21,7 @@ const maxLine = 1 << 20
 type lineReader struct {
 	scanner *bufio.Scanner
 	number  int // of the line last asked for
-	fields  []string
+	fields  [][]byte
 }
 
 func newLineReader(r io.Reader) (*lineReader, error) {
@@ -57,31 +57,32 @@ func (l *lineReader) split(data []byte, atEOF bool) (advance int, line []byte, e
 	return i + 1, data[:i], nil
 }
 
-// next returns the next line that is not blank, or io.EOF.
-func (l *lineReader) next() (string, error) {
+// next returns the next line that is not blank, or io.EOF. It is good until the next call: a copy of
+// each line would be garbage enough to double the memory that reading takes.
+func (l *lineReader) next() ([]byte, error) {
 	for l.number++; l.scanner.Scan(); l.number++ {
 		// Old DOS programs end a file with control-Z.
-		if line := strings.TrimSpace(l.scanner.Text()); line != "" && line != "\x1a" {
+		if line := bytes.TrimSpace(l.scanner.Bytes()); len(line) > 0 && string(line) != "\x1a" {
 			return line, nil
 		}
 	}
 	if err := l.scanner.Err(); err != nil {
-		return "", explainRead(err)
+		return nil, explainRead(err)
 	}
 	l.number = max(l.number-1, 1)
-	return "", io.EOF
+	return nil, io.EOF
 }
 
 // nextFields returns the words of the next line that has any outside a
 // comment. They are good until the next call.
-func (l *lineReader) nextFields() ([]string, error) {
+func (l *lineReader) nextFields() ([][]byte, error) {
 	for l.fields = l.fields[:0]; len(l.fields) == 0; {
 		line, err := l.next()
 		if err != nil {
 			return nil, err
 		}
-		line, _, _ = strings.Cut(line, "%")
-		for field := range strings.FieldsSeq(line) {
+		line, _, _ = bytes.Cut(line, []byte("%"))
+		for field := range bytes.FieldsSeq(line) {
 			l.fields = append(l.fields, field)
 		}
 	}
@@ -153,3 +154,5 @@ func quote(text string) string {
 	}
 	return strconv.Quote(text)
 }
+
+func quoteWords(words [][]byte) string { return quote(string(bytes.Join(words, []byte(" ")))) }

@@ -56,7 +56,7 @@ func widened[T sparse.Number](values []T) []complex128 {
 // product uses small whole numbers, so that every order of summing is exact.
 func product[T sparse.Number](t *testing.T, s *cuda.Stream, seed uint64) {
 	r := rand.New(rand.NewPCG(seed, 0))
-	size := func() int { return []int{0, 1, 2, 3, 7, 37}[r.IntN(6)] }
+	size := func() int { return []int{0, 1, 2, 3, 4, 7, 32, 37}[r.IntN(8)] }
 	number := func() T { return scalars.Narrow[T](complex(float64(r.IntN(7)-3), float64(r.IntN(3)-1))) }
 	m, k, n, vector := size(), size(), size(), r.IntN(3) == 0
 	if vector {
