@@ -50,7 +50,7 @@ func (l loop) decidesLengthOf(inner *ir.Loop) bool {
 	}
 	const maxDepth = 3
 	t, ok := loop{inner}.headerTest()
-	return ok && follows(t.limit, maxDepth) && follows(t.phi.Args[fromEntry], maxDepth) && !(t.limit.IsConst() && t.phi.Args[fromEntry].IsConst())
+	return ok && follows(t.limit, maxDepth) && follows(t.phi.Args[fromEntry], maxDepth) && (!t.limit.IsConst() || !t.phi.Args[fromEntry].IsConst())
 }
 
 func unrollingBudget(l loop, trips int) int {

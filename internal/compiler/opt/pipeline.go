@@ -53,24 +53,31 @@ type Variant struct {
 	// launch meets, given the sizes, alignment and separate buffers of its level.
 	Checked bool
 
-	special                string  // names the likely values that it takes some arguments to have
-	bets                   bool    // it assumes something more
-	smallGrid              [3]bool // on each axis, 32 bits can number the threads
-	couldCombine           bool
-	tableBytes             abi.Expr // of a Combined variant whose grid the launcher chooses
-	traits                 Traits
-	widened, missedVectors bool
-	multiples              map[*ir.Value]int64  // what the launcher has promised that a value is a multiple of
-	neededIf               map[*ir.Value][]test // the tests without which a load's value is not used
-	remainders             map[*ir.Block]bool   // the headers of loops that take what an unrolled one leaves
-	ragged                 bool                 // a loop's loads are not worth a promise about the length of rows
-	alignedRows            bool                 // it has made such a promise
-	alignedVectors         bool                 // it has vectors that rest on a promise of alignment
-	longIterations         bool                 // a widened Range holds a loop
-	separate               bool                 // no slice that is written overlaps another
-	spared                 sparing
-	assumed                map[*ir.Value]interval
-	evaluatedExactly       map[*ir.Value]bool // by the launcher, so without wrapping
+	traits  Traits
+	special string // names the likely values that it takes some arguments to have
+	ragged  bool   // a loop's loads are not worth a promise about the length of rows
+
+	// What the guards promise.
+	separate         bool    // no slice that is written overlaps another
+	smallGrid        [3]bool // on each axis, 32 bits can number the threads
+	assumed          map[*ir.Value]interval
+	evaluatedExactly map[*ir.Value]bool  // by the launcher, so without wrapping
+	multiples        map[*ir.Value]int64 // a power of two that divides the value
+
+	// What one pass leaves for a later one.
+	neededIf       map[*ir.Value][]test // the tests without which a load's value is not used
+	remainders     map[*ir.Block]bool   // the headers of loops that take what an unrolled one leaves
+	longIterations bool                 // a widened Range holds a loop
+	tableBytes     abi.Expr             // of a Combined variant whose grid the launcher chooses
+	spared         sparing
+
+	// What decides which other variants are worth compiling.
+	bets           bool // a correct launch may fail one of its guards
+	widened        bool
+	missedVectors  bool
+	alignedVectors bool // it has vectors that rest on a promise of alignment
+	alignedRows    bool // some of those are along a loop, and rest on a promise of their own
+	couldCombine   bool
 }
 
 // backEnd says what a pass is good for.

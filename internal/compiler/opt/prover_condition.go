@@ -86,3 +86,39 @@ func reduceCondition[T any](c *condition, leaf func(poly) T, join func(x, y T, e
 	}
 	return result
 }
+
+// simplest drops the parts of c that make no difference beside another part.
+func (p *prover) simplest(c *condition) *condition {
+	if c == nil || c.parts == nil {
+		return c
+	}
+	needless := p.implies
+	if c.every {
+		needless = func(x, y *condition) bool { return p.implies(y, x) }
+	}
+	var parts []*condition
+	for _, part := range c.parts {
+		if !slices.ContainsFunc(parts, func(kept *condition) bool { return needless(part, kept) }) {
+			parts = append(slices.DeleteFunc(parts, func(kept *condition) bool { return needless(kept, part) }), part)
+		}
+	}
+	if len(parts) == 1 {
+		return parts[0]
+	}
+	return &condition{parts: parts, every: c.every}
+}
+
+// implies reports whether y plainly holds wherever x does.
+func (p *prover) implies(x, y *condition) bool {
+	switch {
+	case y.parts != nil && y.every:
+		return !slices.ContainsFunc(y.parts, func(part *condition) bool { return !p.implies(x, part) })
+	case x.parts != nil && !x.every:
+		return !slices.ContainsFunc(x.parts, func(part *condition) bool { return !p.implies(part, y) })
+	case y.parts != nil && slices.ContainsFunc(y.parts, func(part *condition) bool { return p.implies(x, part) }):
+		return true
+	case x.parts != nil:
+		return slices.ContainsFunc(x.parts, func(part *condition) bool { return p.implies(part, y) })
+	}
+	return y.parts == nil && y.leaf.minus(x.leaf).bounds(p.intervalOf).lo >= 0
+}
