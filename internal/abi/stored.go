@@ -82,7 +82,7 @@ func (k *Kernel) Store(positions []Position) (description, ptx string) {
 	var packed strings.Builder
 	text := base64.NewEncoder(base64.StdEncoding, &packed)
 	compressor := zlib.NewWriter(text)
-	_, _ = io.WriteString(compressor, strings.Join(k.Parts, partEnd)) // a Builder takes everything
+	_, _ = io.WriteString(compressor, toDistances(strings.Join(k.Parts, partEnd))) // a Builder takes everything
 	_, _ = compressor.Close(), text.Close()
 	return Marshal(stored), packed.String()
 }
@@ -137,7 +137,7 @@ func (k *Kernel) Unpack() (*Kernel, error) {
 		return nil, fmt.Errorf("the PTX is damaged: %w", err)
 	}
 	c := *k
-	c.Parts = strings.Split(string(text), partEnd)
+	c.Parts = strings.Split(fromDistances(string(text)), partEnd)
 	for _, v := range c.Variants {
 		for _, code := range v.Code {
 			if !within(code.Parts, len(c.Parts)) {
