@@ -3,11 +3,15 @@ package stale
 import (
 	"cmp"
 	"os"
+	"path"
 	"path/filepath"
+	"runtime"
 	"runtime/debug"
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/gouda-gpu/gouda/internal/abi/fingerprint"
 )
 
 // modules is where the modules of a build are.
@@ -17,13 +21,36 @@ type modules struct {
 
 // locate returns the folder of a package that k was compiled from, or "".
 func (p *program) locate(k *Kernel, pkg string) string {
-	if pkg == k.Package && filepath.IsAbs(k.Folder) {
-		return k.Folder
+	if pkg == k.Package {
+		if filepath.IsAbs(k.Folder) {
+			return k.Folder
+		}
+		if k.Folder == "." && p.wasBuiltFrom(startFolder, k) {
+			return startFolder
+		}
+		pkg = k.trimmedPath()
 	}
 	if p.modules == nil {
 		p.modules = p.findModules()
 	}
-	return cmp.Or(p.modules.locate(pkg), p.modules.locate(strings.TrimSuffix(pkg, "_test")))
+	return p.modules.locate(pkg)
+}
+
+// trimmedPath returns the import path of k's folder in a program built with -trimpath. It is not
+// k.Package if the folder has been copied, or its module renamed, since gen ran.
+func (k *Kernel) trimmedPath() string {
+	if k.Folder == "." { // built from a list of files
+		return strings.TrimSuffix(k.Package, "_test")
+	}
+	module, versioned, _ := strings.Cut(filepath.ToSlash(k.Folder), "@")
+	_, below, _ := strings.Cut(versioned, "/")
+	return path.Join(module, below)
+}
+
+// isInGouda tells gouda's own packages from copies of them, such as an example that a user starts from.
+func (k *Kernel) isInGouda() bool {
+	_, file, _, _ := runtime.Caller(0)
+	return fingerprint.IsGouda(k.Package) && strings.HasPrefix(filepath.ToSlash(k.Folder), path.Join(file, "../../..")+"/")
 }
 
 func (m *modules) locate(pkg string) string {

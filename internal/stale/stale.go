@@ -17,7 +17,7 @@ import (
 
 // A Kernel is what the generated files say about a kernel's source.
 type Kernel struct {
-	Package   string // its import path
+	Package   string // its import path when gen ran
 	Folder    string // of the generated files, as the program names it
 	IsTest    bool   // it is in a test file
 	Sources   []abi.Source
@@ -42,7 +42,7 @@ func Check(k *Kernel) (moved map[abi.Position]abi.Position, err error) {
 }
 
 func (p *program) check(k *Kernel) (map[abi.Position]abi.Position, error) {
-	if fingerprint.IsGouda(k.Package) && !fingerprint.IsGouda(p.info.Main.Path+"/") {
+	if k.isInGouda() && !fingerprint.IsGouda(p.info.Main.Path+"/") {
 		return nil, nil // a release's own files are current, and its users need not wait for the proof
 	}
 	for _, s := range k.Sources {

@@ -3,6 +3,7 @@ package stale
 import (
 	"os"
 	"path/filepath"
+	"runtime"
 	"runtime/debug"
 	"strings"
 	"testing"
@@ -97,5 +98,30 @@ func TestOnlyTheProgramsOwnSourceMakesItStale(t *testing.T) {
 		if _, err := p.check(compiled()); (err == nil) != (want == "") || err != nil && err.Error() != want {
 			t.Errorf("beside the files of %s: got %v, want %q", generated, err, want)
 		}
+	}
+}
+
+func TestACopyOfAPackageIsComparedWithItsOwnSource(t *testing.T) {
+	defer func(old string) { startFolder = old }(startFolder)
+	for _, original := range []string{"example.com/app", "example.com/renamed", "github.com/gouda-gpu/gouda/examples/saxpy"} {
+		root, p := tree(t, map[string]string{
+			"app/go.mod": "module example.com/app", "app/gouda_gen_ptx.go": "this version", "app/k.go": "package app\n" + first + second,
+			"app/copy/gouda_gen_ptx.go": "this version", "app/copy/k.go": "package app\n" + first,
+		})
+		startFolder = filepath.Join(root, "app/copy")
+		for _, folder := range []string{startFolder, ".", "example.com/app/copy", "example.com/app@v1.0.0/copy"} {
+			k := compiled()
+			k.Package, k.Sources[0].Package, k.Folder = original, original, filepath.FromSlash(folder)
+			if _, err := p.check(k); err == nil {
+				t.Errorf("an edit in %s, a copy of %s, went unnoticed", folder, original)
+			}
+		}
+	}
+}
+
+func TestGoudasOwnFolderIsKnown(t *testing.T) {
+	_, file, _, _ := runtime.Caller(0)
+	if k := (Kernel{Package: "github.com/gouda-gpu/gouda/array", Folder: filepath.Join(file, "../../../array")}); !k.isInGouda() {
+		t.Errorf("%s is taken for a copy", k.Folder)
 	}
 }
