@@ -20,9 +20,8 @@ const workspaceBytes = 32 << 20
 
 // WithHandle calls f with a cublasHandle_t that is set to s, for routines that this
 // package lacks. The GPU's context is current, and the handle is f's alone until f
-// returns. f must make no gouda call on s;
-// borrow buffers' addresses around WithHandle, with [cuda.Buffer.Lend]. On the CPU
-// device the error is [errors.ErrUnsupported].
+// returns. f must make no gouda call on s; borrow buffers' addresses around WithHandle,
+// with [cuda.Buffer.Lend]. On the CPU device the error is [errors.ErrUnsupported].
 func WithHandle(s *cuda.Stream, f func(handle uintptr) error) error {
 	const op = "blas.WithHandle"
 	if f == nil {

@@ -42,7 +42,8 @@ func Trsm[T Number](s *cuda.Stream, x array.Array[T], alpha T, a array.Array[T],
 		return c.err
 	}
 	if alpha == 0 {
-		return x.Fill(s, 0) // cuBLAS would read both
+		c.err = x.Fill(s, 0) // cuBLAS would read both
+		return c.end()
 	}
 	return trsm(c, x, alpha, a, triangle, opts)
 }
