@@ -131,8 +131,9 @@ func findWork(start string) *modFile {
 // folderOfModule finds a dependency. top is the go.work or go.mod of the build, or nil.
 func (p *program) folderOfModule(dep *debug.Module, top *modFile) string {
 	from := cmp.Or(dep.Replace, dep)
-	// A vendored module is known by having no checksum.
-	if top != nil && from.Sum == "" && !strings.Contains(goEnv("GOFLAGS"), "-mod=mod") && exists(top.resolve("vendor/modules.txt")) {
+	// A build from the vendor folder is known by having no checksums.
+	summed := slices.ContainsFunc(p.info.Deps, func(m *debug.Module) bool { return cmp.Or(m.Replace, m).Sum != "" })
+	if top != nil && !summed && !strings.Contains(goEnv("GOFLAGS"), "-mod=mod") && exists(top.resolve("vendor/modules.txt")) {
 		return top.resolve("vendor/" + dep.Path)
 	}
 	switch {

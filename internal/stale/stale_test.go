@@ -47,6 +47,8 @@ func TestPackagesAreFoundWhereTheBuildTookThem(t *testing.T) {
 		{"a fork", "cache/example.com/fork@v0.1.0", nil, []*debug.Module{{Path: dep, Replace: &debug.Module{Path: "example.com/fork", Version: "v0.1.0"}}}},
 		{"a folder", "local", map[string]string{"app/go.mod": app}, []*debug.Module{{Path: dep, Replace: &debug.Module{Path: "../local", Version: "(devel)"}}}},
 		{"vendor", "app/vendor/" + dep, map[string]string{"app/go.mod": app, "app/vendor/modules.txt": ""}, []*debug.Module{{Path: dep, Version: "v1.2.0"}}},
+		{"a folder, past vendor", "local", map[string]string{"app/go.mod": app, "app/vendor/modules.txt": ""},
+			[]*debug.Module{{Path: dep, Replace: &debug.Module{Path: "../local", Version: "(devel)"}}, {Path: "other", Version: "v1.0.0", Sum: "h1:"}}},
 		{"a workspace", "my dep", map[string]string{"app/go.mod": requires, "go.work": "use (\n./app\n\"./my dep\"\n)\n", "my dep/go.mod": "module " + dep}, nil},
 		{"a test's cache", "cache/example.com/!dep@v1.9.0", map[string]string{"app/go.mod": requires + "replace " + dep + " v1.0.0 => ../old\n"}, nil},
 		{"a test's folder", "local", map[string]string{"app/go.mod": requires + "replace " + dep + " => ../local\r\n"}, nil},
