@@ -24,6 +24,9 @@ type writer struct {
 	readSigned map[*ir.Value]bool
 	joined     map[*ir.Value]bool
 
+	dom        *ir.Dom // once needed
+	crowdTests []crowdTest
+
 	registers []string               // by value ID, with room for the header's fields
 	tuples    map[*ir.Value][]string // the registers of a Tuple's parts
 	shadows   map[*ir.Value]string   // where predecessors leave a phi's next value

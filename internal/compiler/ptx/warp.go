@@ -1,6 +1,7 @@
 package ptx
 
 import (
+	"slices"
 	"strconv"
 
 	"github.com/gouda-gpu/gouda/internal/compiler/ir"
@@ -39,20 +40,45 @@ func (w *writer) addsOncePerAddress(v *ir.Value) bool {
 		!w.fences && (base.Op != ir.OpParam || v.Type.IsFloat())
 }
 
-// addOncePerAddress has one lane add for all those that have the same address, since memory takes such
-// additions one at a time. Finding those lanes is slow too, so it is done only where two lanes
-// half a warp apart agree. Memory copes better with short runs of neighbours.
-func (w *writer) addOncePerAddress(v *ir.Value, a atomicAccess) {
-	c, address := classOfType(a.typ), w.register(v.Args[0])
-	alone, again, summed, done := w.newLabel(), w.newLabel(), w.newLabel(), w.newLabel()
-	lanes := w.compute(bits32, "activemask.b32")
-	from := func(x, lane string) string { return w.compute(bits32, "shfl.sync.idx.b32", x, lane, "31", lanes) }
+// A crowdTest is a predicate that says whether lanes seemed to share addresses at an atomic addition.
+type crowdTest struct {
+	at     *ir.Value
+	result string
+}
 
-	low := w.compute(bits32, "cvt.u32.u64", address)
+// crowded tests whether two lanes half a warp apart have v's address; memory copes well with short runs of
+// neighbours. It is only a guess, so an earlier addition to the same slice answers for v too.
+func (w *writer) crowded(v *ir.Value) string {
+	if w.dom == nil {
+		w.dom = w.f.Dominators()
+	}
+	for _, test := range w.crowdTests {
+		if w.dom.Dominates(test.at.Block, v.Block) && slices.Equal(w.origins.Of(test.at.Args[0]).Roots, w.origins.Of(v.Args[0]).Roots) {
+			return test.result
+		}
+	}
+	lanes, low := w.compute(bits32, "activemask.b32"), w.compute(bits32, "cvt.u32.u64", w.register(v.Args[0]))
 	same := w.compute(predicate, "setp.eq.u32", low, w.compute(bits32, "shfl.sync.bfly.b32", low, "16", "31", lanes))
 	havePartners := w.permute(lanes, lanes, 0x1032)
 	agree := w.compute(bits32, "and.b32", w.compute(bits32, "vote.sync.ballot.b32", same, lanes), havePartners)
-	w.emit("@"+w.compute(predicate, "setp.eq.u32", agree, "0")+" bra", alone)
+	result := w.compute(predicate, "setp.ne.u32", agree, "0")
+	w.crowdTests = append(w.crowdTests, crowdTest{v, result})
+	return result
+}
+
+// addOncePerAddress has one lane add for all those that have the same address, since memory takes such
+// additions one at a time. Finding those lanes is slow too, so a stub does it, and only for a crowd.
+func (w *writer) addOncePerAddress(v *ir.Value, a atomicAccess) {
+	c, address := classOfType(a.typ), w.register(v.Args[0])
+	stub, again, summed, done := w.newLabel(), w.newLabel(), w.newLabel(), w.newLabel()
+	w.emit("@"+w.crowded(v)+" bra", stub)
+	w.contended(a, "", false)
+	w.label(done)
+
+	defer w.into(&w.stubs)()
+	w.label(stub)
+	lanes := w.compute(bits32, "activemask.b32")
+	from := func(x, lane string) string { return w.compute(bits32, "shfl.sync.idx.b32", x, lane, "31", lanes) }
 
 	// Each lane links to the last of its peers that its sum lacks, and each round doubles the links' length.
 	peers := w.compute(bits32, "match.any.sync.b64", address, lanes)
@@ -79,10 +105,6 @@ func (w *writer) addOncePerAddress(v *ir.Value, a atomicAccess) {
 	w.label(added)
 	w.emit("bar.warp.sync", lanes)
 	w.emit("bra", done)
-
-	w.label(alone)
-	w.contended(a, "", false)
-	w.label(done)
 }
 
 // mapWords passes each 32 bits of x through f.
