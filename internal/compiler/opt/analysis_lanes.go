@@ -23,10 +23,11 @@ type lanePlan struct {
 
 	// At a varying branch the lanes either all go one way, or else start again
 	// one by one; or each runs the region up to the branch's join on its own.
-	regions     map[*ir.Block]region
-	inRegion    map[*ir.Block]bool
-	sharesLoads bool // an inner loop loads the same for all lanes
-	hasEdges    bool // some branch is of the first kind
+	regions        map[*ir.Block]region
+	inRegion       map[*ir.Block]bool
+	sharesLoads    bool // an inner loop loads the same for all lanes
+	narrowElements bool // some are less than a word, and so gain much from any width
+	hasEdges       bool // some branch is of the first kind
 }
 
 type region struct {
@@ -146,15 +147,15 @@ func (p *lanePlan) splitsIndex(v *ir.Value) (length *ir.Value, isQuotient bool) 
 	return length, v.Op != ir.OpAnd && v.Op != ir.OpURem && v.Op != ir.OpSRem
 }
 
-// worthTesting returns the tests that a load stood behind, if they are enough for most groups to fail them.
-func (p *lanePlan) worthTesting(load *ir.Value) (tests []test) {
+// worthTesting returns the tests that an access stood behind. For a load they must be enough for most groups to fail them.
+func (p *lanePlan) worthTesting(access *ir.Value) (tests []test) {
 	const enough = 2
-	for _, t := range p.a.neededIf[load] {
-		if t.cond = t.cond.Resolve(); t.cond.Op != ir.OpInvalid && !p.chained[t.cond] && load.Op == ir.OpLoad {
+	for _, t := range p.a.neededIf[access] {
+		if t.cond = t.cond.Resolve(); t.cond.Op != ir.OpInvalid && !p.chained[t.cond] && isAccess(access) {
 			tests = append(tests, t)
 		}
 	}
-	if len(tests) < enough {
+	if len(tests) < enough && isLoad(access) {
 		return nil
 	}
 	return tests

@@ -97,6 +97,10 @@ func (p *lanePlan) bestWidth(origins ir.Origins) int64 {
 	if len(scattered) > maxScattered && largest > 2 {
 		width = min(width, p.widthForSharing(scattered))
 	}
+	// A long iteration needs many threads more than it needs wide vectors.
+	if p.narrowElements = smallest < 4; len(p.Children) > 0 {
+		width = min(width, 4)
+	}
 	if p.sharesLoads {
 		width = min(max(width, 2), 4)
 	}

@@ -96,7 +96,7 @@ func (s *lockstep) copyValues(b *ir.Block, t *target, lanes []int) *ir.Block {
 			continue
 		}
 		if tests := s.worthTesting(v); tests != nil && len(s.lanesOf(v, lanes)) > 1 {
-			to = s.loadIfNeeded(to, v, tests, lanes)
+			to = s.accessIfNeeded(to, v, tests, lanes)
 			continue
 		}
 		for _, lane := range s.lanesOf(v, lanes) {
@@ -106,8 +106,8 @@ func (s *lockstep) copyValues(b *ir.Block, t *target, lanes []int) *ir.Block {
 	return to
 }
 
-// loadIfNeeded makes all the lanes' loads if any lane passes the tests, and returns the block after that.
-func (s *lockstep) loadIfNeeded(from *ir.Block, load *ir.Value, tests []test, lanes []int) *ir.Block {
+// accessIfNeeded makes all the lanes' accesses if any lane passes the tests, and returns the block after that.
+func (s *lockstep) accessIfNeeded(from *ir.Block, access *ir.Value, tests []test, lanes []int) *ir.Block {
 	b, needed := atEnd(from), s.a.Bool(false)
 	for _, lane := range lanes {
 		passes := s.a.Bool(true)
@@ -120,12 +120,13 @@ func (s *lockstep) loadIfNeeded(from *ir.Block, load *ir.Value, tests []test, la
 		}
 		needed = b.binary(ir.OpOr, needed, passes)
 	}
-	loading, after := s.a.NewBlock(), s.a.NewBlock()
-	from.Branch(needed, loading, after)
-	loading.Jump(after)
+	accessing, after := s.a.NewBlock(), s.a.NewBlock()
+	from.Branch(needed, accessing, after)
+	accessing.Jump(after)
 	for _, lane := range lanes {
-		s.copyValue(loading, load, lane)
-		s.values[s.key(load, lane)] = after.NewPhi(load.Type, s.a.Const(load.Type, 0), s.value(load, lane))
+		if s.copyValue(accessing, access, lane); isLoad(access) {
+			s.values[s.key(access, lane)] = after.NewPhi(access.Type, s.a.Const(access.Type, 0), s.value(access, lane))
+		}
 	}
 	return after
 }

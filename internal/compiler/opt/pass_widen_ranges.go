@@ -44,7 +44,7 @@ func widenRanges(k *Variant) {
 		return
 	}
 	for _, p := range plans {
-		if len(p.Children) > 0 && !p.sharesLoads {
+		if len(p.Children) > 0 && !p.sharesLoads && !p.narrowElements {
 			p.assumeEnoughWork(width * fullProcessor)
 		} else if len(p.Children) > 0 || p.size() > shortIteration {
 			p.assumeEnoughWork(width * threadsPerProcessor)

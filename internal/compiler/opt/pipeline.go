@@ -65,7 +65,7 @@ type Variant struct {
 	multiples        map[*ir.Value]int64 // a power of two that divides the value
 
 	// What one pass leaves for a later one.
-	neededIf       map[*ir.Value][]test // the tests without which a load's value is not used
+	neededIf       map[*ir.Value][]test // the tests without which a load's value is not used, or a store changes nothing
 	remainders     map[*ir.Block]bool   // the headers of loops that take what an unrolled one leaves
 	longIterations bool                 // a widened Range holds a loop
 	tableBytes     abi.Expr             // of a Combined variant whose grid the launcher chooses
@@ -127,6 +127,7 @@ var passes = []pass{
 	{"accumulate-in-registers", General, anywhere, accumulateInRegisters},
 	{"speculate-loads", Wide, gpu, speculateLoads},
 	{"merge-branches", General, anywhere, mergeBranches},
+	{"store-back", Wide, gpu, storeBack},
 	{"merge-stores", Fast, anywhere, mergeStores},
 	{"branches-to-selects", Fast, anywhere, branchesToSelects},
 	{"combine-atomics", Fast, gpu, combineAtomics},

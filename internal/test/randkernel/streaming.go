@@ -7,7 +7,7 @@ import "fmt"
 
 var streamingStatements = []func(*generator){
 	(*generator).filter, (*generator).filter, (*generator).rowAndColumn, (*generator).storeInEachArm,
-	(*generator).nearItem, (*generator).nearItem, (*generator).shortRun, (*generator).gather,
+	(*generator).nearItem, (*generator).nearItem, (*generator).shortRun, (*generator).gather, (*generator).replaceIf,
 }
 
 func (g *generator) input() slice { return g.slices[g.rng.IntN(2)] }
@@ -58,6 +58,13 @@ func (g *generator) storeInEachArm() {
 	write := func() { g.line("%s = %s", p.name, convert(p.typ, pick(g, x, g.atItem(), g.variables[0]))) }
 	g.block(fmt.Sprintf("if %s > %s", x.name, g.constant(x.typ)), write)
 	g.otherwise(write)
+}
+
+// replaceIf overwrites a place only if its value passes a test.
+func (g *generator) replaceIf() {
+	p := g.place()
+	x := g.let("x", "%s", convert(p.typ, g.atItem()))
+	g.block(fmt.Sprintf("if %s %s %s", x, pick(g, "<", ">", "!="), p.name), func() { g.line("%s = %s + %s", p.name, x, g.constant(p.typ)) })
 }
 
 // nearItem reads a neighbour, which at an edge is the nearest element or the one at the other end.
