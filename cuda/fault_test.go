@@ -6,6 +6,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/gouda-gpu/gouda/cuda"
 	"github.com/gouda-gpu/gouda/internal/test/devtest"
@@ -284,5 +285,99 @@ func TestRequestsOnOneStreamNeverMissTheirFaults(t *testing.T) {
 			})
 		}
 		requests.Wait()
+	})
+}
+
+func TestAskingEarlyDoesNotTurnAnEffectIntoTheCause(t *testing.T) {
+	eachFailure(t, func(t *testing.T, f failure, a, b *cuda.Stream) {
+		x := try(cuda.Make[int32](b, 1)).must(t)
+		ok(t, errors.Join(f.queue(a), b.WaitFor(a), launchPoke(b, oneThread, x, 99)))
+		time.Sleep(20 * time.Millisecond) // any wait would look the cause up
+		_ = b.Err()
+		f.want(t, "Sync", b.Sync())
+	})
+}
+
+func TestRecoverTakesNoFaultFromAWaitThatIsUnderWay(t *testing.T) {
+	eachFailure(t, func(t *testing.T, f failure, s, _ *cuda.Stream) {
+		// Each of these is one call that starts to wait at once.
+		b := try(cuda.Make[int32](s, 1)).must(t)
+		p := try(cuda.MakePitched[int32](s, cuda.Dim3{X: 2, Y: 2})).must(t)
+		a := try(cuda.MakeArray[int32](s, cuda.ArrayShape{Width: 2})).must(t)
+		pinned := try(cuda.Pin(s.Device(), make([]int32, 1))).must(t)
+		resume := stall(t, s)
+		ok(t, errors.Join(f.queue(s), pinned.Fill(s, 1)))
+		var started, waiters sync.WaitGroup
+		for name, wait := range map[string]func() error{
+			"Sync":           s.Sync,
+			"Device.Sync":    s.Device().Sync,
+			"Get":            func() error { return try(b.Get(s, 0)).err },
+			"empty CopyTo":   func() error { return b.Slice(0, 0).CopyTo(s, nil) },
+			"Pitched.CopyTo": func() error { return p.CopyTo(s, make([]int32, 4), cuda.Strides{}) },
+			"Array.CopyTo":   func() error { return a.CopyTo(s, make([]int32, 2)) },
+			"Free":           pinned.Free,
+		} {
+			started.Add(1)
+			waiters.Go(func() { started.Done(); f.want(t, name, wait()) })
+		}
+		started.Wait()
+		time.AfterFunc(100*time.Millisecond, resume)
+		f.want(t, "Recover", s.Recover())
+		waiters.Wait()
+	})
+}
+
+func TestFreeOfAPinnedSliceWaitsForTheGraphsThatUseIt(t *testing.T) {
+	eachFailure(t, func(t *testing.T, f failure, s, _ *cuda.Stream) {
+		for _, closeFirst := range []bool{false, true} {
+			host := make([]int32, 1)
+			pinned := try(cuda.Pin(s.Device(), host)).must(t)
+			g := try(s.Device().Record(func(s *cuda.Stream) error { return pinned.Fill(s, 7) })).must(t)
+			resume := stall(t, s)
+			ok(t, errors.Join(f.queue(s), g.Launch(s)))
+			if closeFirst {
+				ok(t, g.Close())
+			}
+			time.AfterFunc(5*time.Millisecond, resume)
+			if f.want(t, "Free", pinned.Free()); host[0] != 7 {
+				t.Error("Free returned before the graph had run")
+			}
+			f.want(t, "Recover", s.Recover())
+			ok(t, g.Close())
+		}
+	})
+}
+
+func TestAFaultFollowsLongChains(t *testing.T) {
+	eachFailure(t, func(t *testing.T, f failure, a, b *cuda.Stream) {
+		ok(t, f.queue(a))
+		e, last := newEvent(t, a), a
+		for range 10 {
+			next := try(last.Fork()).must(t)
+			defer next.Close()
+			// One event serves each link, and moves on before anybody has waited.
+			ok(t, errors.Join(e.Record(next), b.WaitEvent(e), e.Record(b)))
+			last = next
+		}
+		f.want(t, "the first stream", a.Recover())
+		f.want(t, "the event", e.Sync())
+		f.want(t, "the last fork", last.Sync())
+		f.want(t, "the stream that waited", b.Recover())
+		ok(t, errors.Join(a.Sync(), b.Sync()))
+	})
+}
+
+func TestAGraphFailsOnlyTheStreamOfTheLaunchThatFaults(t *testing.T) {
+	devtest.Each(t, func(t *testing.T, dev *cuda.Device) {
+		a, b := dev.Stream(), try(dev.NewStream()).must(t)
+		index, x := try(cuda.Make[int32](a, 1)).must(t), try(cuda.Make[int32](a, 1)).must(t)
+		g := try(dev.Record(func(s *cuda.Stream) error { return launchAdvance(s, oneThread, index, x) })).must(t)
+		for range 2 {
+			ok(t, errors.Join(index.Fill(a, 0), g.Launch(a), g.Launch(b), a.Sync()))
+			if b.Recover() == nil {
+				t.Error("the second launch did not fail")
+			}
+			a, b = b, a
+		}
 	})
 }

@@ -25,12 +25,11 @@ const (
 // An Allocation is one piece of memory that kernels can reach.
 type Allocation struct {
 	Resource
-	kind     Kind
-	size     int
-	addr     uint64               // 0 on the CPU device
-	host     atomic.Pointer[byte] // nil if the host cannot reach the memory, and after release
-	borrowed bool
-	offHeap  bool
+	kind    Kind
+	size    int
+	addr    uint64               // 0 on the CPU device
+	host    atomic.Pointer[byte] // nil if the host cannot reach the memory, and after release
+	offHeap bool
 }
 
 // An AllocationSpec describes memory that did not come from the pool.
@@ -52,10 +51,10 @@ type AllocationSpec struct {
 
 // Adopt tracks memory that did not come from the pool. If it fails, Release is not called.
 func (d *Device) Adopt(spec AllocationSpec) (*Allocation, error) {
-	a := &Allocation{kind: spec.Kind, size: spec.Size, addr: spec.Addr, borrowed: spec.Borrowed, offHeap: spec.OffHeap}
+	a := &Allocation{kind: spec.Kind, size: spec.Size, addr: spec.Addr, offHeap: spec.OffHeap}
 	a.host.Store((*byte)(spec.Host))
 	resource := ResourceSpec{
-		Kind: kindBuffer, Bytes: spec.Size, Holds: spec.Holds, Internal: spec.Internal,
+		Kind: kindBuffer, Bytes: spec.Size, Holds: spec.Holds, Internal: spec.Internal, borrowed: spec.Borrowed,
 		Release: a.droppingHost(spec.Release),
 	}
 	if spec.Borrowed {

@@ -75,12 +75,17 @@ func (s *Stream) CopyArrayHost(op string, a Array, way Direction, host []byte) e
 		return Errorf(ErrInvalid, op, "the slice has %d texels, and the array %d (%v)", len(host)/size, box.Volume()/size, a.size)
 	}
 	if way == FromArray {
-		return cmp.Or(a.eachChunk(op, s, func(part Array, onDevice Region, offset int) error {
+		log := s.faults.Load()
+		err := a.eachChunk(op, s, func(part Array, onDevice Region, offset int) error {
 			if err := s.CopyArrayRegion(op, part, way, onDevice, part.size); err != nil {
 				return err
 			}
 			return s.queue.Download(op, host[offset:][:onDevice.Size], onDevice.Span)
-		}), s.Wait(op))
+		})
+		if err := cmp.Or(err, s.AwaitAll(op)); err != nil {
+			return err
+		}
+		return s.reportFault(log)
 	}
 	return a.eachChunk(op, s, func(part Array, onDevice Region, offset int) error {
 		if err := s.Upload(op, onDevice.Span, host[offset:][:onDevice.Size]); err != nil {

@@ -62,7 +62,7 @@ func (b Buffer[T]) Free(op string) error {
 	switch a := b.allocation; {
 	case a == nil:
 		return nil
-	case a.borrowed:
+	case a.life.borrowed:
 		return a.FreeAndWait(op)
 	default:
 		return a.Free(op)

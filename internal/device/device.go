@@ -100,15 +100,17 @@ func (d *Device) Sync() error {
 		return err
 	}
 	defer d.Leave()
+	streams := slices.DeleteFunc(d.openStreams(), (*Stream).Recording)
+	logs := make([]*faultLog, len(streams))
+	for i, s := range streams {
+		logs[i] = s.faults.Load()
+	}
 	var faults []error
-	for _, s := range d.openStreams() {
-		if s.recording != nil {
-			continue
-		}
+	for i, s := range streams {
 		if err := s.AwaitAll(op); err != nil {
 			return err
 		}
-		faults = append(faults, s.repeatFault())
+		faults = append(faults, s.repeatFault(logs[i]))
 	}
 	return join(faults)
 }
@@ -130,7 +132,7 @@ func (d *Device) Close() error {
 		}
 		s.refuseWork()
 		failure = cmp.Or(failure, s.retire(op))
-		faults = append(faults, s.repeatFault())
+		faults = append(faults, s.repeatFault(s.faults.Load()))
 	}
 	for d.registry.releasing() { // one release may start those of what it held
 		d.registry.awaitReleases(func(*lifetime) bool { return true })

@@ -10,8 +10,6 @@
 //	device/gpu, device/cpu  the back ends, which implement the interfaces of backend.go
 //	device                  checks, order, faults and lifetimes, written once for every back end
 //	device/hostmem          the process's budget of host memory, and its pinned slices
-//	device/shmem            pages that processes share, for their events
-//	device/signature        the parameters of foreign kernels
 //	device/shmem            memory and tokens that processes share
 //	device/signature        the parameters of foreign kernels
 //
@@ -53,7 +51,7 @@
 // Each piece of work has a position in its stream. A fault has the position of its work, and an
 // event or WaitFor notes a point: a position, and the stream's faultLog. Whoever has waited for a
 // point asks that log, which asks those of the streams that it waited for. Recover starts a new log,
-// so older points keep their answers.
+// so older points, and waits that are under way, keep their answers.
 //
 // # Locks
 //

@@ -35,14 +35,20 @@ func (s *Stream) Err() error {
 // fault returns the stream's fault, as far as its work is known to have finished.
 func (s *Stream) fault() error { return s.faults.Load().settle(s.progress.done.Load()) }
 
-// reportFault is fault for a wait. A program that was told before and has gone on is told how to.
-func (s *Stream) reportFault() error { return s.report(true) }
+// reportFault is fault for a wait that began in a log, so that a Recover which ends first does not
+// take the fault from it. A program that was told before and has gone on is told how to.
+func (s *Stream) reportFault(began *faultLog) error { return s.report(began, true) }
 
 // repeatFault is reportFault for a wait that covers work which Sync may have reported on.
-func (s *Stream) repeatFault() error { return s.report(s.faults.Load().synced.Load()) }
+func (s *Stream) repeatFault(began *faultLog) error { return s.report(began, began.synced.Load()) }
 
-func (s *Stream) report(wentOn bool) error {
+func (s *Stream) report(began *faultLog, wentOn bool) error {
 	log := s.faults.Load()
+	if log != began {
+		if fault := began.settle(retired); fault != nil {
+			return fault
+		}
+	}
 	fault := log.settle(s.progress.done.Load())
 	if fault != nil && log.reported.Swap(true) && wentOn {
 		return fmt.Errorf("%w (an earlier fault: a stream stays failed until its Recover is called)", fault)

@@ -1,6 +1,7 @@
 package device
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"sync"
@@ -182,8 +183,10 @@ func (l *faultLog) settle(reached uint64) error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.resolveLocked(reached)
-	if l.first == nil {
-		l.first = l.end().known()
+	if l.first == nil && l.end().known() != nil {
+		// The stream has got as far as that fault, whose cause may be a dependency before it.
+		l.resolveLocked(max(l.kernel.Position, l.host.Position))
+		l.first = cmp.Or(l.first, l.end().known())
 	}
 	return l.first
 }

@@ -6,6 +6,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/gouda-gpu/gouda/cuda"
 	"github.com/gouda-gpu/gouda/driver"
@@ -209,6 +210,46 @@ func TestStreamsThatNobodyWaitsForKeepNoHistoryAndLoseNoFault(t *testing.T) {
 		}
 		if err := b.Close(); !errors.Is(err, failure) || !errors.Is(a.Close(), failure) {
 			t.Errorf("got %v", err)
+		}
+	})
+}
+
+func TestAFailedReceiveLeavesNoWorkThatCouldWriteAnothersResult(t *testing.T) {
+	each(t, func(t *testing.T, d *device.Device) {
+		s, failure := d.Stream(), errors.New("failed")
+		other, err := d.NewStream("test", 0)
+		check(t, err)
+		_, err = device.Receive("test", s, func(dst device.Buffer[int32]) error {
+			check(t, s.Queue("test", func() error { time.Sleep(10 * time.Millisecond); return nil }), s.Fill("test", dst.Span(), []byte{0xff}))
+			return failure
+		})
+		if !errors.Is(err, failure) {
+			t.Errorf("got %v", err)
+		}
+		got, err := device.Receive("test", other, func(dst device.Buffer[int32]) error {
+			dst.Host()[0] = 7
+			return s.Wait("test")
+		})
+		if check(t, err); got != 7 {
+			t.Errorf("got %d, want 7", got)
+		}
+	})
+}
+
+func TestFreeOfBorrowedMemoryWaitsForTheWorkOfWhatHoldsIt(t *testing.T) {
+	each(t, func(t *testing.T, d *device.Device) {
+		pinned, err := device.Pin("test", d, make([]int32, 1))
+		check(t, err)
+		holder := pinned.Resource()
+		for range 2 { // as a graph holds a texture that holds the memory
+			holder, err = d.NewResource(device.ResourceSpec{Kind: "holder", Holds: []*device.Resource{holder}})
+			check(t, err)
+			defer holder.Close("test") //nolint:errcheck // devtest reports a leak
+		}
+		var ran atomic.Bool
+		check(t, d.Stream().Queue("test", func() error { time.Sleep(10 * time.Millisecond); ran.Store(true); return nil }, holder))
+		if check(t, pinned.Free("test")); !ran.Load() {
+			t.Error("Free returned before the work had run")
 		}
 	})
 }

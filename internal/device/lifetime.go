@@ -29,6 +29,9 @@ type lifetime struct {
 	prev, next *lifetime // in the registry
 	internal   bool
 
+	borrowed      bool // its Free waits for its uses
+	holdsBorrowed bool // directly or not
+
 	manual   atomic.Bool                // it is not freed when it is forgotten
 	freed    atomic.Bool                // set under mu
 	revoked  atomic.Pointer[string]     // why, if it was not by the program
@@ -105,12 +108,40 @@ func (l *lifetime) unref(last use) {
 }
 
 func (l *lifetime) drop(op string, last use) error {
+	if l.holdsBorrowed && last.stream != nil {
+		l.passOn(last)
+	}
 	l.mu.Lock()
 	if last.stream != nil {
 		l.note(last)
 	}
 	l.refs--
 	return l.unlockAndDispose(op)
+}
+
+// hold lists a resource that a new one has a reference to.
+func (l *lifetime) hold(held *lifetime) {
+	l.holds = append(l.holds, held)
+	l.holdsBorrowed = l.holdsBorrowed || held.borrowed || held.holdsBorrowed
+}
+
+// passOn counts a use of a graph or texture as a use of the borrowed memory in it.
+func (l *lifetime) passOn(last use) {
+	for _, held := range l.holds {
+		if held.borrowed {
+			held.usedAt(last)
+		}
+		if held.holdsBorrowed {
+			held.passOn(last)
+		}
+	}
+}
+
+// usedAt is note for a caller that does not have the lock.
+func (l *lifetime) usedAt(last use) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.note(last)
 }
 
 func (l *lifetime) note(last use) {
@@ -174,10 +205,14 @@ func (l *lifetime) awaitAndDrop(op string) error {
 	l.mu.Lock()
 	uses := slices.Clone(l.uses)
 	l.mu.Unlock()
+	points := make([]point, len(uses))
+	for i, u := range uses {
+		points[i] = point{u.stream.faults.Load(), u.position, u.position} // before a Recover can end the log
+	}
 	err := awaitUses(op, uses)
-	for _, u := range uses {
+	for _, p := range points {
 		if err == nil && l.isMemory() { // its owner is about to read it
-			err = point{u.stream.faults.Load(), u.position, u.position}.fault()
+			err = p.fault()
 		}
 	}
 	return cmp.Or(err, l.drop(op, use{}))

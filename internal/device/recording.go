@@ -2,8 +2,6 @@ package device
 
 import (
 	"cmp"
-	"maps"
-	"slices"
 	"sync"
 	"sync/atomic"
 )
@@ -122,9 +120,11 @@ func (r *recording) finish() (*Graph, error) {
 	resource := &Resource{life: &lifetime{
 		device:  d,
 		kind:    "graph",
-		holds:   slices.Collect(maps.Keys(r.held)),
 		release: func() error { return cmp.Or(finished.Close(), r.release()) },
 	}}
+	for held := range r.held {
+		resource.life.hold(held)
+	}
 	r.settled = true
 	d.registry.add(resource)
 	return &Graph{resource: resource, recording: r, finished: finished}, nil

@@ -99,6 +99,7 @@ func (s *Stream) DownloadRegion(op string, dst []byte, to Shape, src Region) err
 	if err := s.Immediate(op, src.Resource()); err != nil {
 		return err
 	}
+	log := s.faults.Load()
 	r := packBuffer{stream: s, op: op}
 	defer r.close()
 	for b := range src.chunks() {
@@ -115,7 +116,7 @@ func (s *Stream) DownloadRegion(op string, dst []byte, to Shape, src Region) err
 			CopyRows(bytes, shape, packed, packing)
 		}
 	}
-	return s.reportFault()
+	return s.reportFault(log)
 }
 
 func (r *packBuffer) download(packed []byte, src Region) error {

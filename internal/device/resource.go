@@ -29,6 +29,8 @@ type ResourceSpec struct {
 	Manual bool
 	// Internal leaves the resource out of Usage and leak reports.
 	Internal bool
+
+	borrowed bool // see AllocationSpec
 }
 
 // NewResource tracks a driver object. Call it inside Do. If it fails, Release is not called.
@@ -49,11 +51,11 @@ func (d *Device) track(r *Resource, spec ResourceSpec) error {
 	if err := refAll(op, d, spec.Holds); err != nil {
 		return err
 	}
-	r.life = &lifetime{device: d, kind: spec.Kind, bytes: spec.Bytes, internal: spec.Internal, release: spec.Release, err: spec.Err}
+	r.life = &lifetime{device: d, kind: spec.Kind, bytes: spec.Bytes, internal: spec.Internal, borrowed: spec.borrowed, release: spec.Release, err: spec.Err}
 	r.life.manual.Store(spec.Manual)
 	for _, held := range spec.Holds {
 		if held != nil {
-			r.life.holds = append(r.life.holds, held.life)
+			r.life.hold(held.life)
 		}
 	}
 	d.registry.add(r)

@@ -33,10 +33,11 @@ func Receive[T any](op string, s *Stream, send func(dst Buffer[T]) error) (v T, 
 	}
 	defer all.put(box)
 	dst := Cast[T](box).Slice(0, 1)
-	if err := send(dst); err != nil {
-		return v, err
+	if err = send(dst); err == nil {
+		err = s.Wait(op)
 	}
-	if err := s.Wait(op); err != nil {
+	if err != nil {
+		_ = s.AwaitAll(op) // what was queued must not write the slot once another call has it
 		return v, err
 	}
 	if err := s.device.Enter(op); err != nil { // which keeps Close from freeing the memory

@@ -50,12 +50,7 @@ func (e *Event) waitShared(s *Stream) error {
 }
 
 // usedBy keeps the event's memory for what has just been queued on s, which may be of another Device.
-func (e *Event) usedBy(s *Stream) {
-	l := e.resource.life
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.note(use{stream: s, position: s.NextPosition()})
-}
+func (e *Event) usedBy(s *Stream) { e.resource.life.usedAt(use{stream: s, position: s.NextPosition()}) }
 
 // awaitShared is Done, or with wait, Sync.
 func (e *Event) awaitShared(op string, wait bool) (done bool, fault error) {

@@ -101,8 +101,9 @@ func (s *Stream) Download(op string, dst []byte, src Span) error {
 	if src.Size == 0 {
 		return s.Wait(op)
 	}
+	log := s.faults.Load()
 	if err := s.queue.Download(op, dst, src); err != nil {
 		return err
 	}
-	return s.reportFault()
+	return s.reportFault(log)
 }

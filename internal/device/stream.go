@@ -172,12 +172,12 @@ func (s *Stream) Sync(ctx context.Context, op string) error {
 	if err := s.Immediate(op); err != nil {
 		return err
 	}
-	busy := !s.reached(s.progress.queued.Load())
-	if err := s.await(ctx, op, s.end()); err != nil || s.fault() == nil {
+	log, busy := s.faults.Load(), !s.reached(s.progress.queued.Load())
+	if err := s.await(ctx, op, s.end()); err != nil || log.settle(s.progress.done.Load()) == nil {
 		return err
 	}
 	// A Sync straight after a failed download only asks for the same fault.
-	return s.report(s.faults.Load().synced.Swap(true) || busy)
+	return s.report(log, log.synced.Swap(true) || busy)
 }
 
 // Wait waits for the work queued so far, and returns the stream's fault.
@@ -185,10 +185,11 @@ func (s *Stream) Wait(op string) error {
 	if err := s.Immediate(op); err != nil {
 		return err
 	}
+	log := s.faults.Load()
 	if err := s.AwaitAll(op); err != nil {
 		return err
 	}
-	return s.reportFault()
+	return s.reportFault(log)
 }
 
 // Idle reports whether all queued work has finished, and if so returns the stream's fault.
@@ -206,7 +207,7 @@ func (s *Stream) Idle() (bool, error) {
 		return false, s.device.Check(op, err)
 	}
 	log.resolve(queued)
-	return true, s.reportFault()
+	return true, s.reportFault(log)
 }
 
 // Close waits for the stream's work, releases the stream, and returns its fault.
@@ -227,7 +228,7 @@ func (s *Stream) Close() error {
 	}
 	err := s.retire(op)
 	err = cmp.Or(err, s.destroy(op))
-	return join([]error{s.repeatFault(), err})
+	return join([]error{s.repeatFault(s.faults.Load()), err})
 }
 
 // refuseWork marks the stream closed, and reports whether it was open.
