@@ -1,36 +1,37 @@
 package ir
 
-// Class groups the operations that the verifier, the folder and the PTX writer treat alike.
+// Class groups the operations that the verifier, the passes and the PTX writer treat alike. They
+// count on the operands that are given here, so an operation that fits none exactly is Other.
 type Class uint8
 
 // The classes.
 const (
-	_ Class = iota
-	Leaf
-	Structure // names or chooses other values
-	Arithmetic
-	Division // defined only after a check of the divisor
-	Logic
-	Shift
-	Extreme
-	HighProduct
-	BitCount
-	Compare // of anything but floats
-	FloatCompare
-	Floating
-	Conversion
-	Packed // on parts of a register
-	Address
-	Access // a plain load or store, whose first argument is the pointer
-	Atomic
-	Other
+	_            Class = iota
+	Leaf               // no operands
+	Structure          // names or chooses other values
+	Arithmetic         // of two integers; the result's low bits follow from theirs alone
+	Division           // of two integers; defined only after a check of the divisor
+	Logic              // of two integers or Bools, bit by bit
+	Shift              // of an integer by a count
+	Extreme            // one of two integers
+	HighProduct        // of two I32 or I64
+	BitCount           // of one I32 or I64
+	Compare            // two of anything but floats
+	FloatCompare       // two floats
+	Floating           // of floats of the result's type
+	Conversion         // of one value
+	Packed             // on parts of a register
+	Address            // a Ptr from the first operand
+	Access             // a plain load or store, whose first operand is the pointer
+	Atomic             // likewise, and Int is an Order
+	Other              // passes know only its properties
 )
 
 // property is something that a pass may ask of an operation.
 type property uint16
 
 const (
-	pure       property = 1 << iota // gives its result and does nothing else
+	pure       property = 1 << iota // gives its result and does nothing else, so it may be moved, shared or dropped
 	reads                           // reads memory, or a Range's position
 	writes                          // changes one of those
 	mayFault                        // may end the thread

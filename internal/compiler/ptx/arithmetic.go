@@ -23,6 +23,9 @@ var integerOps = map[ir.Op]struct {
 
 func (w *writer) integer(v *ir.Value) string {
 	op, c := integerOps[v.Op], classOfType(v.Type)
+	if op.name == "" {
+		panic("no PTX for " + v.Definition())
+	}
 	name := op.name + width(v.Type)
 	read := w.operand
 	if op.exact {
