@@ -135,13 +135,12 @@ func reduceChunks[A any](t kernel.Thread, p *sweep, slots *[blockThreads]A, dst 
 			n = int(uint16((s.end - first + int(s.lanes) - 1) >> (p.laneBits % 16)))
 		}
 		total := share(s.start.plus(first, p.along.offsets), p.step, n)
+		slots[s.ahead(0)] = total // by every thread, which spares the block from zeroing them first
 		for half := s.lanes / 2; half > 0; half /= 2 {
-			if s.lane-half < half {
-				slots[s.ahead(0)] = total
-			}
 			t.SyncBlock()
 			if s.lane < half {
 				total = combine(total, slots[s.ahead(half)])
+				slots[s.ahead(0)] = total
 			}
 		}
 		if mine && s.lane == 0 {
