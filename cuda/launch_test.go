@@ -144,10 +144,11 @@ func TestGridLimitsAreNamedBeforeTheLaunch(t *testing.T) {
 		} {
 			refused(t, launchPoke(s, g, x, 0), cuda.ErrInvalid, "poke", phrase)
 		}
-		ok(t, errors.Join(launchPoke(s, cuda.Grid{}, x, 0), launchIncrement(s, cuda.Over(0), x)))
+		ok(t, launchPoke(s, cuda.Grid{}, x, 0))
 		holds(t, s, x, []int32{0})
-		ok(t, launchIncrement(s, dev.FullGrid(), x))
-		holds(t, s, x, []int32{1})
+		// A Range skips no element, even on a grid with no blocks.
+		ok(t, errors.Join(launchIncrement(s, cuda.Over(0), x), launchIncrement(s, dev.FullGrid(), x)))
+		holds(t, s, x, []int32{2})
 	})
 }
 
