@@ -262,12 +262,13 @@ import (
 	"fmt"
 
 	"GOUDA/cuda"
+	"GOUDA/kernel"
 	// import
 )
 
 func main() {
 	dev, _ := cuda.Open("")
-	b, _ := cuda.Upload(dev.Stream(), []float32{1, 2})
+	b, _ := cuda.Upload(dev.Stream(), make([]kernel.Float16, 2)) // whose sum links the most kernels
 	fmt.Println(cuda.Download(dev.Stream(), b))
 	// use
 }
