@@ -73,6 +73,7 @@ func Method(typ, method string) string { return typ + "." + method }
 const usesPrefix = "code that names "
 
 // Uses returns the name under which the statements that mention a variable are found.
+// With a dot before it, the variable is another package's.
 func Uses(variable string) string { return usesPrefix + variable }
 
 // Find returns the declarations of a name.
@@ -81,10 +82,11 @@ func (p *Package) Find(name string) []*Declaration {
 	if !ok {
 		return p.byName[name]
 	}
+	variable, qualified := strings.CutPrefix(variable, ".")
 	var uses []*Declaration
 	for _, d := range p.all {
 		for i, w := range d.words {
-			if w.text == variable && i > 0 && d.words[i-1].tok != token.PERIOD {
+			if w.text == variable && i > 0 && (d.words[i-1].tok == token.PERIOD) == qualified {
 				uses = append(uses, &Declaration{File: d.File, words: statementAt(d.words, i), context: []word{{text: d.receiver}, {text: d.names[0]}}})
 			}
 		}

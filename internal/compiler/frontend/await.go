@@ -19,6 +19,34 @@ type wait struct {
 	optional bool
 	guess    func(args value) value
 	never    problem
+
+	role      role
+	recursion *recursion // the one that it enters, leaves or recurses in
+}
+
+// A role marks a wait that is never ready, and that something other than settle replaces.
+type role uint8
+
+const (
+	allocates role = iota + 1 // as many bytes as its argument says; see allocate
+	borrows                   // see borrow.go
+	enters                    // see recursion.go
+	recurses
+	leaves
+)
+
+func never(value) bool { return false }
+
+func (l *lowerer) has(v *ir.Value, r role) bool { return v.Op == ir.OpCall && l.waits[v.Int].role == r }
+
+// pending returns the waits that have a role.
+func (l *lowerer) pending(r role) (calls []*ir.Value) {
+	for v := range l.f.Values {
+		if l.has(v, r) {
+			calls = append(calls, v)
+		}
+	}
+	return calls
 }
 
 func firstIsConst(args value) bool { return args[0].IsConst() }
@@ -64,7 +92,7 @@ func (l *lowerer) settle() {
 	}
 	for {
 		l.simplify()
-		if !slices.ContainsFunc(stages, l.resume) {
+		if !l.bypassUnchanged() && !slices.ContainsFunc(stages, l.resume) {
 			return
 		}
 	}

@@ -15,13 +15,14 @@ const maxValues = 4_000_000
 // body lowers the instructions of one inlined call.
 type body struct {
 	*lowerer
-	frame   *frame
-	known   *facts
-	values  map[ssa.Value]value
-	blocks  []block // by index
-	returns []arrival
-	spilled map[ssa.Value]*ir.Value // see keepIndexable
-	carried map[*ssa.Phi]*ir.Value  // see phi.go
+	frame    *frame
+	known    *facts
+	values   map[ssa.Value]value
+	blocks   []block // by index
+	returns  []arrival
+	spilled  map[ssa.Value]*ir.Value // see keepIndexable
+	carried  map[*ssa.Phi]*ir.Value  // see phi.go
+	deferred []*deferred
 }
 
 // block is the state of a go/ssa block.
@@ -50,6 +51,7 @@ func (l *lowerer) body(fr *frame, args, captured []value) value {
 		b.adoptParams()
 	}
 	b.reserveCarried()
+	b.reserveDeferred()
 	b.blocks[0].arrivals = []arrival{{from: l.b}}
 	// With goto, the only live edge into a block may come from a later one.
 	for progress := true; progress; {

@@ -32,6 +32,8 @@ func (b *body) builtin(name string, call *ssa.Call) value {
 		return value{args[0][0], args[1][0]}
 	case "min", "max":
 		return b.extreme(name == "max", args, call.Type())
+	case "append":
+		return b.append(call, args[0], args[1])
 	case "copy":
 		n := b.op(ir.OpSMin, args[0][1], args[1][1])
 		b.move(args[0][0], args[1][0], n, elemOf(operands[0].Type()))

@@ -52,7 +52,7 @@ func (b *body) call(v *ssa.Call) value {
 		return b.invoke(invocation{fn: fn, args: args})
 	}
 	if isOwnVariable(common.Value) {
-		return b.refuse(b.recursion(v.Parent()), b.shape(v.Type()))
+		return b.refuse(b.recursion(b.frame.fn), b.shape(common.Signature().Results()))
 	}
 	if !v.Pos().IsValid() && len(common.Args) == 1 { // the call that a range-over-func loop stands for
 		if loop, ok := common.Args[0].(*ssa.MakeClosure); ok {
@@ -68,6 +68,9 @@ func (l *lowerer) invoke(call invocation) value {
 	if lower := l.intrinsicFor(fn); lower != nil {
 		return lower(l, call)
 	}
+	if results, ok := l.recurse(call); ok {
+		return results
+	}
 	if p, ok := l.uncallable(call); ok {
 		return l.refuse(p, l.shape(fn.Signature.Results()))
 	}
@@ -79,6 +82,9 @@ func (l *lowerer) invoke(call invocation) value {
 		for i, arg := range call.args {
 			call.args[i] = l.rounded(arg)
 		}
+	}
+	if l.recursive[fn] {
+		return l.enterRecursion(fr, call.args)
 	}
 	return l.body(fr, call.args, call.captured)
 }
@@ -104,11 +110,19 @@ func (l *lowerer) intrinsicFor(fn *ssa.Function) intrinsic {
 		return internalIntrinsic(fn, name)
 	case "math":
 		return l.mathIntrinsic(fn)
+	case "crypto/fips140", "crypto/internal/fips140", "crypto/internal/boring/sig":
+		return fipsIntrinsic(fn, name)
+	case "crypto/internal/constanttime":
+		if name == "boolToUint8" { // only gc has its body
+			return func(l *lowerer, call invocation) value { return value{l.bits(call.args[0][0])} }
+		}
+	case "hash/crc32":
+		return crcIntrinsic(fn, name)
 	case "math/bits":
 		return bitsIntrinsic(name)
 	case "sync/atomic":
 		return syncAtomicIntrinsic(fn)
-	case "bytes", "internal/bytealg":
+	case "bytes", "strings", "internal/bytealg", "internal/stringslite":
 		return bytesIntrinsic(fn, name)
 	}
 	return nil
@@ -131,6 +145,9 @@ func (l *lowerer) uncallable(call invocation) (problem, bool) {
 	for fr := l.at.frame; fr != nil; fr = fr.caller.frame {
 		if fr.fn == fn {
 			if nesting++; direct || nesting == maxNesting {
+				if direct && fr.caller.frame != nil && len(fn.FreeVars) == 0 {
+					l.callsItself[l.recursion(fn)] = append(l.callsItself[l.recursion(fn)], fn)
+				}
 				return l.recursion(fn), true
 			}
 		}
@@ -140,9 +157,11 @@ func (l *lowerer) uncallable(call invocation) (problem, bool) {
 }
 
 func (l *lowerer) recursion(fn *ssa.Function) problem {
-	return problem{fmt.Sprintf("recursion is not possible in a kernel: %s calls itself", funcName(fn, l.home)),
-		"write a loop, with an array as its stack if it needs one"}
+	return problem{fmt.Sprintf("this recursion is not possible in a kernel: %s calls itself", funcName(fn, l.home)),
+		"declare a function that calls itself by name, not through a function value or an interface; or " + writeLoop}
 }
+
+const writeLoop = "write a loop, with an array as its stack if it needs one"
 
 var unknownTarget = problem{"the function that this calls is not known at compile time",
 	"choose with if or switch and call each function by name, or use a type parameter"}
@@ -191,7 +210,7 @@ func (l *lowerer) callValue(fn value, sig *types.Signature, args []value, isRang
 func (l *lowerer) guessTarget(flat value, results []ir.Type, direct func(id int64, flat value) value) value {
 	id := l.storedConstant(flat[0])
 	switch {
-	case followsFromProblem(flat[0]):
+	case l.followsFromProblem(flat[0]):
 		return l.refuse(consequence, results)
 	case id == nil:
 		return l.refuse(unknownTarget, results)

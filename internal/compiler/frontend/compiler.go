@@ -9,7 +9,6 @@ package frontend
 
 import (
 	"fmt"
-	"go/token"
 	"sync"
 
 	"golang.org/x/tools/go/ssa"
@@ -20,9 +19,8 @@ import (
 
 // Compiler lowers the kernels of one package. It is safe for concurrent use.
 type Compiler struct {
-	source  *load.Package
-	facts   memo[*ssa.Function, *facts]
-	writers memo[*ssa.Global, token.Pos]
+	source *load.Package
+	facts  memo[*ssa.Function, *facts]
 }
 
 // New returns a Compiler for the kernels of pkg.
@@ -51,11 +49,17 @@ func (c *Compiler) Lower(fn *ssa.Function, opts Options) (result *ir.Func, refus
 			})}
 		}
 	}()
-	l.kernel()
-	if refusals := l.finish(); len(refusals) > 0 {
-		return nil, refusals
+	// A function is taken for recursive only once it is seen to be, since constants often rule that out.
+	for recursive := (map[*ssa.Function]bool{}); ; l = newLowerer(c, fn, opts) {
+		l.recursive = recursive
+		l.kernel()
+		switch refusals := l.finish(); {
+		case len(refusals) == 0:
+			return l.f, nil
+		case !l.noteRecursive():
+			return nil, refusals
+		}
 	}
-	return l.f, nil
 }
 
 // memo computes a value once for each key.

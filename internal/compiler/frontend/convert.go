@@ -10,7 +10,7 @@ func (l *lowerer) convert(v value, from, to types.Type) value {
 	shape := l.shape(to)
 	switch {
 	case isString(to):
-		return l.refuse(noNewStrings, shape)
+		return l.toString(v, from)
 	case isString(from):
 		return l.bytesOf(v, to)
 	case isUnsafePointer(from) || isUnsafePointer(to):

@@ -21,7 +21,11 @@ func (b *body) instruction(instr ssa.Instruction) {
 		return
 	}
 	switch instr := instr.(type) {
-	case *ssa.DebugRef, *ssa.Phi, *ssa.RunDefers:
+	case *ssa.DebugRef, *ssa.Phi:
+	case *ssa.Defer:
+		b.deferCall(instr)
+	case *ssa.RunDefers:
+		b.runDeferred(instr.Block())
 	case *ssa.Jump:
 		b.leave(instr.Block(), 0)
 	case *ssa.If:
@@ -155,7 +159,7 @@ func (b *body) usedAtOnce(load *ssa.UnOp) bool {
 			return len(left) == 0
 		case *ssa.BinOp:
 			delete(left, instr)
-		case *ssa.Call:
+		case *ssa.Call, *ssa.RunDefers:
 			return len(left) == 0
 		}
 	}

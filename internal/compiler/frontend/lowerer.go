@@ -24,26 +24,38 @@ type lowerer struct {
 	b    *ir.Block // where code goes
 	at   place     // what that code is for
 
+	*names
 	layouts map[types.Type]*layout
-	funcs   []*ssa.Function // by id - 1
-	funcIDs map[*ssa.Function]int64
-	types   []types.Type // by id - 1
-	typeIDs typeutil.Map
+
+	// starting is nil for a kernel. Otherwise the function is a step of the program's initialisation.
+	starting *initialisation
 
 	waits    []*wait   // by an OpCall's Int
 	refusals []refused // by an OpRefuse's Int
 
+	recursive   map[*ssa.Function]bool      // the functions to inline as recursions
+	callsItself map[problem][]*ssa.Function // those that were refused for not being among them
+	recursions  []*recursion                // the inner before the outer
+
 	// What each closure's environment holds, until the next Simplify.
 	captures map[*ir.Value][]value
 
-	pool     stringPool
-	tables   map[*ssa.Global]*table
-	empty    *ir.Object // what zero-sized variables point to
 	dynamic  *ir.Object // the kernel's SharedSlice
 	births   map[*ir.Object]place
 	ranges   map[*ir.Value]place // by OpRangeBegin
 	nilSites map[*abi.Site]bool
 	prints   []*abi.Site
+}
+
+// names holds what a kernel and the variables that it reads must agree on.
+type names struct {
+	funcs   []*ssa.Function // by id - 1
+	funcIDs map[*ssa.Function]int64
+	types   []types.Type // by id - 1
+	typeIDs typeutil.Map
+	pool    stringPool
+	tables  map[*ssa.Global]*table
+	empty   *ir.Object // what zero-sized variables point to
 }
 
 func newLowerer(c *Compiler, root *ssa.Function, opts Options) *lowerer {
@@ -52,15 +64,18 @@ func newLowerer(c *Compiler, root *ssa.Function, opts Options) *lowerer {
 	}
 	l := &lowerer{
 		Compiler: c, root: root, home: packageOf(root), f: ir.NewFunc(opts.Name),
-		layouts:  map[types.Type]*layout{},
-		funcIDs:  map[*ssa.Function]int64{},
-		captures: map[*ir.Value][]value{},
-		pool:     newStringPool(),
-		tables:   map[*ssa.Global]*table{},
-		empty:    &ir.Object{Name: "empty", Space: ir.Constant, Size: 8, Align: 8, Init: make([]byte, 8)},
-		births:   map[*ir.Object]place{},
-		ranges:   map[*ir.Value]place{},
-		nilSites: map[*abi.Site]bool{},
+		layouts: map[types.Type]*layout{},
+		names: &names{
+			funcIDs: map[*ssa.Function]int64{},
+			pool:    newStringPool(),
+			tables:  map[*ssa.Global]*table{},
+			empty:   &ir.Object{Name: "empty", Space: ir.Constant, Size: 8, Align: 8, Init: make([]byte, 8)},
+		},
+		callsItself: map[problem][]*ssa.Function{},
+		captures:    map[*ir.Value][]value{},
+		births:      map[*ir.Object]place{},
+		ranges:      map[*ir.Value]place{},
+		nilSites:    map[*abi.Site]bool{},
 	}
 	l.f.Strict, l.f.Unchecked = opts.Strict, opts.Unchecked
 	l.b = l.f.Entry()
@@ -80,6 +95,13 @@ func (l *lowerer) finish() []Refusal {
 	if refusals := l.surviving(); len(refusals) > 0 {
 		return refusals
 	}
+	if refusals := l.unwindRecursions(); len(refusals) > 0 {
+		return refusals
+	}
+	if refusals := l.endBorrows(); len(refusals) > 0 {
+		return refusals
+	}
+	l.at = start
 	if l.dropNilChecks() {
 		l.simplify()
 	}
@@ -91,6 +113,18 @@ func (l *lowerer) finish() []Refusal {
 		panic(fmt.Errorf("malformed IR: %w", err))
 	}
 	return nil
+}
+
+// noteRecursive adds the functions whose calls of themselves turned out to be live, and reports whether any is new.
+func (l *lowerer) noteRecursive() (found bool) {
+	for v := range l.f.Values {
+		if v.Op == ir.OpRefuse {
+			for _, fn := range l.callsItself[l.refusals[v.Int].problem] {
+				found, l.recursive[fn] = found || !l.recursive[fn], true
+			}
+		}
+	}
+	return found
 }
 
 // packageOf returns the package that declares fn, or nil for a wrapper of error.Error.

@@ -38,6 +38,16 @@ func (l *lowerer) mathIntrinsic(fn *ssa.Function) intrinsic {
 		}
 		return nil
 	}
+	if l.starting != nil { // a variable has the host's bits
+		switch fn.Name() {
+		case "Pow", "Tanh", "Erf", "Erfc":
+			return nil
+		case "Exp":
+			return func(l *lowerer, _ invocation) value {
+				return l.refuse(problem{what: "the last bits of math.Exp depend on the processor"}, []ir.Type{ir.F64})
+			}
+		}
+	}
 	return l.mathFromSupport(fn)
 }
 

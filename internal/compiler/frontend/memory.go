@@ -35,6 +35,22 @@ func (l *lowerer) spill(name string, t types.Type, v value) *ir.Value {
 	return p
 }
 
+// slots returns the address of a new local variable for each scalar of a shape.
+func (l *lowerer) slots(shape []ir.Type) (slots value) {
+	for _, t := range shape {
+		slot := l.alloca("copy", types.Typ[types.Byte])
+		slot.Object.Size, slot.Object.Align = t.Size(), t.Size()
+		slots = append(slots, slot)
+	}
+	return slots
+}
+
+func (l *lowerer) fill(slots, v value) {
+	for i, x := range v {
+		l.emit(ir.OpStore, ir.Void, slots[i], x)
+	}
+}
+
 func (l *lowerer) offset(p *ir.Value, bytes int64) *ir.Value {
 	if bytes == 0 {
 		return p

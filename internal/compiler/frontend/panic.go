@@ -40,7 +40,7 @@ func (b *body) panic(instr *ssa.Panic) {
 
 func (l *lowerer) panicWith(v value, t types.Type) {
 	if !types.Identical(t, types.Typ[types.String]) {
-		if len(v) > 0 && followsFromProblem(v[0]) {
+		if len(v) > 0 && l.followsFromProblem(v[0]) {
 			l.refuse(consequence, nil)
 		} else {
 			l.refuse(panicNeedsText, nil)

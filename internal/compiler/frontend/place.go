@@ -28,6 +28,8 @@ type frame struct {
 	inRange bool  // within the body of a Thread.Range loop
 	isRange bool  // that body itself
 
+	recursion *recursion // if its function may call itself
+
 	library  *frame // the call that entered the standard library, if this is in it
 	refusals int    // so far, within such a call
 

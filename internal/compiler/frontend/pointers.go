@@ -2,7 +2,7 @@ package frontend
 
 import "github.com/gouda-gpu/gouda/internal/compiler/ir"
 
-// locals is a set of Allocas.
+// locals is a set of Allocas, or of whatever else findPointers was asked to follow.
 type locals map[*ir.Value]bool
 
 // pointers says which locals each value, and each local's contents, may point into.
@@ -22,7 +22,7 @@ func stored(v *ir.Value) *ir.Value {
 	return nil
 }
 
-func findPointers(f *ir.Func) *pointers {
+func findPointers(f *ir.Func, isTarget func(*ir.Value) bool) *pointers {
 	p := &pointers{targets: map[*ir.Value]locals{}, contents: map[*ir.Value]locals{}}
 	changed := true
 	merge := func(into map[*ir.Value]locals, key *ir.Value, from locals) {
@@ -34,15 +34,24 @@ func findPointers(f *ir.Func) *pointers {
 			into[key][local] = true
 		}
 	}
+	for v := range f.Values {
+		for _, x := range append(v.Args[:len(v.Args):len(v.Args)], v) {
+			if isTarget(x) {
+				p.targets[x] = locals{x: true}
+			}
+		}
+	}
 	for changed {
 		changed = false
 		for v := range f.Values {
 			switch v.Op {
-			case ir.OpAlloca:
-				merge(p.targets, v, locals{v: true})
-			case ir.OpOffset, ir.OpElem, ir.OpPhi, ir.OpSelect, ir.OpBitcast:
+			case ir.OpOffset, ir.OpElem, ir.OpPhi, ir.OpSelect, ir.OpBitcast, ir.OpCall:
 				for _, arg := range v.Args {
 					merge(p.targets, v, p.targets[arg])
+				}
+			case ir.OpExtract:
+				if v.Type == ir.Ptr {
+					merge(p.targets, v, p.targets[v.Args[0]])
 				}
 			case ir.OpLoad, ir.OpAtomicLoad, ir.OpAtomicSwap:
 				for local := range p.targets[v.Args[0]] {

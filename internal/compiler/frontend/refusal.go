@@ -69,11 +69,14 @@ func (l *lowerer) surviving() []Refusal {
 		case ir.OpRefuse:
 			r = l.refusals[v.Int]
 		case ir.OpCall:
+			if l.waits[v.Int].role != 0 {
+				continue
+			}
 			r = refused{l.waits[v.Int].at, l.waits[v.Int].never}
 		default:
 			continue
 		}
-		if r.problem == consequence || r.problem == wrongGuess || v.Op == ir.OpCall && followsFromProblem(v.Args[0]) {
+		if r.problem == consequence || r.problem == wrongGuess || v.Op == ir.OpCall && l.followsFromProblem(v.Args[0]) {
 			consequences = append(consequences, r.at.refusal(r.problem))
 		} else {
 			causes = append(causes, r.at.refusal(r.problem))
@@ -86,11 +89,14 @@ func (l *lowerer) surviving() []Refusal {
 }
 
 // followsFromProblem reports whether v is unknown because of something that is reported already.
-func followsFromProblem(v *ir.Value) bool {
+func (l *lowerer) followsFromProblem(v *ir.Value) bool {
+	for v.Op == ir.OpLoad {
+		v = v.Args[0].Root()
+	}
 	if v.Op == ir.OpExtract {
 		v = v.Args[0]
 	}
-	return v.Op == ir.OpRefuse || v.Op == ir.OpCall
+	return v.Op == ir.OpRefuse || l.has(v, 0)
 }
 
 // inOrder sorts refusals and keeps the first at each position.
@@ -109,7 +115,11 @@ func (p place) refusal(why problem) Refusal {
 	}
 	r := Refusal{What: why.what, Instead: why.instead, Kernel: kernel.fn.Name()}
 	for p = p.visible(); p.frame.pkg != kernel.pkg && p.frame.inLibrary(); p = p.frame.caller.visible() {
-		r.What = fmt.Sprintf("%s (within %s)", why.what, funcName(p.frame.fn, kernel.pkg))
+		name := funcName(p.frame.fn, kernel.pkg)
+		r.What = fmt.Sprintf("%s (within %s)", why.what, name)
+		if p.frame.library != nil && why != noRoom { // the user cannot change that code
+			r.What, r.Instead = fmt.Sprintf("%s cannot run in a kernel, because of what it does: %s", name, why.what), libraryAdvice(p.frame.fn)
+		}
 	}
 	r.Pos = p.position()
 	for fr := p.frame; fr != kernel; fr = fr.caller.frame {

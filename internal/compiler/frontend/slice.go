@@ -171,6 +171,13 @@ func (b *body) arrayPointer(v *ssa.SliceToArrayPointer) value {
 
 func (b *body) makeSlice(v *ssa.MakeSlice) value {
 	l, shape := b.lowerer, b.shape(v.Type())
+	if onlyAppended(v) {
+		return l.madeSlice(l.null(), b.bound(v.Len).Value, b.bound(v.Cap).Value)
+	}
+	if l.starting != nil {
+		capacity := b.bound(v.Cap).Value
+		return l.madeSlice(l.allocate(capacity, elemOf(v.Type())), b.bound(v.Len).Value, capacity)
+	}
 	return l.await(value{b.bound(v.Cap).Value, b.bound(v.Len).Value}, wait{
 		results: shape,
 		ready:   firstIsConst,

@@ -18,8 +18,29 @@ var hostOnly = map[string]string{
 	"os": onHost, "runtime": onHost, "syscall": onHost, modulePath + "/cuda": onHost,
 }
 
+// libraryAdvice says what to do about a function of the standard library that a kernel cannot run.
+func libraryAdvice(fn *ssa.Function) string {
+	const general = "call it on the host and pass the result; docs/kernel-language.md lists what works in a kernel"
+	switch name := outermost(fn).Name(); pathOf(packageOf(fn)) {
+	case "sort":
+		return "use slices.Sort or slices.SortFunc"
+	case "strconv":
+		if strings.HasPrefix(name, "Format") || strings.HasPrefix(name, "Quote") {
+			return "use its Append form on a part of an array, or " + general
+		}
+	case "bytes", "strings":
+		if name == "Split" || name == "Fields" {
+			return "range over " + name + "Seq, or use Cut"
+		}
+	}
+	return general
+}
+
 // mayUseUnsafe reports whether pkg's unsafe code is known to hold on the GPU.
-func mayUseUnsafe(pkg *types.Package) bool { return isGouda(pkg) || pathOf(pkg) == "sync/atomic" }
+func mayUseUnsafe(pkg *types.Package) bool {
+	path := pathOf(pkg)
+	return isGouda(pkg) || path == "sync/atomic" || path == "slices" || path == "internal/strconv"
+}
 
 // needsRounding reports whether pkg's code must give the results that it does on amd64.
 func needsRounding(pkg *types.Package) bool {
@@ -62,10 +83,43 @@ func (l *lowerer) bitOperation(operation string, x *ir.Value) *ir.Value {
 	return l.resize(count, ir.I64, true)
 }
 
+// fipsIntrinsic leaves out the bookkeeping of FIPS 140, which is no part of any result.
+func fipsIntrinsic(fn *ssa.Function, name string) intrinsic {
+	if name != "RecordApproved" && name != "RecordNonApproved" && name != "Enforced" && name != "StandardCrypto" {
+		return nil
+	}
+	return func(l *lowerer, _ invocation) value { return l.zero(fn.Signature.Results()) }
+}
+
+// crcIntrinsic uses the plain table in place of those that package crc32 builds on first use.
+func crcIntrinsic(fn *ssa.Function, name string) intrinsic {
+	if name != "update" && name != "ChecksumIEEE" {
+		return nil
+	}
+	simple, table := fn.Pkg.Func("simpleUpdate"), fn.Pkg.Var("IEEETable")
+	if simple == nil || table == nil {
+		return nil
+	}
+	return func(l *lowerer, call invocation) value {
+		if name == "ChecksumIEEE" {
+			call.args = []value{{l.f.Const(ir.I32, 0)}, l.view(l.global(table)[0], elemOf(table.Type())), call.args[0]}
+		}
+		return l.invoke(invocation{fn: simple, args: call.args[:3]})
+	}
+}
+
 // portableBytes names the support function for each search or comparison that Go writes in
 // assembly, or with a conversion to string. Slices and strings share one.
 var portableBytes = map[string]string{
 	"bytes.Equal":             "Equal",
+	"bytes.Index":             "Index",
+	"stringslite.Index":       "Index",
+	"bytealg.Index":           "Index",
+	"bytealg.IndexString":     "Index",
+	"bytealg.Count":           "Count",
+	"bytealg.CountString":     "Count",
+	"stringslite.Clone":       "Clone",
+	"strings.Clone":           "Clone",
 	"bytealg.Compare":         "Order",
 	"bytealg.CompareString":   "Order",
 	"bytealg.IndexByte":       "IndexByte",

@@ -33,12 +33,7 @@ func (l *lowerer) checkStorage() []Refusal {
 	if len(locals) == 0 {
 		return nil
 	}
-	lives := lifetimes{pointers: findPointers(l.f), dom: nest.Dom, users: l.f.Users(), index: make([]int, l.f.NumValues())}
-	for _, b := range l.f.Blocks {
-		for i, v := range b.Values {
-			lives.index[v.ID] = i
-		}
-	}
+	lives := l.lifetimes(isAlloca)
 	var refusals []Refusal
 	for _, local := range locals {
 		if lives.outlivesIteration(local) {
@@ -54,6 +49,8 @@ func describe(o *ir.Object) string {
 	switch o.Name {
 	case "new", "complit", "slicelit", "makeslice", "make", "varargs", "copy", "zero", "range", "":
 		return "the storage made here"
+	case "recursion":
+		return "the stack of this recursion"
 	case "closure", "interface value":
 		return "this " + o.Name
 	}
@@ -65,6 +62,30 @@ type lifetimes struct {
 	dom   *ir.Dom
 	users [][]*ir.Value
 	index []int // of each value within its block
+
+	branches map[*ir.Value][]*ir.Block // by their condition
+}
+
+func isAlloca(v *ir.Value) bool { return v.Op == ir.OpAlloca }
+
+func (l *lowerer) lifetimes(isTarget func(*ir.Value) bool) lifetimes {
+	lives := lifetimes{pointers: findPointers(l.f, isTarget), dom: l.f.Dominators(), users: l.f.Users(), index: make([]int, l.f.NumValues()),
+		branches: map[*ir.Value][]*ir.Block{}}
+	for _, b := range l.f.Blocks {
+		for i, v := range b.Values {
+			lives.index[v.ID] = i
+		}
+		lives.branches[b.Cond] = append(lives.branches[b.Cond], b)
+	}
+	return lives
+}
+
+// precedes reports whether every path to w passes v.
+func (lt lifetimes) precedes(v, w *ir.Value) bool {
+	if v.Block == w.Block {
+		return lt.index[v.ID] <= lt.index[w.ID]
+	}
+	return lt.dom.Dominates(v.Block, w.Block)
 }
 
 // outlivesIteration reports whether, when local is made, a pointer to an earlier one may yet be used.
@@ -101,7 +122,7 @@ func (lt lifetimes) liveAt(v, at *ir.Value) bool {
 			}
 		}
 	}
-	return false
+	return slices.ContainsFunc(lt.branches[v], func(b *ir.Block) bool { return reaches(b, len(b.Values)) })
 }
 
 // paths returns a test of whether control can get from one value to a place without passing another.

@@ -88,12 +88,21 @@ func (l *lowerer) bytesOf(s value, t types.Type) value {
 	if l.layoutOf(elem).size != 1 {
 		return l.refuse(noStringSlices, shape)
 	}
-	return l.await(value{s[1], s[0]}, wait{results: shape, ready: firstIsConst, never: noStringSlices, emit: func(args value) value {
+	return l.await(value{s[1], s[0]}, wait{results: shape, ready: firstIsConst, guess: l.borrowBytes, emit: func(args value) value {
 		n := args[0]
 		start := l.alloca("make", types.NewArray(elem, max(n.Int, 0)))
 		l.move(start, args[1], n, elem)
 		return value{start, n, n}
 	}})
+}
+
+// borrowBytes is bytesOf for a length that is not known, which leaves no room for a copy.
+func (l *lowerer) borrowBytes(args value) value {
+	n, start := args[0], args[1]
+	if l.starting != nil {
+		return value{l.toString(value{start, n}, types.NewSlice(types.Typ[types.Byte]))[0], n, n}
+	}
+	return value{l.borrow(start, n), n, n}
 }
 
 // nextRune steps a range over a string, whose state is the string and the address of an offset.

@@ -81,5 +81,5 @@ func (l *lowerer) supportTable(g *ssa.Global) *table {
 	at := slices.IndexFunc(e.info.InitOrder, func(init *types.Initializer) bool { return init.Lhs[0] == g.Object() })
 	object := e.newObject(t)
 	e.encode(object, 0, e.info.InitOrder[at].Rhs, t)
-	return &table{object: object}
+	return &table{object: object, fixed: true}
 }

@@ -2,91 +2,16 @@ package frontend
 
 import (
 	"encoding/binary"
-	"fmt"
 	"go/ast"
 	"go/constant"
 	"go/token"
 	"go/types"
-	"path/filepath"
-
-	"golang.org/x/tools/go/ssa"
 
 	"github.com/gouda-gpu/gouda/internal/compiler/ir"
 )
 
 // maxTableBytes keeps the PTX, which spells a table out, to a size that a driver will read.
 const maxTableBytes = 16 << 20
-
-// table is a package-level variable as constant memory, or why it cannot be.
-type table struct {
-	object  *ir.Object
-	problem problem
-}
-
-func (l *lowerer) global(g *ssa.Global) value {
-	if l.layoutOf(elemOf(g.Type())).size == 0 { // such as binary.LittleEndian
-		return value{l.f.Addr(l.empty)}
-	}
-	if l.tables[g] == nil {
-		l.tables[g] = l.newTable(g)
-	}
-	t := l.tables[g]
-	if t.object == nil {
-		return l.refuse(t.problem, []ir.Type{ir.Ptr})
-	}
-	return value{l.f.Addr(t.object)}
-}
-
-func (l *lowerer) newTable(g *ssa.Global) *table {
-	t, pkg, name := elemOf(g.Type()), g.Pkg.Pkg, g.Name()
-	if pathOf(pkg) == supportPath {
-		return l.supportTable(g)
-	}
-	if pkg != l.home {
-		name = pkg.Name() + "." + name
-	}
-	refuse := func(why, instead string) *table {
-		return &table{problem: problem{fmt.Sprintf("a kernel cannot use the package-level variable %s: %s", name, why), instead}}
-	}
-	where := func(pos token.Pos) string {
-		at := l.source.Fset.Position(pos)
-		return fmt.Sprintf("%s:%d", filepath.Base(at.Filename), at.Line)
-	}
-	const pass = "pass it as an argument"
-	var element types.Type
-	switch t := t.Underlying().(type) {
-	case *types.Array:
-		element = t.Elem()
-	case *types.Slice:
-		element = t.Elem()
-	default:
-		return refuse("the GPU cannot see the host's variables", "make it a constant, or "+pass)
-	}
-	if token.IsExported(g.Name()) {
-		return refuse("it is exported, so any package may write it", "unexport it, or "+pass)
-	}
-	if _, functions := element.Underlying().(*types.Signature); functions {
-		return refuse("its elements are functions", "call them from a switch")
-	}
-	if writer := l.writers.get(g, l.source.Writer); writer.IsValid() {
-		return refuse("it may be written at "+where(writer), "only read it, on the host too, or "+pass)
-	}
-	if l.source.FilledByLinker(g) {
-		return refuse("its contents come from outside its Go source", "upload it, and "+pass)
-	}
-	e := encoder{lowerer: l, info: l.source.Info, name: g.Name()}
-	object, contents := e.newObject(t), l.source.Initializer(g)
-	if contents != nil {
-		e.encode(object, 0, contents, t)
-	}
-	switch {
-	case e.size > maxTableBytes:
-		return refuse(fmt.Sprintf("it is larger than %d MiB", maxTableBytes>>20), pass)
-	case e.variable != nil:
-		return refuse("its contents at "+where(e.variable.Pos())+" are not constant", "write them as constants, or "+pass)
-	}
-	return &table{object: object}
-}
 
 // encoder turns a composite literal of constants into bytes.
 type encoder struct {
@@ -126,9 +51,24 @@ func (e *encoder) encode(o *ir.Object, offset int64, expr ast.Expr, t types.Type
 		}
 	case isLiteral:
 		e.literal(o, offset, literal, t)
+	case isPointer(t):
+		e.pointer(o, offset, expr, t)
 	default:
 		e.conversion(o, offset, expr, t)
 	}
+}
+
+// pointer encodes &T{...}.
+func (e *encoder) pointer(o *ir.Object, offset int64, expr ast.Expr, t types.Type) {
+	if address, ok := expr.(*ast.UnaryExpr); ok && address.Op == token.AND {
+		if literal, ok := address.X.(*ast.CompositeLit); ok {
+			target := e.newObject(elemOf(t))
+			o.Relocs = append(o.Relocs, ir.Reloc{Offset: offset, Target: target})
+			e.encode(target, 0, literal, elemOf(t))
+			return
+		}
+	}
+	e.variable = expr
 }
 
 // conversion encodes []byte("text").

@@ -8,23 +8,19 @@ import (
 )
 
 var (
-	noAppend = problem{"append is not possible in a kernel: a GPU thread has no heap",
-		"fill an array, or a slice from make with a constant size, and keep a count"}
 	noMaps = problem{"maps are not possible in a kernel",
 		"use an array or a slice as the table, or a switch"}
 	noChannels = problem{"channels are not possible in a kernel",
 		"let threads communicate through shared memory, SyncBlock and atomics"}
 	noGoroutines = problem{"a kernel cannot start a goroutine",
 		"call the function directly; launch more threads for more parallelism"}
-	noDefer = problem{"defer is not possible in a kernel",
-		"make the call before each return"}
 	noRecover = problem{"recover is not possible in a kernel",
 		"test for the condition first; a panic reaches the host as a *cuda.Fault"}
 	noUnsafe = problem{"unsafe is not possible in a kernel, beyond Sizeof, Alignof and Offsetof",
 		"use math.Float32bits and its kin, encoding/binary, or a conversion from slice to array pointer"}
-	noNewStrings = problem{"building a string is not possible in a kernel: its strings are constants",
-		"work on bytes in an array, or give println the pieces"}
-	noStringSlices = problem{"a kernel can convert a string only to bytes, and only if its length is known at compile time",
+	noNewStrings = problem{"building a string is not possible in a kernel: a GPU thread has no heap",
+		"append to bytes in an array and convert those, or give println the pieces"}
+	noStringSlices = problem{"a kernel can convert a string only to bytes",
 		"index the string, range over it, or copy it into an array"}
 )
 
@@ -41,8 +37,6 @@ func unsupported(instr ssa.Instruction) (problem, bool) {
 		return noChannels, instr.Op == token.ARROW
 	case *ssa.Go:
 		return noGoroutines, true
-	case *ssa.Defer:
-		return noDefer, true
 	case *ssa.Call:
 		if builtin, ok := instr.Call.Value.(*ssa.Builtin); ok {
 			return unsupportedBuiltin(builtin.Name(), instr.Call.Args)
@@ -53,8 +47,6 @@ func unsupported(instr ssa.Instruction) (problem, bool) {
 
 func unsupportedBuiltin(name string, args []ssa.Value) (problem, bool) {
 	switch name {
-	case "append":
-		return noAppend, true
 	case "recover":
 		return noRecover, true
 	case "len", "cap", "clear", "delete", "close":

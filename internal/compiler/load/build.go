@@ -14,12 +14,13 @@ func (p *program) build(kernels []*Kernel) *ssa.Package {
 	p.mentionInstances(kernels)
 	prog := ssa.NewProgram(p.lib.fset, ssa.InstantiateGenerics|ssa.BareInits|ssa.GlobalDebug)
 	prog.CreatePackage(types.Unsafe, nil, nil, true)
-	for _, c := range p.checked {
-		info := *p.info
-		info.InitOrder = c.initOrder
-		prog.CreatePackage(c.types, c.files, &info, true)
+	p.info.InitOrder = nil // initializerFuncs stands in for it
+	initializers := map[*types.Initializer]*types.Func{}
+	for _, c := range p.order {
+		prog.CreatePackage(c.types, append(c.files, p.initializerFuncs(c, initializers)), p.info, true)
 	}
 	prog.Build()
+	p.listSteps(prog, initializers)
 
 	root := prog.Package(p.checked[p.root].types)
 	for _, k := range kernels {
@@ -35,6 +36,54 @@ func (p *program) build(kernels []*Kernel) *ssa.Package {
 		}
 	}
 	return root
+}
+
+// initializerFuncs returns a file with a function for each of c's initializers, so that each can
+// run without the others. The expressions have their types already.
+func (p *program) initializerFuncs(c *checked, funcs map[*types.Initializer]*types.Func) *ast.File {
+	file := &ast.File{Name: ast.NewIdent(c.types.Name())}
+	if len(c.files) > 0 {
+		p.info.FileVersions[file] = p.info.FileVersions[c.files[0]]
+	}
+	for i, init := range c.initOrder {
+		pos := init.Lhs[0].Pos()
+		assign := &ast.AssignStmt{Tok: token.ASSIGN, TokPos: pos, Rhs: []ast.Expr{init.Rhs}}
+		for _, v := range init.Lhs {
+			id := &ast.Ident{NamePos: v.Pos(), Name: v.Name()}
+			p.info.Uses[id], assign.Lhs = v, append(assign.Lhs, id)
+		}
+		name := &ast.Ident{NamePos: pos, Name: fmt.Sprintf("%s=%d", init.Lhs[0].Name(), i)}
+		funcs[init] = types.NewFunc(pos, c.types, name.Name, types.NewSignatureType(nil, nil, nil, nil, nil, false))
+		p.info.Defs[name] = funcs[init]
+		file.Decls = append(file.Decls, &ast.FuncDecl{Name: name, Type: &ast.FuncType{Func: pos, Params: &ast.FieldList{}},
+			Body: &ast.BlockStmt{Lbrace: pos, List: []ast.Stmt{assign}, Rbrace: init.Rhs.End()}})
+	}
+	return file
+}
+
+// listSteps numbers the steps in the order in which Go runs them.
+func (p *program) listSteps(prog *ssa.Program, initializers map[*types.Initializer]*types.Func) {
+	p.steps, p.initializers = map[*decl][]Step{}, map[*types.Var]Step{}
+	order := 0
+	add := func(d *decl, fn *types.Func) Step {
+		order++
+		step := Step{prog.FuncValue(fn), order}
+		p.steps[d] = append(p.steps[d], step)
+		return step
+	}
+	for _, c := range p.order {
+		for _, init := range c.initOrder {
+			step := add(c.declAt(init.Rhs.Pos()), initializers[init])
+			for _, v := range init.Lhs {
+				p.initializers[v] = step
+			}
+		}
+		for _, d := range c.decls {
+			if fn, ok := d.node.(*ast.FuncDecl); ok && fn.Recv == nil && fn.Name.Name == "init" {
+				add(d, p.info.Defs[fn.Name].(*types.Func))
+			}
+		}
+	}
 }
 
 // mentionName is not an identifier, so it cannot clash with the user's names.

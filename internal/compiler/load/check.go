@@ -62,6 +62,7 @@ func (p *program) checkPackage(s *source, found map[*decl][]Error) *checked {
 	c.checker = types.NewChecker(conf, p.lib.fset, c.types, p.info)
 	_ = c.checker.Files(c.files) // conf.Error has seen each error
 	c.initOrder, p.info.InitOrder = p.info.InitOrder, nil
+	p.order = append(p.order, c)
 	return c
 }
 

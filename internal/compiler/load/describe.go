@@ -26,21 +26,28 @@ func (p *Package) Initializer(g *ssa.Global) ast.Expr {
 	return nil
 }
 
-// FilledByLinker reports whether g, which has no initial value in Go, may get one from an embedded
-// file, a linkname directive or assembly.
+// FilledByLinker reports whether g may get its value from an embedded file, from assembly or,
+// as a string may, from the linker's -X flag.
 func (p *Package) FilledByLinker(g *ssa.Global) bool {
-	if p.Initializer(g) != nil {
+	d, t, init := p.program.declOf(g.Object()), g.Object().Type(), p.Initializer(g)
+	switch {
+	case types.Identical(t, types.Typ[types.String]) && !p.IsStandard(g.Pkg.Pkg):
+		return init == nil || p.Info.Types[init].Value != nil
+	case init != nil:
 		return false
 	}
-	d := p.program.declOf(g.Object())
-	_, isSlice := g.Object().Type().Underlying().(*types.Slice)
 	for _, group := range d.file.syntax.Comments {
 		for _, c := range group.List {
 			words := strings.Fields(c.Text)
-			if isSlice && words[0] == "//go:embed" || words[0] == "//go:linkname" && slices.Contains(words, g.Name()) {
+			if words[0] == "//go:embed" && isEmbeddable(t) || words[0] == "//go:linkname" && slices.Contains(words, g.Name()) {
 				return true
 			}
 		}
 	}
-	return slices.ContainsFunc(d.source.meta.OtherFiles, func(path string) bool { return filepath.Ext(path) == ".s" })
+	return p.IsStandard(g.Pkg.Pkg) && slices.ContainsFunc(d.source.meta.OtherFiles, func(path string) bool { return filepath.Ext(path) == ".s" })
+}
+
+func isEmbeddable(t types.Type) bool {
+	slice, isSlice := t.Underlying().(*types.Slice)
+	return isSlice && Sizes.Sizeof(slice.Elem()) == 1 || t.Underlying() == types.Typ[types.String] || types.Unalias(t).String() == "embed.FS"
 }

@@ -6,6 +6,8 @@ import (
 	"path"
 	"slices"
 
+	"golang.org/x/tools/go/packages"
+
 	"github.com/gouda-gpu/gouda/internal/abi"
 	"github.com/gouda-gpu/gouda/internal/abi/fingerprint"
 )
@@ -29,7 +31,7 @@ func (p *Package) Inputs(k *Kernel) (Inputs, []Error) {
 	p.program.lib.mu.Lock() // it may parse more packages
 	defer p.program.lib.mu.Unlock()
 	w := inputWalk{Package: p, names: map[*source]*names{}, seen: map[types.Object]bool{}, selectors: map[string]bool{}}
-	reached := p.program.reach(k.decl)
+	reached := p.program.reach(k.decl, p.fillersOf)
 	for _, d := range reached {
 		w.declaration(d)
 	}
@@ -79,7 +81,11 @@ func (w *inputWalk) declaration(d *decl) {
 	if _, constants := d.node.(*ast.GenDecl); constants || !hashed {
 		return
 	}
-	w.of(d.source).reached[d.name()] = true
+	if name := d.name(); name == "init" || name == "_" { // tests and other builds may have more of these
+		w.of(d.source).watched[name] = true
+	} else {
+		w.of(d.source).reached[name] = true
+	}
 	w.uses(d.source, d.node)
 }
 
@@ -105,6 +111,9 @@ func (w *inputWalk) member(from *source, obj types.Object) {
 	if isConstant && from == w.root && obj.Pkg() != w.Types && !slices.Contains(w.constants, c) {
 		w.constants = append(w.constants, c)
 	}
+	if v, isVariable := obj.(*types.Var); isVariable && v.Exported() && Sizes.Sizeof(v.Type()) > 0 && !w.seen[v] {
+		w.watchImporters(v)
+	}
 	if d == nil || w.seen[obj] || !w.isHashed(d.source) {
 		return
 	}
@@ -120,10 +129,22 @@ func (w *inputWalk) member(from *source, obj types.Object) {
 		w.uses(d.source, valued)
 	} else if v, isVariable := obj.(*types.Var); isVariable && Sizes.Sizeof(v.Type()) > 0 {
 		w.of(d.source).watched[fingerprint.Uses(v.Name())] = true
+		for _, helper := range w.findWrite(v).helpers {
+			w.of(d.source).watched[fingerprint.Uses(helper.name())] = true
+		}
 		for _, consulted := range w.findWrite(v).consulted {
-			if home := w.program.homeOf(consulted); w.isHashed(home) {
+			if home := consulted.source.home; w.isHashed(home) {
 				w.of(home).watched[consulted.name()] = true
 			}
+		}
+	}
+}
+
+// watchImporters watches for new uses of another package's variable in the root's own module.
+func (w *inputWalk) watchImporters(v *types.Var) {
+	for meta := range packages.Postorder([]*packages.Package{w.root.meta}) {
+		if meta.PkgPath != v.Pkg().Path() && (meta == w.root.meta || meta.Module != nil && meta.Module.Main && !fingerprint.IsGouda(meta.PkgPath)) {
+			w.of(w.program.lib.source(meta)).watched[fingerprint.Uses("."+v.Name())] = true
 		}
 	}
 }

@@ -41,13 +41,9 @@ func (p *Package) findKernels(lib *library) {
 			p.readDirectives(f, constrained(f))
 		}
 	}
-	p.elsewhere.decls = map[string]*decl{}
 	for _, f := range lib.parse(p.root.meta.IgnoredFiles) {
 		if expr := buildLine(f); expr != nil && expr.String() == "ignore" {
 			continue // a program of its own
-		}
-		if f.syntax.Name.Name == p.Name {
-			p.elsewhere.index(f)
 		}
 		if p.Part == Main {
 			p.readDirectives(f, true)

@@ -59,7 +59,7 @@ type Package struct {
 	SSA   *ssa.Package
 
 	root      *source
-	elsewhere source // the files that only other platforms and tags build
+	elsewhere *source
 	program   *program
 	writes    map[*types.Var]write // the lib's mutex guards it
 }
@@ -115,7 +115,7 @@ func Packages(cfg Config, patterns ...string) ([]*Package, error) {
 
 func loadPackage(lib *library, meta *packages.Package) *Package {
 	root := lib.source(meta)
-	p := &Package{Path: meta.PkgPath, Name: root.name, Dir: meta.Dir, Fset: lib.fset, root: root, writes: map[*types.Var]write{}}
+	p := &Package{Path: meta.PkgPath, Name: root.name, Dir: meta.Dir, Fset: lib.fset, root: root, elsewhere: lib.elsewhere(root), writes: map[*types.Var]write{}}
 	switch meta.ForTest {
 	case "":
 	case meta.PkgPath:
@@ -136,12 +136,13 @@ func loadPackage(lib *library, meta *packages.Package) *Package {
 // type-check, so that one mistake does not hide what is wrong elsewhere.
 func (p *Package) compile(lib *library) {
 	broken := map[*decl][]Error{}
+	var fillers []*decl
 	for len(p.Kernels) > 0 {
-		prog := shake(lib, p.root, p.Kernels, broken)
+		prog := shake(lib, p.root, p.Kernels, fillers, broken)
 		found := prog.check()
 		p.Kernels = slices.DeleteFunc(p.Kernels, func(k *Kernel) bool {
 			before := len(p.Errors)
-			for _, d := range prog.reach(k.decl) {
+			for _, d := range prog.reach(k.decl, nil) {
 				p.Errors = append(p.Errors, found[d]...)
 			}
 			return len(p.Errors) > before
@@ -153,6 +154,10 @@ func (p *Package) compile(lib *library) {
 			continue
 		}
 		p.program, p.Types, p.Info = prog, prog.checked[p.root].types, prog.info
+		if missing := p.missingFillers(); len(missing) > 0 { // finding them needs types
+			fillers = append(fillers, missing...)
+			continue
+		}
 		p.Kernels = slices.DeleteFunc(p.Kernels, func(k *Kernel) bool { return !p.checkSignature(k) })
 		p.SSA = prog.build(p.Kernels)
 		return

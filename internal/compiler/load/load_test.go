@@ -5,6 +5,7 @@ import (
 	"maps"
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -227,7 +228,7 @@ func write(c []cell)     { c[0].v = 1 }
 		t.Fatal(p.Errors)
 	}
 	for name, use := range written {
-		if got := p.Writer(p.SSA.Members[name].(*ssa.Global)).IsValid(); got != uses[use] {
+		if got := p.Variable(p.SSA.Members[name].(*ssa.Global)).Writer.IsValid(); got != uses[use] {
 			t.Errorf("%s in %q: written is %v", name, use, got)
 		}
 	}
@@ -239,9 +240,61 @@ func TestWriterFindsWritesForOtherPlatforms(t *testing.T) {
 		"k_windows.go": "package p\nfunc init() { written[0] = read[0] }",
 	})[0]
 	for name, want := range map[string]bool{"read": false, "written": true} {
-		if got := p.Writer(p.SSA.Members[name].(*ssa.Global)).IsValid(); got != want {
+		if got := p.Variable(p.SSA.Members[name].(*ssa.Global)).Writer.IsValid(); got != want {
 			t.Errorf("%s: written is %v", name, got)
 		}
+	}
+}
+
+func TestWriterFindsHiddenWrites(t *testing.T) {
+	const dep = Module + "/internal/compiler/load/overlaid/dep"
+	want := map[string]bool{"key": true, "field": false, "versioned": true, "method": true, "assembled": true, "linked": true,
+		"renamed": true, "printed": true, "filled": false, "helped": false, "refilled": true, "later": true, "ErrSet": true, "ErrRead": false}
+	reads := "_ = dep.Get()\n"
+	for _, name := range slices.Sorted(maps.Keys(want)) {
+		reads += "_ = " + name + "\n"
+	}
+	p := loadFiles(t, map[string]string{
+		"k.go": header + `import ("errors"; "fmt"; "` + dep + `")
+type (reader []int; writer []int; holder struct{ p *int })
+func (r reader) touch()         {}
+func (w writer) touch()         { w[0]++ }
+func (w writer) String() string { w[0]++; return "" }
+var key, field, versioned, assembled, linked, filled, helped, refilled, later [2]int
+var method, renamed = reader{1}, reader{1}
+var printed = writer{1}
+var ErrSet, ErrRead = errors.New("a"), errors.New("b")
+func fill()   { helped[0] = 1 }
+func refill() { refilled[0] = 1 }
+func init()   { filled[0] = 1; fill(); refill(); go func() { later[0] = 1 }() }
+func pass(x []int) { var w writer = x; w.touch() }
+func Host() {
+	p := &key[0]
+	for q := range map[*int]bool{p: true} { *q = 1 }
+	{ p := &field[0]; _ = holder{p: nil}; _ = *p }
+	visit(versioned[:]); method.each(); pass(renamed); fmt.Println(printed[:]); refill()
+}
+//gouda:kernel
+func k(t kernel.Thread) {
+` + reads + "}",
+		"k_linux.go":   "package p\nfunc visit(x []int) {}\nfunc (r reader) each() {}",
+		"k_windows.go": "package p\nfunc visit(x []int) { x[0]++ }\nfunc (r reader) each() { r[0]++ }",
+		"k_arm64.s":    "TEXT ·f(SB),0,$0\n\tMOVD R0, ·assembled+8(SB)\n",
+		"dep/dep.go":   "package dep\nvar tagged [2]int\nfunc Get() int { return tagged[0] }",
+		"dep/tag.go":   "//go:build special\n\npackage dep\nfunc init() { tagged[0] = 1 }",
+		"user/user.go": "package user\nimport q \"" + path.Dir(dep) + "\"\n//go:linkname mine " + path.Dir(dep) + ".linked\nvar mine [2]int\n" +
+			"func f() error { q.ErrSet = nil; return q.ErrRead }",
+	})[0]
+	if len(p.Errors) > 0 {
+		t.Fatal(p.Errors)
+	}
+	for name, written := range want {
+		if got := p.Variable(p.SSA.Var(name)).Writer.IsValid(); got != written {
+			t.Errorf("%s: written is %v", name, got)
+		}
+	}
+	if !p.Variable(p.SSA.Prog.ImportedPackage(dep).Var("tagged")).Writer.IsValid() {
+		t.Error("a write under a build tag in another package was missed")
 	}
 }
 
@@ -277,7 +330,7 @@ func Apply(c []Cell, f func([]Cell)) { f(c) }
 		t.Fatal(p.Errors)
 	}
 	for i, use := range order {
-		if got := p.Writer(p.SSA.Members[fmt.Sprint("table", i)].(*ssa.Global)).IsValid(); got != uses[use] {
+		if got := p.Variable(p.SSA.Members[fmt.Sprint("table", i)].(*ssa.Global)).Writer.IsValid(); got != uses[use] {
 			t.Errorf("%q: written is %v", use, got)
 		}
 	}

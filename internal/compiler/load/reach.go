@@ -6,8 +6,9 @@ import (
 )
 
 // reach lists start and the declarations that it names, directly or not. A method
-// counts too if its type does and some interface or constraint may call it.
-func (p *program) reach(start *decl) []*decl {
+// counts too if its type does and some interface or constraint may call it, and so
+// does what more, if it is not nil, returns for a declaration.
+func (p *program) reach(start *decl, more func(*decl) []*decl) []*decl {
 	list, seen := []*decl{start}, map[*decl]bool{start: true, nil: true}
 	add := func(d *decl) {
 		if !seen[d] {
@@ -19,6 +20,11 @@ func (p *program) reach(start *decl) []*decl {
 	methods := map[string][]*decl{}
 	for i := 0; i < len(list); i++ {
 		d := list[i]
+		if more != nil && p.kept[d] {
+			for _, extra := range more(d) {
+				add(extra)
+			}
+		}
 		if spec, ok := d.node.(*ast.TypeSpec); ok {
 			for _, m := range d.source.methods[spec.Name.Name] {
 				name := m.node.(*ast.FuncDecl).Name.Name

@@ -19,7 +19,7 @@ var readers = regexp.MustCompile(`^(` +
 
 // onlyReads reports whether callee is one of readers, and t is a slice that it cannot write through.
 func (f *file) onlyReads(callee ast.Expr, t types.Type) bool {
-	slice, ok := t.(*types.Slice) // a named type may have methods that fmt calls
+	slice, ok := t.Underlying().(*types.Slice)
 	if !ok || refers(slice.Elem()) {
 		return false
 	}
@@ -34,6 +34,9 @@ func (f *file) onlyReads(callee ast.Expr, t types.Type) bool {
 	for _, spec := range f.syntax.Imports {
 		imported, _ := strconv.Unquote(spec.Path.Value) // the file has parsed
 		if spec.Name == nil && path.Base(imported) == name.Name || spec.Name != nil && spec.Name.Name == name.Name {
+			if imported == "fmt" && types.Unalias(t) != slice {
+				return false // a named type may have methods that fmt calls
+			}
 			return readers.MatchString(imported + strings.TrimPrefix(types.ExprString(callee), name.Name))
 		}
 	}

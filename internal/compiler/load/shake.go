@@ -28,9 +28,13 @@ type program struct {
 	info    *types.Info
 	checked map[*source]*checked
 	sources map[*types.Package]*source
+	order   []*checked // each after those that it imports
+
+	steps        map[*decl][]Step
+	initializers map[*types.Var]Step
 }
 
-func shake(lib *library, root *source, kernels []*Kernel, broken map[*decl][]Error) *program {
+func shake(lib *library, root *source, kernels []*Kernel, fillers []*decl, broken map[*decl][]Error) *program {
 	p := &program{
 		lib: lib, root: root, broken: broken,
 		kept: map[*decl]bool{}, bodies: map[*decl]bool{}, imports: map[*ast.ImportSpec]bool{},
@@ -38,6 +42,9 @@ func shake(lib *library, root *source, kernels []*Kernel, broken map[*decl][]Err
 	}
 	for _, k := range kernels {
 		p.keep(k.decl, true)
+	}
+	for _, d := range fillers {
+		p.keep(d, true)
 	}
 	for i := 0; i < len(p.queue); i++ {
 		p.queue[i]()
@@ -61,6 +68,9 @@ func hostOnly(meta *packages.Package) bool {
 	}
 	return false
 }
+
+// standIns lists what the front end uses of a package in place of its faster code for CPUs.
+var standIns = map[string][]string{"hash/crc32": {"simpleUpdate", "IEEETable"}}
 
 func (p *program) keep(d *decl, body bool) {
 	fn, isFunc := d.node.(*ast.FuncDecl)
@@ -88,6 +98,11 @@ func (p *program) keep(d *decl, body bool) {
 	if body && isFunc && fn.Body != nil && !p.bodies[d] && p.broken[d] == nil && !hostOnly(d.source.meta) {
 		p.bodies[d] = true
 		p.scan(d, fn.Body)
+		for _, name := range standIns[d.source.meta.PkgPath] {
+			if extra := d.source.decls[name]; extra != nil {
+				p.keep(extra, true)
+			}
+		}
 	}
 }
 

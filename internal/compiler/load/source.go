@@ -1,6 +1,7 @@
 package load
 
 import (
+	"cmp"
 	"errors"
 	"go/ast"
 	"go/build"
@@ -32,6 +33,8 @@ type library struct {
 	sources map[*packages.Package]*source
 	folders map[string][]*fingerprint.File
 
+	surroundings map[*source][]text
+
 	mu sync.Mutex // for the maps once loading is over, since kernels are compiled in parallel
 }
 
@@ -50,6 +53,10 @@ type source struct {
 	all     []*decl // in source order
 	decls   map[string]*decl
 	methods map[string][]*decl // by the name of the receiver's type
+
+	versions map[string][]*decl // as decls, but files for different builds may each declare a name
+	home     *source            // itself, or the package to which it is an annex
+	others   *source            // see elsewhere
 }
 
 // A decl is the unit that is kept or left out: a function, a type, a line of
@@ -62,14 +69,14 @@ type decl struct {
 
 func newLibrary(overlay map[string][]byte) *library {
 	return &library{fset: token.NewFileSet(), overlay: overlay, files: map[string]*file{},
-		sources: map[*packages.Package]*source{}, folders: map[string][]*fingerprint.File{}}
+		sources: map[*packages.Package]*source{}, folders: map[string][]*fingerprint.File{}, surroundings: map[*source][]text{}}
 }
 
 func (l *library) source(meta *packages.Package) *source {
 	if s := l.sources[meta]; s != nil {
 		return s
 	}
-	s := &source{meta: meta, name: meta.Name, decls: map[string]*decl{}, methods: map[string][]*decl{}}
+	s := newSource(meta)
 	l.sources[meta] = s
 	s.files = l.parse(goFiles(meta))
 	for _, f := range s.files {
@@ -79,13 +86,61 @@ func (l *library) source(meta *packages.Package) *source {
 		}
 		s.index(f)
 	}
+	s.indexMethods()
+	return s
+}
+
+func newSource(meta *packages.Package) *source {
+	s := &source{meta: meta, name: meta.Name, decls: map[string]*decl{}, methods: map[string][]*decl{}, versions: map[string][]*decl{}}
+	s.home = s
+	return s
+}
+
+// annex returns an empty source for files of s's package that this build leaves out.
+func (s *source) annex() *source {
+	annex := newSource(s.meta)
+	annex.home = s
+	return annex
+}
+
+// elsewhere returns the files of s that only other platforms and tags build. Those of the standard
+// library do the same as the portable ones.
+func (l *library) elsewhere(s *source) *source {
+	if s.others != nil {
+		return s.others
+	}
+	s.others = s.annex()
+	if s.meta.Module == nil {
+		return s.others
+	}
+	for _, f := range l.parse(s.meta.IgnoredFiles) {
+		if expr := buildLine(f); f.syntax.Name.Name == s.name && (expr == nil || expr.String() != "ignore") {
+			s.others.index(f)
+		}
+	}
+	s.others.indexMethods()
+	return s.others
+}
+
+// versions returns the declarations of a name in every build of s.
+func (l *library) versions(s *source, name string) []*decl {
+	return slices.Concat(s.versions[name], l.elsewhere(s).versions[name])
+}
+
+// methodVersions is versions for a method.
+func (l *library) methodVersions(s *source, typ, name string) []*decl {
+	return slices.DeleteFunc(slices.Concat(s.methods[typ], l.elsewhere(s).methods[typ]), func(m *decl) bool {
+		return m.node.(*ast.FuncDecl).Name.Name != name
+	})
+}
+
+func (s *source) indexMethods() {
 	for _, d := range s.all {
 		if fn, ok := d.node.(*ast.FuncDecl); ok && fn.Recv != nil && len(fn.Recv.List) > 0 {
 			name := s.baseType(fn.Recv.List[0].Type)
 			s.methods[name] = append(s.methods[name], d)
 		}
 	}
-	return s
 }
 
 // goFiles lists a package's files. Package math has no tag that turns its
@@ -144,7 +199,7 @@ func (s *source) index(f *file) {
 		s.all = append(s.all, d)
 		for _, id := range names {
 			if id.Name != "_" && id.Name != "init" {
-				s.decls[id.Name] = d
+				s.decls[id.Name], s.versions[id.Name] = d, append(s.versions[id.Name], d)
 			}
 		}
 	}
@@ -188,7 +243,7 @@ func (s *source) baseType(expr ast.Expr) string {
 		case *ast.IndexListExpr:
 			expr = e.X
 		case *ast.Ident:
-			d := s.decls[e.Name]
+			d := cmp.Or(s.decls[e.Name], s.home.decls[e.Name])
 			if d == nil {
 				return ""
 			}

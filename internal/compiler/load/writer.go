@@ -1,68 +1,25 @@
 package load
 
 import (
-	"cmp"
 	"go/ast"
 	"go/token"
 	"go/types"
 	"path/filepath"
 	"slices"
-
-	"golang.org/x/tools/go/ssa"
 )
 
-// Writer returns a place in its own package that may write the package-level variable
-// g or what g refers to, or NoPos if there is none. Most of the package has no
-// types, so it follows the syntax, and counts what it cannot follow as a write.
-func (p *Package) Writer(g *ssa.Global) token.Pos {
-	p.program.lib.mu.Lock() // it may parse more packages
-	defer p.program.lib.mu.Unlock()
-	return p.findWrite(g.Object().(*types.Var)).pos
-}
-
-// A write is the result of a search for one.
-type write struct {
-	pos       token.Pos
-	consulted []*decl // the functions that the search followed a reference into
-}
-
-func (p *Package) findWrite(v *types.Var) write {
-	if known, ok := p.writes[v]; ok {
-		return known
-	}
-	w := writeFinder{program: p.program, followed: map[reference]bool{}}
-	home := p.program.sources[v.Pkg()]
-	decls := home.all
-	if home == p.root {
-		decls = slices.Concat(decls, p.elsewhere.all, p.testDecls()) // one PTX serves every build
-	}
-	for _, d := range decls {
-		w.lenient = isTestFile(d.file.path) && p.Part == Main
-		if w.pos = w.search(d, v.Name(), nil, v.Type(), true); w.pos.IsValid() {
-			break
-		}
-	}
-	p.writes[v] = w.write
-	return w.write
-}
+// This file finds what may write a package-level variable, or what it refers to. Most of a package
+// has no types, so it follows the syntax, and counts what it cannot follow as a write.
 
 // testDecls returns the declarations that go test would add to the ordinary files.
 func (p *Package) testDecls() []*decl {
-	tests := source{decls: map[string]*decl{}}
+	tests := p.root.annex()
 	for _, f := range p.program.lib.scanned(p.Dir) {
 		if p.Part == Main && f.IsTest() && f.Package == p.Name {
 			tests.index(p.program.lib.parse([]string{filepath.Join(p.Dir, f.Name)})[0])
 		}
 	}
 	return tests.all
-}
-
-// homeOf returns d's package. Files of other platforms, and tests, are indexed apart from it.
-func (p *program) homeOf(d *decl) *source {
-	if d.source.meta == nil {
-		return p.root
-	}
-	return d.source
 }
 
 type writeFinder struct {
@@ -72,6 +29,7 @@ type writeFinder struct {
 	// lenient takes what cannot be followed for a read. A test passes tables to all manner of
 	// functions, and is no part of the program that ships.
 	lenient bool
+	inTests bool // the variable is declared in a test file
 }
 
 // A reference is a variable that refers to a table. In a generic function it may have several types.
@@ -80,12 +38,18 @@ type reference struct {
 	typ  string
 }
 
-// search examines the uses in d of a name of type t, declared by binding. If
-// shared, the named variable is itself the table; otherwise it only refers to it.
-func (w *writeFinder) search(d *decl, name string, binding ast.Node, t types.Type, shared bool) (found token.Pos) {
+// writeIn returns a use of v in d that may write it, among those that only accepts if that is not nil.
+func (w *writeFinder) writeIn(d *decl, v *types.Var, only func(stack []ast.Node) bool) token.Pos {
+	w.followed = map[reference]bool{}
+	return w.search(d, v.Name(), nil, v.Type(), only)
+}
+
+// search examines the uses in d of a name of type t. With no binding the named
+// variable is itself the table; otherwise it is a local that refers to it.
+func (w *writeFinder) search(d *decl, name string, binding ast.Node, t types.Type, only func([]ast.Node) bool) (found token.Pos) {
 	ast.PreorderStack(d.node, nil, func(n ast.Node, stack []ast.Node) bool {
-		if id, ok := n.(*ast.Ident); ok && id.Name == name && d.file.binding(id) == binding && isUse(id, stack) {
-			if w.mayWrite(d, id, stack, t, shared) {
+		if id, ok := n.(*ast.Ident); ok && id.Name == name && d.file.binding(id) == binding && w.isUse(d, id, stack, t) {
+			if (only == nil || only(stack)) && w.mayWrite(d, id, stack, t, binding == nil) {
 				found = id.Pos()
 			}
 		}
@@ -94,18 +58,35 @@ func (w *writeFinder) search(d *decl, name string, binding ast.Node, t types.Typ
 	return found
 }
 
-func isUse(id *ast.Ident, stack []ast.Node) bool {
+// isUse reports whether id may stand for a value of type t, or for a function if t is nil.
+func (w *writeFinder) isUse(d *decl, id *ast.Ident, stack []ast.Node, t types.Type) bool {
 	switch parent := stack[len(stack)-1].(type) {
 	case *ast.SelectorExpr:
 		return parent.Sel != id
 	case *ast.ValueSpec:
 		return !slices.Contains(parent.Names, id)
 	case *ast.KeyValueExpr:
-		return parent.Key != id
+		return parent.Key != id || t != nil && types.Comparable(t) && !w.isStruct(d, stack[len(stack)-2].(*ast.CompositeLit).Type)
 	case *ast.Field, *ast.FuncDecl:
 		return false
 	}
 	return true
+}
+
+// isStruct reports whether a literal's type, which may be nil, is plainly a struct, so that its keys name fields.
+func (w *writeFinder) isStruct(d *decl, typ ast.Expr) bool {
+	if _, ok := typ.(*ast.StructType); ok {
+		return true
+	}
+	versions := w.declsNamed(d, typ)
+	w.consulted = append(w.consulted, versions...)
+	return len(versions) > 0 && !slices.ContainsFunc(versions, func(version *decl) bool {
+		spec, ok := version.node.(*ast.TypeSpec)
+		if ok {
+			_, ok = spec.Type.(*ast.StructType)
+		}
+		return !ok
+	})
 }
 
 // mayWrite climbs from expr, of type t, through the expressions that hold it.
@@ -124,6 +105,9 @@ func (w *writeFinder) mayWrite(d *decl, expr ast.Expr, stack []ast.Node, t types
 		}
 	case *ast.SliceExpr:
 		if elem, indirect := element(t); parent.X == expr && elem != nil && (shared || indirect) {
+			if _, isSlice := t.Underlying().(*types.Slice); isSlice {
+				return climb(t, false)
+			}
 			return climb(types.NewSlice(elem), false)
 		}
 	case *ast.UnaryExpr:
@@ -163,16 +147,12 @@ func (w *writeFinder) mayWrite(d *decl, expr ast.Expr, stack []ast.Node, t types
 
 func (w *writeFinder) selectionMayWrite(name string, t types.Type, shared bool, climb func(types.Type, bool) bool) bool {
 	base := pointee(t)
+	if types.IsInterface(base) {
+		return false
+	}
 	if named, ok := types.Unalias(base).(*types.Named); ok && w.sources[named.Obj().Pkg()] != nil {
-		for _, m := range w.sources[named.Obj().Pkg()].methods[named.Obj().Name()] {
-			fn := m.node.(*ast.FuncDecl)
-			if recv := fn.Recv.List[0]; fn.Name.Name == name {
-				w.consulted = append(w.consulted, m)
-				if _, byPointer := ast.Unparen(recv.Type).(*ast.StarExpr); byPointer {
-					base = types.NewPointer(base)
-				}
-				return fn.Body == nil || refers(base) && len(recv.Names) > 0 && w.follow(m, recv.Names[0], base)
-			}
+		if versions := w.lib.methodVersions(w.sources[named.Obj().Pkg()], named.Obj().Name(), name); len(versions) > 0 {
+			return slices.ContainsFunc(versions, func(m *decl) bool { return w.methodMayWrite(m, base) })
 		}
 	}
 	if s, ok := base.Underlying().(*types.Struct); ok {
@@ -183,6 +163,16 @@ func (w *writeFinder) selectionMayWrite(name string, t types.Type, shared bool, 
 		}
 	}
 	return true
+}
+
+func (w *writeFinder) methodMayWrite(m *decl, base types.Type) bool {
+	w.consulted = append(w.consulted, m)
+	fn := m.node.(*ast.FuncDecl)
+	recv := fn.Recv.List[0]
+	if _, byPointer := ast.Unparen(recv.Type).(*ast.StarExpr); byPointer {
+		base = types.NewPointer(base)
+	}
+	return fn.Body == nil || refers(base) && len(recv.Names) > 0 && w.follow(m, recv.Names[0], base)
 }
 
 // follow reports whether the variable target, given a reference of type t, may write through it.
@@ -200,7 +190,36 @@ func (w *writeFinder) follow(d *decl, target ast.Expr, t types.Type) bool {
 	if binding == nil || isResult(d, binding) {
 		return !w.lenient
 	}
-	return w.search(d, id.Name, binding, t, false).IsValid()
+	return w.search(d, id.Name, binding, typeOnceHeld(id, binding, t), nil).IsValid()
+}
+
+// typeOnceHeld returns the type of the variable id, which is given a t. An assignment may add or
+// remove a type's name, and so its methods. Where it may add one, the result has methods unknown.
+func typeOnceHeld(id *ast.Ident, binding ast.Node, t types.Type) types.Type {
+	var declared ast.Expr
+	switch binding := binding.(type) {
+	case *ast.Field:
+		declared = binding.Type
+	case *ast.ValueSpec:
+		declared = binding.Type
+	}
+	_, isNamed := types.Unalias(t).(*types.Named)
+	switch declared.(type) {
+	case *ast.ArrayType, *ast.StructType, *ast.Ellipsis:
+		return t.Underlying()
+	case nil:
+		if id.Pos() == id.Obj.Pos() {
+			return t
+		}
+	default:
+		if isNamed {
+			return t
+		}
+	}
+	if pointee(t) != t {
+		return t // a named pointer type has no methods
+	}
+	return types.NewNamed(types.NewTypeName(token.NoPos, nil, "?"+t.Underlying().String(), nil), t.Underlying(), nil)
 }
 
 // isResult reports whether binding names results in d, which a bare return hands out.
@@ -222,8 +241,8 @@ func (w *writeFinder) calleeMayWrite(d *decl, call *ast.CallExpr, arg int, t typ
 	if d.file.onlyReads(callee, t) {
 		return false
 	}
-	target := w.declNamed(d, callee)
-	if target == nil {
+	versions := w.declsNamed(d, callee)
+	if len(versions) == 0 {
 		id, ok := callee.(*ast.Ident)
 		if !ok || d.file.binding(id) != nil || types.Universe.Lookup(id.Name) == nil {
 			return !w.lenient
@@ -232,6 +251,10 @@ func (w *writeFinder) calleeMayWrite(d *decl, call *ast.CallExpr, arg int, t typ
 		copied := arg == 1 && (id.Name == "copy" || id.Name == "append" && call.Ellipsis.IsValid())
 		return id.Name != "len" && id.Name != "cap" && (!copied || elem == nil || refers(elem))
 	}
+	return slices.ContainsFunc(versions, func(target *decl) bool { return w.parameterMayWrite(target, call, arg, t) })
+}
+
+func (w *writeFinder) parameterMayWrite(target *decl, call *ast.CallExpr, arg int, t types.Type) bool {
 	fn, ok := target.node.(*ast.FuncDecl)
 	if !ok || fn.Body == nil {
 		return !w.lenient
@@ -249,13 +272,16 @@ func (w *writeFinder) calleeMayWrite(d *decl, call *ast.CallExpr, arg int, t typ
 	return false // the parameters have no names
 }
 
-// declNamed returns the declaration that a name or a qualified name in d denotes, or nil.
-func (w *writeFinder) declNamed(d *decl, name ast.Expr) *decl {
-	home := w.homeOf(d)
+// declsNamed returns what a name or a qualified name in d denotes, in every build.
+func (w *writeFinder) declsNamed(d *decl, name ast.Expr) []*decl {
+	home := d.source.home
 	switch name := name.(type) {
 	case *ast.Ident:
 		if d.file.binding(name) == nil {
-			return cmp.Or(d.source.decls[name.Name], home.decls[name.Name])
+			if d.source != home {
+				return slices.Concat(d.source.versions[name.Name], w.lib.versions(home, name.Name))
+			}
+			return w.lib.versions(home, name.Name)
 		}
 	case *ast.SelectorExpr:
 		qualifier, ok := name.X.(*ast.Ident)
@@ -264,7 +290,7 @@ func (w *writeFinder) declNamed(d *decl, name ast.Expr) *decl {
 		}
 		for _, spec := range d.file.syntax.Imports {
 			if meta, as := home.imported(spec); as == qualifier.Name && meta != nil && !hostOnly(meta) {
-				return w.lib.source(meta).decls[name.Sel.Name]
+				return w.lib.versions(w.lib.source(meta), name.Sel.Name)
 			}
 		}
 	}
@@ -289,9 +315,12 @@ func element(t types.Type) (elem types.Type, indirect bool) {
 	return nil, false
 }
 
-// refers reports whether a copy of a t can write what the original sees.
+// refers reports whether a copy of a t can write what the original sees. Whether a function or
+// an interface can depends on its value, which the front end examines.
 func refers(t types.Type) bool {
 	switch u := t.Underlying().(type) {
+	case *types.Signature, *types.Interface:
+		return false
 	case *types.Basic:
 		return u.Kind() == types.UnsafePointer
 	case *types.Array:

@@ -179,7 +179,7 @@ func valueWith(v, counter *ir.Value, value int64, depth int) *ir.Value {
 			return nil
 		}
 	}
-	return evaluate(counter.Block.Func, v.Op, v.Type, args)
+	return Evaluate(counter.Block.Func, v.Op, v.Type, args)
 }
 
 // findTail returns the loop's exit and how many of its values to copy with the loop, or nil.

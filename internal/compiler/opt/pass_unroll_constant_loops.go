@@ -93,7 +93,7 @@ func constantTrips(nest *ir.Nest, l loop) (trips, free int) {
 				return nil
 			}
 		}
-		known[v] = evaluate(l.Header.Func, v.Op, v.Type, args)
+		known[v] = Evaluate(l.Header.Func, v.Op, v.Type, args)
 		return known[v]
 	}
 	known = map[*ir.Value]*ir.Value{}

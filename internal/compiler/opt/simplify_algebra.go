@@ -16,7 +16,7 @@ func (b *builder) simplify(v *ir.Value) *ir.Value {
 		return nil
 	}
 	if !slices.ContainsFunc(v.Args, func(a *ir.Value) bool { return !a.IsConst() }) {
-		if c := evaluate(b.Func, v.Op, v.Type, v.Args); c != nil {
+		if c := Evaluate(b.Func, v.Op, v.Type, v.Args); c != nil {
 			return c
 		}
 	}

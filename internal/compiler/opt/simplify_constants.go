@@ -8,8 +8,8 @@ import (
 	"github.com/gouda-gpu/gouda/internal/compiler/ir"
 )
 
-// evaluate returns the result of an operation on constants, or nil if it is left to the device.
-func evaluate(f *ir.Func, op ir.Op, t ir.Type, args []*ir.Value) *ir.Value {
+// Evaluate returns the result of an operation on constants, or nil if it is left to the device.
+func Evaluate(f *ir.Func, op ir.Op, t ir.Type, args []*ir.Value) *ir.Value {
 	switch {
 	case op == ir.OpBitcast && t == ir.Ptr && !args[0].Is(0):
 		return nil

@@ -64,7 +64,7 @@ func valueFrom(v *ir.Value, b *ir.Block, pred int) *ir.Value {
 				return nil
 			}
 		}
-		return evaluate(b.Func, v.Op, v.Type, args)
+		return Evaluate(b.Func, v.Op, v.Type, args)
 	}
 	if v.IsConst() {
 		return v

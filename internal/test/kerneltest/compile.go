@@ -91,14 +91,24 @@ func join[E error](errs []E) (err error) {
 	return err
 }
 
+// lastLoaded serves the other kernels of the same source. The cache's lock guards it.
+var lastLoaded struct {
+	source string
+	pkg    *load.Package
+}
+
 // FromSource compiles the named kernel of a Go file, which faults call "source.go".
 func FromSource(t testing.TB, source, name string) *Kernel {
 	t.Helper()
 	return cached(t, name+source, func() (*Kernel, error) {
-		pkg, err := LoadFiles(t, map[string]string{"source.go": source})
-		if err != nil {
-			return nil, err
+		if lastLoaded.source != source {
+			pkg, err := LoadFiles(t, map[string]string{"source.go": source})
+			if err != nil {
+				return nil, err
+			}
+			lastLoaded.source, lastLoaded.pkg = source, pkg
 		}
+		pkg := lastLoaded.pkg
 		for _, k := range pkg.Kernels {
 			if k.Name == name {
 				return Compile(pkg, k, k.Instances[0])

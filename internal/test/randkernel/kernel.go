@@ -37,6 +37,26 @@ func toInt[T float32 | float64](x T) int32 {
 	return 7
 }
 
+var (
+	spread = func() (all []int) {
+		for i := range 16 {
+			all = append(all, i*i-40)
+		}
+		return all
+	}()
+	filled [16]int
+)
+
+func init() { copy(filled[3:], spread) }
+
+func branching[T number](n int, x T, leaf func(T) T) T {
+	if n <= 0 {
+		return leaf(x)
+	}
+	own := [2]T{x, branching(n-1, x+1, leaf)}
+	return branching(n-2, own[n&1], leaf) - own[1]
+}
+
 type record[T, U number] struct {
 	x, y T
 	z    U

@@ -39,6 +39,53 @@ func IndexByte(s string, c byte) int {
 	return -1
 }
 
+// maxIndexLen is the longest pattern that Index takes, for the library code that asks.
+var maxIndexLen = 1<<31 - 1 //nolint:unused // the front end finds it by name
+
+// Index returns the place of the first pattern in s, or -1.
+func Index(s, pattern string) int {
+	for i := 0; i <= len(s)-len(pattern); i++ {
+		if Equal(s[i:i+len(pattern)], pattern) {
+			return i
+		}
+	}
+	return -1
+}
+
+// Count returns how often c is in s.
+func Count(s string, c byte) (n int) {
+	for i := range len(s) {
+		if s[i] == c {
+			n++
+		}
+	}
+	return n
+}
+
+// Clone needs no copy, since nothing writes the bytes of a string that is in use.
+func Clone(s string) string { return s }
+
+// Encode writes the bytes of string(rune(r)), and returns how many they are.
+func Encode(to *[4]byte, r int64) int {
+	if r < 0 || r > 0x10FFFF || 0xD800 <= r && r <= 0xDFFF {
+		r = '\uFFFD'
+	}
+	tail := func(shift int) byte { return 0x80 | byte(r>>shift)&0x3F }
+	switch {
+	case r < 0x80:
+		to[0] = byte(r)
+		return 1
+	case r < 0x800:
+		to[0], to[1] = 0xC0|byte(r>>6), tail(0)
+		return 2
+	case r < 0x10000:
+		to[0], to[1], to[2] = 0xE0|byte(r>>12), tail(6), tail(0)
+		return 3
+	}
+	to[0], to[1], to[2], to[3] = 0xF0|byte(r>>18), tail(12), tail(6), tail(0)
+	return 4
+}
+
 // Decode returns the rune at s[at], which exists, and its length, as range does.
 func Decode(s string, at int) (r rune, size int) {
 	const invalid = '\uFFFD'

@@ -5,8 +5,11 @@ package refused
 import (
 	_ "embed"
 	"fmt"
+	"math"
+	"os"
 	"regexp"
 	"slices"
+	"sort"
 	"sync"
 	"unsafe"
 
@@ -15,20 +18,22 @@ import (
 
 //gouda:kernel
 func runtimeFeatures(t kernel.Thread, x []int, s []byte) {
-	x = append(x, 1)      // want `:12: append is not possible`
-	m := map[int]int{}    // want `maps`
-	x[0] = m[1]           // want `maps`
-	c := make(chan int)   // want `channels`
-	c <- 1                // want `channels`
-	go runtimeHelper()    // want `goroutine`
-	defer runtimeHelper() // want `defer`
-	_ = recover()         // want `recover`
-	x = make([]int, x[0]) // want `make needs a size that is known(?s:.*)constant capacity`
-	text := string(s)     // want `building a string`
-	println([]rune(text)) // want `convert a string only to bytes`
-	println(any(x[0]))    // want `cannot print a value of type`
+	x = append(x[:0:0], x...) // want `:12: append to a slice with no capacity`
+	m := map[int]int{}        // want `maps`
+	x[0] = m[1]               // want `maps`
+	c := make(chan int)       // want `channels`
+	c <- 1                    // want `channels`
+	go runtimeHelper()        // want `goroutine`
+	for range x {
+		defer runtimeHelper() // want `defer in a loop`
+	}
+	_ = recover()           // want `recover`
+	x = make([]int, x[0])   // want `make needs a size that is known(?s:.*)constant capacity`
+	text := string(s) + "!" // want `building a string`
+	println([]rune(text))   // want `convert a string only to bytes`
+	println(any(x[0]))      // want `cannot print a value of type`
 	if x[1] > 0 {
-		panic(x[1]) // want `only with a constant of type string`
+		panic(len(s)) // want `only with a constant of type string`
 	}
 	x[2] = int(*(*int32)(unsafe.Pointer(&x[0]))) // want `unsafe` `unsafe`
 	x[3] = int(unsafe.Sizeof(x))
@@ -41,22 +46,69 @@ func libraries(t kernel.Thread, x []int, s []byte) {
 	fmt.Println(x[0]) // want `fmt.Println cannot run in a kernel(?s:.*)instead: use println`
 	var mu sync.Mutex
 	mu.Lock()                              // want `sync.Mutex.Lock cannot run(?s:.*)atomics`
-	slices.Sort(x)                         // want `recursion.*\(within slices.Sort\)`
-	if ok, _ := regexp.Match("a", s); ok { // want `within regexp.Match|regexp.Match cannot run`
+	sort.Slice(x, nil)                     // want `sort.Slice cannot run in a kernel(?s:.*)instead: use slices.Sort`
+	if ok, _ := regexp.Match("a", s); ok { // want `regexp.Match cannot run`
 		x[0] = external() // want `external cannot run in a kernel: it is written in assembly`
 	}
 }
 
 func external() int
 
-func even(n int) bool { return n == 0 || odd(n-1) }
+func deepest(n int) *int {
+	if n == 0 {
+		return &n
+	}
+	return deepest(n - 1)
+}
 
-func odd(n int) bool {
-	return n != 0 && even(n-1) // want `even calls itself\n\tin odd, called at .*\n\tin even, called at .*\n\tin kernel recursion\n\tinstead: write a loop`
+func meet(t kernel.Thread, n int) {
+	if n > 0 {
+		t.SyncBlock()
+		meet(t, n-1)
+	}
 }
 
 //gouda:kernel
-func recursion(t kernel.Thread, x []bool) { x[0] = even(len(x)) }
+func recursionWithPointer(t kernel.Thread, x []int) {
+	x[0] = *deepest(x[0]) // want `deepest is recursive, so in a kernel it cannot return or keep a pointer`
+}
+
+//gouda:kernel
+func recursionWithBarrier(t kernel.Thread, x []int) {
+	meet(t, len(x)) // want `meet is recursive, so in a kernel it cannot hold a Range, a barrier`
+}
+
+func rescue() { _ = recover() }
+
+//gouda:kernel
+func recovers(t kernel.Thread) {
+	defer rescue() // want `recover`
+	panic("always")
+}
+
+//gouda:kernel
+func writtenStrings(t kernel.Thread, s []byte, x []int) {
+	[]byte("abc"[x[0]:])[0] = 1 // want `these bytes may be written`
+	before := string(s) // want `may be written while this string is in use`
+	s[0]++
+	x[0] = int(before[0])
+
+	var line [8]byte
+	var previous string
+	var kept [4]string
+	for i := range x {
+		line[x[i]]++
+		now := string(line[:]) // want `may be written while`
+		if now == previous {
+			x[i]++
+		}
+		previous = now
+	}
+	var word [8]byte
+	kept[x[1]] = string(word[:]) // want `may be written while`
+	word[x[2]] = 1
+	x[3] = int(kept[x[3]][0])
+}
 
 //gouda:kernel
 func recursiveLiteral(t kernel.Thread, x []int) {
@@ -92,23 +144,59 @@ var (
 	computed = [2]int{1, len(written)}
 	sorted   = []int{2, 1}
 	fine     = [2]int{1, 2}
+	keyed    = [2]int{1, 2}
+	aliased  = []int{1, 2}
+	alias    = aliased
+	hooked   [2]int
+	hook     func()
+	version  = "set by the linker"
+	fromHost = len(os.Getenv("HOME"))
+	inexact  = math.Exp(0.3)
+	counter  = func() func() int { n := 0; return func() int { n++; return n } }()
+	ring     = func() *node { n := &node{}; n.next = n; return n }()
+	broken   = fine[scaleOf(2)]
 )
 
+func scaleOf(n int) int { return n }
+
+func init() {
+	p := &keyed[0]
+	for q, v := range map[*int]int{p: 9} {
+		*q = v
+	}
+}
+
+func init() {
+	p := &hooked
+	hook = func() { p[0]++ }
+}
+
 func host() {
+	scale++
 	written[0]++
+	alias[0]++
+	hook()
 	slices.Sort(sorted)
 	fmt.Println(fine[:])
 }
 
 //gouda:kernel
 func variables(t kernel.Thread, x []int) {
-	x[0] = scale       // want `variable scale(?s:.*)make it a constant`
+	x[0] = scale       // want `variable scale: it may be written(?s:.*)pass it as an argument`
 	x[1] = Exported[0] // want `exported`
 	x[2] = written[0]  // want `may be written at refused.go:\d+`
-	x[3] = computed[0] // want `not constant`
+	x[3] = computed[0] // want `cannot compute it.*variable written`
 	x[5] = sorted[0]   // want `may be written`
 	x[4] = fine[x[0]]
-	_ = steps[x[0]] // want `its elements are functions`
+	x[0] = keyed[0]     // want `cannot compute it.*maps`
+	x[0] = aliased[0]   // want `variable alias: it may be written`
+	x[0] = hooked[0]    // want `hook holds a closure`
+	x[0] = len(version) // want `outside its Go source`
+	x[0] = fromHost     // want `os.Getenv cannot run`
+	x[0] = int(inexact) // want `depend on the processor`
+	x[0] = counter()    // want `counter holds a closure`
+	x[0] = ring.value   // want `cycle`
+	x[0] = broken       // want `it panics at refused.go`
 }
 
 //gouda:kernel
@@ -227,10 +315,8 @@ var embedded []byte
 
 //gouda:kernel
 func embeddedTable(t kernel.Thread, x []int) {
-	x[0] = len(embedded) // want `embedded: its contents come from outside its Go source`
+	x[0] = len(embedded) // want `embedded: its contents may come from outside its Go source`
 }
-
-var steps = [...]func(int) int{func(n int) int { return n + 1 }}
 
 //gouda:kernel
 func unevenRanges(t kernel.Thread, x, start []int) {
