@@ -230,7 +230,7 @@ func c(t kernel.Thread, x []int) { x[0] = unknown }
 //gouda:kernel
 func d[T int | uint](t kernel.Thread, x []T) { grow(x) }
 
-func grow[T any](x []T) { x[0] = append(x, x[0])[1] }
+func grow[T any](x []T) { x[0] = append(x[:0:0], x...)[1] }
 
 //gouda:kernel
 func e(t kernel.Thread, c lib.Closed) {}

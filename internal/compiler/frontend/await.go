@@ -30,6 +30,8 @@ type role uint8
 const (
 	allocates role = iota + 1 // as many bytes as its argument says; see allocate
 	borrows                   // see borrow.go
+	prints                    // the string that its argument points to; see checkPrinted
+	examines                  // see deferCall
 	enters                    // see recursion.go
 	recurses
 	leaves
@@ -38,6 +40,18 @@ const (
 func never(value) bool { return false }
 
 func (l *lowerer) has(v *ir.Value, r role) bool { return v.Op == ir.OpCall && l.waits[v.Int].role == r }
+
+// end emits the waits that have a role.
+func (l *lowerer) end(r role) {
+	if l.resume(func(w *wait, _ value) func(value) value {
+		if w.role != r {
+			return nil
+		}
+		return w.emit
+	}) {
+		l.simplify()
+	}
+}
 
 // pending returns the waits that have a role.
 func (l *lowerer) pending(r role) (calls []*ir.Value) {

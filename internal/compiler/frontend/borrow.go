@@ -22,6 +22,7 @@ var writesStringBytes = problem{"[]byte(s) can copy s in a kernel only if its le
 // toString converts an integer or a slice.
 func (l *lowerer) toString(v value, from types.Type) value {
 	shape, bytes := []ir.Type{ir.Ptr, ir.I64}, types.Typ[types.Byte]
+	l.builtText = l.builtText || l.starting != nil
 	switch {
 	case isInteger(from):
 		encoded := l.variable("make", types.NewArray(bytes, 4))
@@ -46,9 +47,7 @@ func (l *lowerer) endBorrows() (refusals []Refusal) {
 	if len(calls) == 0 {
 		return nil
 	}
-	lives := l.lifetimes(func(v *ir.Value) bool {
-		return v.Op == ir.OpAlloca || v.Type == ir.Ptr && (v.Op == ir.OpParam || v.Op == ir.OpAddr) || l.has(v, borrows)
-	})
+	lives := l.lifetimes(l.ownsBytes)
 	var writes []*ir.Value
 	for v := range l.f.Values {
 		if v.Op == ir.OpStore || v.Op.IsAtomic() && v.Op != ir.OpAtomicLoad || v.Op == ir.OpAsm && v.Effect() != ir.Pure {
@@ -72,9 +71,13 @@ func (l *lowerer) endBorrows() (refusals []Refusal) {
 			return args[:1]
 		}
 	}
-	l.resume(func(w *wait, _ value) func(value) value { return w.emit })
-	l.simplify()
+	l.end(borrows)
 	return inOrder(refusals)
+}
+
+// ownsBytes reports whether v is where a pointer starts: a variable, a buffer or a borrowed string.
+func (l *lowerer) ownsBytes(v *ir.Value) bool {
+	return v.Op == ir.OpAlloca || v.Type == ir.Ptr && (v.Op == ir.OpParam || v.Op == ir.OpAddr) || l.has(v, borrows)
 }
 
 // writtenDuring examines the writes that may come while a borrowed string is in use. It returns the

@@ -52,6 +52,10 @@ func (b *body) deferCall(statement *ssa.Defer) {
 		b.refuse(deferInLoop, nil)
 		return
 	}
+	if builtin, ok := statement.Call.Value.(*ssa.Builtin); ok && builtin.Name() != "print" && builtin.Name() != "println" {
+		b.refuse(problem{"a kernel cannot defer " + builtin.Name() + " itself", "defer a function literal that calls it"}, nil)
+		return
+	}
 	d := b.deferred[slices.IndexFunc(b.deferred, func(d *deferred) bool { return d.Defer == statement })]
 	d.at = b.at
 	for i, operand := range deferOperands(statement) {
@@ -63,47 +67,15 @@ func (b *body) deferCall(statement *ssa.Defer) {
 		d.operands = append(d.operands, scalars)
 	}
 	b.emit(ir.OpStore, ir.Void, d.reached, b.f.Bool(true))
-	b.checkDeferred(&statement.Call, d.operands[0])
-}
 
-// checkDeferred refuses a callee that recovers. If the function always panics, nothing else would see it.
-func (l *lowerer) checkDeferred(call *ssa.CallCommon, callee value) {
-	if builtin, ok := call.Value.(*ssa.Builtin); ok {
-		if name := builtin.Name(); name != "print" && name != "println" {
-			l.refuse(problem{"a kernel cannot defer " + name + " itself", "defer a function literal that calls it"}, nil)
-		}
-		return
-	}
-	l.await(callee[:1], wait{ready: firstIsConst, never: unknownTarget, emit: func(id value) value {
-		switch n := id[0].Int; {
-		case n == 0 && call.IsInvoke():
-			l.require(l.f.Bool(false), nilMessage)
-		case n > 0 && call.IsInvoke() && mayRecover(l.root.Prog.LookupMethod(l.types[n-1], call.Method.Pkg(), call.Method.Name())),
-			n > 0 && !call.IsInvoke() && mayRecover(l.funcs[n-1]):
-			l.refuse(noRecover, nil)
-		}
+	// On the host the call also runs after a panic, where it might recover or exit. So that it is
+	// examined even if the function never returns, it stands here too, under a condition that turns out false.
+	examined := b.await(nil, wait{results: []ir.Type{ir.Bool}, ready: never, role: examines, emit: func(value) value { return b.zeros([]ir.Type{ir.Bool}) }})
+	b.choose(examined[0], func() value {
+		b.call(&ssa.Call{Call: d.Call})
+		b.stop()
 		return nil
-	}})
-}
-
-// mayRecover reports whether fn, or the function that it wraps, may call recover.
-func mayRecover(fn *ssa.Function) bool {
-	for _, b := range fn.Blocks {
-		for _, instr := range b.Instrs {
-			call, ok := instr.(*ssa.Call)
-			if !ok {
-				continue
-			}
-			if builtin, ok := call.Call.Value.(*ssa.Builtin); ok {
-				if builtin.Name() == "recover" {
-					return true
-				}
-			} else if wrapped := call.Call.StaticCallee(); fn.Syntax() == nil && (wrapped == nil || mayRecover(wrapped)) {
-				return true
-			}
-		}
-	}
-	return false
+	}, func() value { return nil })
 }
 
 func (b *body) runDeferred(returning *ssa.BasicBlock) {

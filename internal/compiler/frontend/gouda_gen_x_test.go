@@ -135,6 +135,60 @@ func launchUnchecked(s *cuda.Stream, g cuda.Grid, n int, x cuda.Buffer[int]) err
 	})
 }
 
+// launchPackageVariables queues the kernel packageVariables on the stream.
+func launchPackageVariables(s *cuda.Stream, g cuda.Grid, traces cuda.Buffer[uint64]) error {
+	type args struct{ traces cuda.Buffer[uint64] }
+	type params struct{ traces []uint64 }
+	return goudaLaunch.Run(&goudaKernel_packageVariables, s, g, &args{traces}, func(p *params) func(kernel.Thread) {
+		return func(t kernel.Thread) { packageVariables(t, p.traces) }
+	})
+}
+
+// launchWords queues the kernel words on the stream.
+func launchWords(s *cuda.Stream, g cuda.Grid, text, out cuda.Buffer[byte]) error {
+	type args struct{ text, out cuda.Buffer[byte] }
+	type params struct{ text, out []byte }
+	return goudaLaunch.Run(&goudaKernel_words, s, g, &args{text, out}, func(p *params) func(kernel.Thread) {
+		return func(t kernel.Thread) { words(t, p.text, p.out) }
+	})
+}
+
+// launchAppends queues the kernel appends on the stream.
+func launchAppends(s *cuda.Stream, g cuda.Grid, traces cuda.Buffer[uint64]) error {
+	type args struct{ traces cuda.Buffer[uint64] }
+	type params struct{ traces []uint64 }
+	return goudaLaunch.Run(&goudaKernel_appends, s, g, &args{traces}, func(p *params) func(kernel.Thread) {
+		return func(t kernel.Thread) { appends(t, p.traces) }
+	})
+}
+
+// launchDefers queues the kernel defers on the stream.
+func launchDefers(s *cuda.Stream, g cuda.Grid, traces cuda.Buffer[uint64]) error {
+	type args struct{ traces cuda.Buffer[uint64] }
+	type params struct{ traces []uint64 }
+	return goudaLaunch.Run(&goudaKernel_defers, s, g, &args{traces}, func(p *params) func(kernel.Thread) {
+		return func(t kernel.Thread) { defers(t, p.traces) }
+	})
+}
+
+// launchRecursions queues the kernel recursions on the stream.
+func launchRecursions(s *cuda.Stream, g cuda.Grid, traces cuda.Buffer[uint64]) error {
+	type args struct{ traces cuda.Buffer[uint64] }
+	type params struct{ traces []uint64 }
+	return goudaLaunch.Run(&goudaKernel_recursions, s, g, &args{traces}, func(p *params) func(kernel.Thread) {
+		return func(t kernel.Thread) { recursions(t, p.traces) }
+	})
+}
+
+// launchDeepRecursion queues the kernel deepRecursion on the stream.
+func launchDeepRecursion(s *cuda.Stream, g cuda.Grid, x cuda.Buffer[int]) error {
+	type args struct{ x cuda.Buffer[int] }
+	type params struct{ x []int }
+	return goudaLaunch.Run(&goudaKernel_deepRecursion, s, g, &args{x}, func(p *params) func(kernel.Thread) {
+		return func(t kernel.Thread) { deepRecursion(t, p.x) }
+	})
+}
+
 // launchAllOfMath queues the kernel allOfMath on the stream.
 func launchAllOfMath(s *cuda.Stream, g cuda.Grid, which int, xs, ys cuda.Buffer[float64], out cuda.Buffer[complex128]) error {
 	type args struct {

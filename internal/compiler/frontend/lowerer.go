@@ -56,6 +56,8 @@ type names struct {
 	pool    stringPool
 	tables  map[*ssa.Global]*table
 	empty   *ir.Object // what zero-sized variables point to
+
+	builtText bool // a variable may hold a string that is not in the pool
 }
 
 func newLowerer(c *Compiler, root *ssa.Function, opts Options) *lowerer {
@@ -95,7 +97,11 @@ func (l *lowerer) finish() []Refusal {
 	if refusals := l.surviving(); len(refusals) > 0 {
 		return refusals
 	}
+	l.end(examines)
 	if refusals := l.unwindRecursions(); len(refusals) > 0 {
+		return refusals
+	}
+	if refusals := l.checkPrinted(); len(refusals) > 0 {
 		return refusals
 	}
 	if refusals := l.endBorrows(); len(refusals) > 0 {

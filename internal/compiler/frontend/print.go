@@ -57,6 +57,7 @@ func (l *lowerer) printOperand(ln *line, v value, t types.Type) {
 		if s, ok := l.text(v); ok {
 			ln.text(s)
 		} else {
+			l.await(v[:1], wait{ready: never, role: prints, emit: func(value) value { return nil }})
 			add(abi.PrintSubstring, l.op(ir.OpSub, l.bits(v[0]), l.bits(l.f.Addr(l.pool.Object))), v[1])
 		}
 	case isComplex(t) && v[0].Type == ir.F32:
@@ -86,6 +87,27 @@ func (l *lowerer) printOperand(ln *line, v value, t types.Type) {
 		l.refuse(problem{"a kernel cannot print a value of type " + types.TypeString(t, types.RelativeTo(l.home)),
 			"print numbers, booleans, strings, pointers or slices"}, nil)
 	}
+}
+
+// checkPrinted refuses to print a string that may lie outside the pool, which is all that the host has.
+func (l *lowerer) checkPrinted() (refusals []Refusal) {
+	calls := l.pending(prints)
+	if len(calls) == 0 {
+		return nil
+	}
+	found := findPointers(l.f, l.ownsBytes)
+	for _, call := range calls {
+		outside := l.builtText
+		for owner := range found.targets[call.Args[0]] {
+			outside = outside || owner.Object != l.pool.Object
+		}
+		if outside {
+			refusals = append(refusals, l.waits[call.Int].at.refusal(problem{
+				"a kernel cannot print a string that may have been made from bytes", "print the bytes as numbers, or copy them to a buffer"}))
+		}
+	}
+	l.end(prints)
+	return inOrder(refusals)
 }
 
 // finishPrints gives the sites that print a string chosen at run time the bytes it may have.

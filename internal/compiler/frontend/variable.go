@@ -153,6 +153,7 @@ func (in *initialisation) run() (*machine, error) {
 		l.names, l.home, l.starting = in.kernel.names, in.kernel.home, in
 		l.body(l.at.frame, nil, nil)
 		l.settle()
+		l.end(examines)
 		lowered[in.steps[i].Order] = l
 	}
 	m := newMachine()

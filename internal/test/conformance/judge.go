@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 
 	"github.com/gouda-gpu/gouda/internal/abi"
@@ -30,6 +31,9 @@ func openEngine() (engine, error) {
 	}
 	return engine{"the GPU", func(k *abi.Kernel) (kernelrun.Program, error) { return gpu.Load(k) }}, err
 }
+
+// statedLimit matches the faults that a GPU has and Go has not. Such a program does not pass, but gives no wrong result.
+var statedLimit = regexp.MustCompile(`append past the slice's capacity|recursion deeper than`)
 
 func (e engine) judgeAll(cases []*testCase) []verdict {
 	verdicts := make([][]verdict, len(cases))
@@ -60,7 +64,9 @@ func (e engine) judge(c *testCase) []verdict {
 			default:
 				err = runCalls(p, int32(j), c.Calls[j])
 			}
-			if err != nil {
+			if err != nil && statedLimit.MatchString(err.Error()) {
+				verdicts[j].refused, verdicts[j].detail = "faults at the limit on append or recursion", err.Error()
+			} else if err != nil {
 				verdicts[j].wrong = true
 				verdicts[j].detail += fmt.Sprintf("%s: %v; ", []string{"unoptimised", "optimised"}[i], err)
 			}

@@ -93,7 +93,7 @@ func stableCalls(a *answers, b []byte) {
 
 func interfaceSortCalls(a *answers, b []byte) {
 	x := numbers(b)
-	sort.Sort(sort.Float64Slice(x[:]))
+	sort.Sort(sort.Float64Slice(x[:])) //nolint:staticcheck // the call through an interface is the point
 	a.float(x[7] - x[30])
 }
 

@@ -78,11 +78,20 @@ func recursionWithBarrier(t kernel.Thread, x []int) {
 	meet(t, len(x)) // want `meet is recursive, so in a kernel it cannot hold a Range, a barrier`
 }
 
-func rescue() { _ = recover() }
+//gouda:kernel
+func printsBytes(t kernel.Thread, s []byte) {
+	println("abc"[s[0]:])
+	println(string(s))          // want `cannot print a string that may have been made from bytes`
+	println(string(rune(s[0]))) // want `cannot print a string`
+}
+
+func rescue() {
+	_ = recover() // want `recover`
+}
 
 //gouda:kernel
 func recovers(t kernel.Thread) {
-	defer rescue() // want `recover`
+	defer rescue()
 	panic("always")
 }
 
