@@ -58,6 +58,9 @@ func asserted(t kernel.Thread, y []int32) {
 	}
 }
 
+//gouda:kernel
+func filled(t kernel.Thread, y []int32) { y[0] = helper.Filled() + helper.Scale }
+
 // A PRIVATE REMARK.
 func main() {
 	privateLocalName := table[1]
@@ -67,11 +70,11 @@ func main() {
 		s, g := dev.Stream(), cuda.Grid{Blocks: cuda.Dim3{X: 1}, Threads: cuda.Dim3{X: 1}}
 		fmt.Print("stale:")
 		for i, launch := range []func(*cuda.Stream, cuda.Grid, cuda.Buffer[int32]) error{
-			launchSibling, launchUpgraded, launchHidden, launchWritten, launchTagged, launchPromoted, launchAsserted,
+			launchSibling, launchUpgraded, launchHidden, launchWritten, launchTagged, launchPromoted, launchAsserted, launchFilled,
 		} {
 			y, _ := cuda.Make[int32](s, int(privateLocalName))
 			if err := errors.Join(launch(s, g, y), s.Sync()); errors.Is(err, cuda.ErrStale) {
-				fmt.Print(" ", []string{"sibling", "upgraded", "hidden", "written", "tagged", "promoted", "asserted"}[i])
+				fmt.Print(" ", []string{"sibling", "upgraded", "hidden", "written", "tagged", "promoted", "asserted", "filled"}[i])
 			} else if err != nil {
 				panic(err)
 			}
@@ -83,6 +86,7 @@ func main() {
 func inspect(x []int32) { _ = x[0] }
 `,
 	"main_test.go":     "package main\n\nimport \"testing\"\n\nfunc TestRun(*testing.T) { _ = table[0]; main() }\n",
+	"helper/fill.go":   "package helper\n\nvar filled, Scale int32\n\nfunc init() { fill(3) }\n\nfunc fill(n int32) { filled = n }\n\nfunc Filled() int32 { return filled }\n",
 	"helper/helper.go": "package helper\n\ntype T struct{}\n\nfunc F() int32 { return 1 }\n",
 }
 
@@ -132,6 +136,9 @@ func TestEachEditAloneIsNoticed(t *testing.T) {
 
 		{"a write through a parameter", "main.go", "_ = x[0]", "x[0] = 2", "", "written", all[:1]},
 		{"a write in a test", "main_test.go", "_ = table[0]", "table[0] = 2", "", "written", all[1:2]},
+		{"an init function", "helper/fill.go", "fill(3)", "fill(4)", "", "filled", all[:1]},
+		{"a late call of its helper", "helper/more.go", "", "package helper\n\nfunc Reset() { fill(0) }\n", "", "filled", all[:1]},
+		{"a write by an importer", "main.go", "func main() {", "func main() {\n\thelper.Scale++", "", "filled", all[:1]},
 		{"a hidden method", "more.go", "", "package main\n\nfunc (outer) get() int32 { return 2 }\n", "", "promoted", all[:1]},
 		{"a new method", "helper/more.go", "", "package helper\n\nfunc (T) Mark() {}\n", "", "asserted", all[:1]},
 		// The go command has this program in its cache, and it is older than the file.
