@@ -44,6 +44,57 @@ func countView(t kernel.Thread, total []int32, x array.View[int32]) {
 	kernel.AtomicAdd(&total[0], n)
 }
 
+// countThree has a buffer that it can do without, and a view that is not the one counted.
+//
+//gouda:kernel
+func countThree(t kernel.Thread, total, _ []int32, x, _ array.View[int32], unsigned uint32, more int) {
+	var n int32
+	for range t.Range((x.Len() + 3) / 4) {
+		n++
+	}
+	for range t.Range(int(unsigned)) {
+		n++
+	}
+	for range t.Range(x.Len() + more) {
+		n++
+	}
+	kernel.AtomicAdd(&total[0], n)
+}
+
+//gouda:kernel
+func countBits(t kernel.Thread, total, _ []int32, bits int) {
+	var n int32
+	for range t.Range(1 << bits) {
+		n++
+	}
+	kernel.AtomicAdd(&total[0], n)
+}
+
+func TestAnEmptyArgumentHidesNoElementFromAGridWithNoBlocks(t *testing.T) {
+	devtest.Each(t, func(t *testing.T, dev *cuda.Device) {
+		s := dev.Stream()
+		x, err := cuda.Make[int32](s, 4)
+		if err != nil {
+			t.Fatal(err)
+		}
+		var none cuda.Buffer[int32]
+		full, empty, g := array.Vector(x), array.Vector(none), cuda.Over(0)
+		if err := launchCountThree(s, g, x, none, empty, full, 0, 0); err != nil {
+			t.Errorf("with nothing to do: %v", err)
+		}
+		for name, err := range map[string]error{
+			"a view":             launchCountThree(s, g, x, none, full, empty, 0, -4),
+			"an unsigned count":  launchCountThree(s, g, x, none, empty, empty, 1<<31, 0),
+			"more than the view": launchCountThree(s, g, x, none, empty, empty, 0, 1),
+			"a shift":            launchCountBits(s, g, x, none, 2),
+		} {
+			if !errors.Is(err, cuda.ErrInvalid) {
+				t.Errorf("%s: got %v", name, err)
+			}
+		}
+	})
+}
+
 func TestAGridWithNoBlocksSkipsNoElement(t *testing.T) {
 	devtest.Each(t, func(t *testing.T, dev *cuda.Device) {
 		s := dev.Stream()

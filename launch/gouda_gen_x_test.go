@@ -85,6 +85,40 @@ func launchCountView(s *cuda.Stream, g cuda.Grid, total cuda.Buffer[int32], x ar
 	})
 }
 
+// launchCountThree queues the kernel countThree on the stream.
+func launchCountThree(s *cuda.Stream, g cuda.Grid, total, arg2 cuda.Buffer[int32], x, arg4 array.ViewArg[int32], unsigned uint32, more int) error {
+	type args struct {
+		total, arg2 cuda.Buffer[int32]
+		x, arg4     array.ViewArg[int32]
+		unsigned    uint32
+		more        int
+	}
+	type params struct {
+		total, arg2 []int32
+		x, arg4     array.View[int32]
+		unsigned    uint32
+		more        int
+	}
+	return goudaLaunch.Run(&goudaKernel_countThree, s, g, &args{total, arg2, x, arg4, unsigned, more}, func(p *params) func(kernel.Thread) {
+		return func(t kernel.Thread) { countThree(t, p.total, p.arg2, p.x, p.arg4, p.unsigned, p.more) }
+	})
+}
+
+// launchCountBits queues the kernel countBits on the stream.
+func launchCountBits(s *cuda.Stream, g cuda.Grid, total, arg2 cuda.Buffer[int32], bits int) error {
+	type args struct {
+		total, arg2 cuda.Buffer[int32]
+		bits        int
+	}
+	type params struct {
+		total, arg2 []int32
+		bits        int
+	}
+	return goudaLaunch.Run(&goudaKernel_countBits, s, g, &args{total, arg2, bits}, func(p *params) func(kernel.Thread) {
+		return func(t kernel.Thread) { countBits(t, p.total, p.arg2, p.bits) }
+	})
+}
+
 // launchDouble queues the kernel double on the stream.
 func launchDouble(s *cuda.Stream, g cuda.Grid, x cuda.Buffer[int]) error {
 	type args struct{ x cuda.Buffer[int] }
