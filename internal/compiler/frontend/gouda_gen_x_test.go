@@ -189,6 +189,15 @@ func launchDeepRecursion(s *cuda.Stream, g cuda.Grid, x cuda.Buffer[int]) error 
 	})
 }
 
+// launchSortsRows queues the kernel sortsRows on the stream.
+func launchSortsRows(s *cuda.Stream, g cuda.Grid, x cuda.Buffer[int32]) error {
+	type args struct{ x cuda.Buffer[int32] }
+	type params struct{ x []int32 }
+	return goudaLaunch.Run(&goudaKernel_sortsRows, s, g, &args{x}, func(p *params) func(kernel.Thread) {
+		return func(t kernel.Thread) { sortsRows(t, p.x) }
+	})
+}
+
 // launchAllOfMath queues the kernel allOfMath on the stream.
 func launchAllOfMath(s *cuda.Stream, g cuda.Grid, which int, xs, ys cuda.Buffer[float64], out cuda.Buffer[complex128]) error {
 	type args struct {

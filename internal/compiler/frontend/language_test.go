@@ -213,3 +213,39 @@ func TestRecursion(t *testing.T) {
 	wantFault(t, deepRecursion, "recursion deeper than 128 calls", []int{128})
 	kerneltest.Check(t, deepRecursion, kerneltest.Blocks(1, 1), []int{127})
 }
+
+// mergeSort passes down slices that differ at each level, so their pointers lie on the stack.
+func mergeSort(x, scratch []int32) {
+	if len(x) < 2 {
+		return
+	}
+	left, right := x[:len(x)/2], x[len(x)/2:]
+	defer func() { copy(x, scratch) }()
+	mergeSort(left, scratch)
+	mergeSort(right, scratch[len(left):])
+	for i := range x {
+		if len(right) == 0 || len(left) > 0 && left[0] <= right[0] {
+			scratch[i], left = left[0], left[1:]
+		} else {
+			scratch[i], right = right[0], right[1:]
+		}
+	}
+}
+
+//gouda:kernel
+func sortsRows(t kernel.Thread, x []int32) {
+	for i := range t.Range(len(x) / 11) {
+		var scratch [11]int32
+		first := x[11*i]
+		mergeSort(x[11*i:][:11], scratch[:])
+		x[11*i] -= first
+	}
+}
+
+func TestRecursionOverSlices(t *testing.T) {
+	x := make([]int32, 55)
+	for i := range x {
+		x[i] = int32(i * i * 37 % 101)
+	}
+	kerneltest.Check(t, sortsRows, kerneltest.Blocks(1, 3), x)
+}
