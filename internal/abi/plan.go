@@ -144,6 +144,11 @@ func coverBlock(need [2]int, axes, width, processors int) [3]int {
 	if axes == 1 {
 		return [3]int{size, 1, 1}
 	}
+	// Short rows would leave many threads of their last block idle.
+	const leastWidth = 8
+	for width > leastWidth && 8*need[0] < 7*ceilDiv(need[0], width)*width {
+		width /= 2
+	}
 	rows := min(size/min(ceilPow2(need[0]), width), ceilPow2(need[1]))
 	return [3]int{size / rows, rows, 1}
 }

@@ -62,8 +62,7 @@ func (p *lanePlan) isScattered(v *ir.Value, seen map[*ir.Value]bool) bool {
 // bestWidth fills a vector with the largest elements that the lanes access side by side.
 func (p *lanePlan) bestWidth(origins ir.Origins) int64 {
 	var largestLoad, largestStore int64
-	var scattered []*ir.Value
-	smallest, rereads := int64(vectorBytes), false
+	smallest, rereads, scattered := int64(vectorBytes), false, 0
 	for v := range p.Values {
 		if v.Op != ir.OpLoad && v.Op != ir.OpStore || origins.Of(v.Args[0]).Space() != ir.Global {
 			continue
@@ -73,11 +72,11 @@ func (p *lanePlan) bestWidth(origins ir.Origins) int64 {
 		switch stride = max(stride, -stride); {
 		case (!ok || p.varies[at.root]) && at.root.Object != nil:
 		case !ok || p.varies[at.root]:
-			if scattered = append(scattered, v); inner || !isLoad(v) && !p.isScattered(v.Args[0], map[*ir.Value]bool{}) {
+			if scattered++; inner || !isLoad(v) && !p.isScattered(v.Args[0], map[*ir.Value]bool{}) {
 				return 1
 			}
 		case stride == 0:
-			p.sharesLoads = p.sharesLoads || exact && isLoad(v) && inner
+			p.sharesLoads = p.sharesLoads || exact && isLoad(v) && inner && !p.a.isBusyComputing(loop{p.a.nest.LoopOf(v.Block)})
 		case p.inRegion[v.Block] && (!isLoad(v) || !p.isEdge(v.Block)), !exact && (inner || !isLoad(v)):
 			return 1 // lanes apart would spoil the warp's coalescing
 		case isLoad(v) && !inner:
@@ -94,8 +93,8 @@ func (p *lanePlan) bestWidth(origins ir.Origins) int64 {
 	}
 	// Neighbouring threads' scattered accesses are often close, and many of them then count for more than a vector.
 	const maxScattered = 2
-	if len(scattered) > maxScattered && largest > 2 {
-		width = min(width, p.widthForSharing(scattered))
+	if scattered > maxScattered && largest > 2 {
+		return 1
 	}
 	// A long iteration needs many threads more than it needs wide vectors.
 	if p.narrowElements = smallest < 4; len(p.Children) > 0 {
@@ -117,28 +116,16 @@ func (p *lanePlan) bestWidth(origins ir.Origins) int64 {
 	return width
 }
 
-// widthForSharing returns how many lanes it pays to have for the sake of what they compute alike.
-func (p *lanePlan) widthForSharing(scattered []*ir.Value) int64 {
-	const slowCost = 10
-	var shared, own int
-	for v := range p.a.Values {
-		cost := 1
-		if v.Op.IsSlow() {
-			cost = slowCost
-		}
-		if p.varies[v] {
-			own += cost
-		} else {
-			shared += cost
+// isBusyComputing reports whether a loop does so much with each load that sharing it saves next to nothing.
+func (a *analysis) isBusyComputing(l loop) bool {
+	const floatsPerLoad = 16
+	floats := 0
+	for v := range l.Values {
+		if v.Type.IsFloat() && v.Effect() == ir.Pure && v.Op != ir.OpPhi {
+			floats++
 		}
 	}
-	switch {
-	case 5*shared < own:
-		return 1
-	case slices.ContainsFunc(scattered, func(v *ir.Value) bool { return accessType(v).Size() > 2 }):
-		return 2
-	}
-	return 4
+	return floats > floatsPerLoad*a.loadsIn(l)
 }
 
 // rereads reports whether an outer loop has each element's iteration go through the same addresses again.

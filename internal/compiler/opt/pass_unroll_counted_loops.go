@@ -84,18 +84,18 @@ func (a *analysis) unrollFactor(l loop, c *counter) int {
 		return 16
 	case long && vector > shortStep && size*vector <= largest:
 		return vector
-	case long && (size <= small || a.longIterations && size <= 2*small && loads <= 2):
+	case long && size <= small:
 		return 8
 	}
 	return shortStep
 }
 
-// toFillVector returns how many iterations it takes for a loop that walks along small elements to read a whole vector.
+// toFillVector returns how many iterations it takes for a loop that walks along small elements to access a whole vector.
 func (a *analysis) toFillVector(l loop, c *counter) int {
 	iterations := 1
 	for v := range l.Values {
-		if v.Op == ir.OpLoad && a.Level >= Aligned && c.step.Is(1) {
-			if stride, _, ok := a.addressOf(v.Args[0]).bytes.split(c.phi); ok && stride.isConst() && stride.constant == v.Type.Size() {
+		if (v.Op == ir.OpLoad || v.Op == ir.OpStore) && a.Level >= Aligned && c.step.Is(1) {
+			if stride, _, ok := a.addressOf(v.Args[0]).bytes.split(c.phi); ok && stride.isConst() && stride.constant == accessType(v).Size() {
 				iterations = max(iterations, int(vectorBytes/stride.constant))
 			}
 		}

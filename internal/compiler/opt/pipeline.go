@@ -137,6 +137,7 @@ var passes = []pass{
 	{"normalise-loops", Fast, anywhere, normaliseLoops},
 	{"settle-comparisons", Fast, anywhere, settleComparisons},
 	{"unroll-counted-loops", General, anywhere, unrollCountedLoops},
+	{"sink-stores", Fast, gpu, sinkStores},
 	{"load-ahead", Fast, gpu, loadAhead},
 	{"overlap-loads", General, gpu, overlapLoads},
 	{"gather-checks", General, anywhere, gatherChecks},

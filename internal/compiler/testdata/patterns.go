@@ -300,3 +300,19 @@ func claims(t kernel.Thread, owner, wanted []int32) {
 		}
 	}
 }
+
+// want aligned 1 st.global.v4
+//
+//gouda:kernel
+func expandsRuns(t kernel.Thread, out, values []byte, size int) {
+	for row := range t.Range(len(values)) {
+		text, value := out[row*size:][:size], values[row]
+		for i := range text {
+			if value&1 != 0 {
+				value = values[value]
+			}
+			text[i] = value
+			value++
+		}
+	}
+}

@@ -25,6 +25,7 @@ func optionalStatements() []optionalStatement {
 		{25, (*generator).stridedRow}, {20, (*generator).residueAccess}, {20, (*generator).window}, {12, (*generator).tiledLoop},
 		{15, (*generator).copied}, {10, (*generator).byValue}, {10, (*generator).sortedList}, {8, (*generator).stack},
 		{15, (*generator).recurrence},
+		{10, (*generator).fillRun},
 		{6, (*generator).appended}, {6, (*generator).deferredCall}, {6, (*generator).recursive}, {5, (*generator).text}, {6, (*generator).variableRead},
 	}
 }

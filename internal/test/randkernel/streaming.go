@@ -121,3 +121,15 @@ func (g *generator) recurrence() {
 		}
 	})
 }
+
+// fillRun writes neighbouring elements in a loop, with a branch before each.
+func (g *generator) fillRun() {
+	s, j := pick(g, g.slices...), g.newName("j")
+	if !s.writable || g.trips*maxSmall > maxTrips {
+		return
+	}
+	g.block(fmt.Sprintf("for %[1]s := 0; %[1]s < min(p, len(%[2]s)); %[1]s++", j, s.name), func() {
+		g.block(fmt.Sprintf("if (%s+m)%%3 == 0", j), func() { g.mix(g.read(pick(g, s, g.input(), g.input()), j)) })
+		g.line("%s[%s] = %s", s.name, j, convert(s.elem, g.variables[0]))
+	})
+}
