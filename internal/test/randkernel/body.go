@@ -288,9 +288,9 @@ func (g *generator) tiledBody() {
 			}
 			return
 		}
-		g.block(fmt.Sprintf("for round := 0; round < %s; round++", pick(g, "min(p, 3)", "2", "s")), func() {
+		g.block(fmt.Sprintf("for lap := 0; lap < %s; lap++", pick(g, "min(p, 3)", "2", "s")), func() {
 			g.trips *= 3
-			g.terms = append(g.terms, term{"round", 0, 2, false})
+			g.terms = append(g.terms, term{"lap", 0, 2, false})
 			phase()
 		})
 	})
