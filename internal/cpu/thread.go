@@ -40,7 +40,7 @@ func (t Thread) GridSize() Dim3 { return t.state.block.launch.Blocks }
 // kernelReturn is the address in call that a kernel returns to.
 var kernelReturn = func() uintptr {
 	var pc [1]uintptr
-	t := thread{block: &block{launch: &run{kernel: func(Thread) { runtime.Callers(2, pc[:]) }}}}
+	t := thread{block: &block{launch: &run{}, kernel: func(Thread) { runtime.Callers(2, pc[:]) }}}
 	t.call()
 	return pc[0]
 }()
