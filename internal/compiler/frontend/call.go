@@ -195,6 +195,11 @@ func (l *lowerer) callValue(fn value, sig *types.Signature, args []value, isRang
 		target := l.funcs[id-1]
 		return l.invoke(invocation{fn: target, args: split(flat), captured: l.captured(target, flat[1]), dynamic: true, isRange: isRange})
 	}
+	return l.awaitTarget(flat, results, direct)
+}
+
+// awaitTarget makes a call through direct, once the first word of flat says what it calls.
+func (l *lowerer) awaitTarget(flat value, results []ir.Type, direct func(id int64, flat value) value) value {
 	return l.await(flat, wait{
 		results: results,
 		ready:   firstIsConst,

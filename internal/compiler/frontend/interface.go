@@ -56,13 +56,7 @@ func (l *lowerer) callMethod(receiver value, method *types.Func, args []value) v
 			dynamic: true,
 		})
 	}
-	return l.await(flat, wait{
-		results: results,
-		ready:   firstIsConst,
-		never:   unknownTarget,
-		emit:    func(flat value) value { return direct(flat[0].Int, flat) },
-		guess:   func(flat value) value { return l.guessTarget(flat, results, direct) },
-	})
+	return l.awaitTarget(flat, results, direct)
 }
 
 func (b *body) assert(v *ssa.TypeAssert) value {
