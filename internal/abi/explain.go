@@ -37,7 +37,7 @@ func (p *Planner) Why(variant int, args []byte, g Grid, processors int) string {
 		if p.available&(1<<i) == 0 {
 			continue
 		}
-		run, covered := k.Variants[i].grid(args, k.Clamp(g), processors)
+		run, covered := p.grid(i, args, k.Clamp(g), processors)
 		for _, index := range k.Variants[i].Guards {
 			guard := k.Guards[index]
 			if guard.Kind == GuardOverlap {

@@ -45,6 +45,7 @@ type Planner struct {
 	groups    []group
 	// afterCover has, by variant, the guards that read the grid which its Cover makes.
 	afterCover []conditions
+	registers  []atomic.Int32 // by variant, once it is loaded
 	explained  atomic.Uint64
 }
 
@@ -56,7 +57,7 @@ type group struct {
 
 // Planner does once the part of planning that is the same for every launch on a target.
 func (k *Kernel) Planner(target Target) *Planner {
-	p := &Planner{kernel: k, afterCover: make([]conditions, len(k.Variants))}
+	p := &Planner{kernel: k, afterCover: make([]conditions, len(k.Variants)), registers: make([]atomic.Int32, len(k.Variants))}
 	neededBy := make([]uint64, len(k.Guards))
 	for i, v := range k.Variants {
 		if v.codeFor(target) != nil {
@@ -79,6 +80,9 @@ func (k *Kernel) Planner(target Target) *Planner {
 	}
 	return p
 }
+
+// NoteRegisters tells the planner how many registers each thread of a variant takes.
+func (p *Planner) NoteRegisters(variant, registers int) { p.registers[variant].Store(int32(registers)) }
 
 // Available returns the variants that Plan may choose.
 func (p *Planner) Available() iter.Seq[int] {
@@ -109,7 +113,7 @@ func (p *Planner) Plan(args []byte, g Grid, processors int) (variant int, run Gr
 			}
 		}
 		if left&bit != 0 {
-			if run, ok := p.kernel.Variants[best].grid(args, g, processors); ok && p.afterCover[best].hold(args, &run, processors) {
+			if run, ok := p.grid(best, args, g, processors); ok && p.afterCover[best].hold(args, &run, processors) {
 				return best, run
 			}
 		}
@@ -144,12 +148,13 @@ func (k *Kernel) Clamp(g Grid) Grid {
 	return g
 }
 
-// grid returns g with the threads and the shared memory that v asks for.
-func (v *Variant) grid(args []byte, g Grid, processors int) (_ Grid, ok bool) {
+// grid returns g with the threads and the shared memory that a variant asks for.
+func (p *Planner) grid(variant int, args []byte, g Grid, processors int) (_ Grid, ok bool) {
+	v := &p.kernel.Variants[variant]
 	if v.Threads > 0 {
 		return v.tileGrid(args, processors), true
 	}
-	if g, ok = v.cover(args, g, processors); ok && len(v.Shared) > 0 {
+	if g, ok = v.cover(args, g, processors, int(p.registers[variant].Load())); ok && len(v.Shared) > 0 {
 		var bytes int64
 		bytes, ok = v.Shared.Eval(args, &g, processors)
 		g.SharedBytes = int(bytes)
@@ -157,7 +162,7 @@ func (v *Variant) grid(args []byte, g Grid, processors int) (_ Grid, ok bool) {
 	return g, ok
 }
 
-func (v *Variant) cover(args []byte, g Grid, processors int) (Grid, bool) {
+func (v *Variant) cover(args []byte, g Grid, processors, registers int) (Grid, bool) {
 	if len(v.CoverBlocks) > 0 {
 		n, ok := v.CoverBlocks.Eval(args, &g, processors)
 		g.Blocks[0] = max(int(n), 1)
@@ -178,19 +183,32 @@ func (v *Variant) cover(args []byte, g Grid, processors int) (Grid, bool) {
 	if v.KeepsWidth && g.Threads[1] > 1 {
 		width = min(ceilPow2(g.Threads[0]), warpThreads)
 	}
-	g.Threads = coverBlock(need, len(v.Cover), width, processors)
+	if len(v.Shared) > 0 {
+		registers = 0 // each block has a table of its own
+	}
+	g.Threads = coverBlock(need, len(v.Cover), width, coverSize(need[0]*need[1], processors, registers))
 	g.Blocks = [3]int{ceilDiv(need[0], g.Threads[0]), ceilDiv(need[1], g.Threads[1]), 1}
 	return g, g.Blocks[1] <= MaxBlocks[1]
 }
 
-// coverBlock shapes a block for a launch that needs so many threads on each axis.
-func coverBlock(need [2]int, axes, width, processors int) [3]int {
-	// With few blocks, smaller ones spread more evenly over the multiprocessors.
-	const blocksPerProcessor = 4
+// coverSize chooses the size of a block for so many threads, each with so many registers, or 0 if that is not known.
+func coverSize(threads, processors, registers int) int {
+	// Where registers keep blocks waiting, smaller ones fill the room that is left sooner.
+	const fewRegisters, manyBlocks, smallest = 40, 4, 2 * warpThreads
 	size := CoverThreads
-	for size > 2*warpThreads && need[0]*need[1] < size*blocksPerProcessor*processors {
+	if registers > fewRegisters && threads > processors*processorRegisters/registers {
 		size /= 2
 	}
+	// With few blocks, smaller ones may spread more evenly over the multiprocessors.
+	busiest := func(size int) int { return ceilDiv(ceilDiv(threads, size), processors) * size }
+	for size > smallest && threads < size*manyBlocks*processors && busiest(size) > busiest(smallest) {
+		size /= 2
+	}
+	return size
+}
+
+// coverBlock shapes a block for a launch that needs so many threads on each axis.
+func coverBlock(need [2]int, axes, width, size int) [3]int {
 	if axes == 1 {
 		return [3]int{size, 1, 1}
 	}

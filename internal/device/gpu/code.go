@@ -17,6 +17,7 @@ type code struct {
 	name, variant string
 	handle        driver.Function
 	maxThreads    int
+	registers     int
 	staticShared  int
 	resident      bool        // its blocks meet, so all must run at once
 	optedIn       atomic.Bool // it may use all of the GPU's shared memory
@@ -58,7 +59,7 @@ func findFunction(module driver.Module, name string) (*code, error) {
 func describeFunction(handle driver.Function, name string) (*code, error) {
 	f := &code{name: name, handle: handle}
 	attributes, err := f.attributes()
-	f.maxThreads, f.staticShared = attributes.MaxThreadsPerBlock, attributes.SharedBytes
+	f.maxThreads, f.registers, f.staticShared = attributes.MaxThreadsPerBlock, attributes.Registers, attributes.SharedBytes
 	return f, err
 }
 

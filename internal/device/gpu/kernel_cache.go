@@ -92,6 +92,7 @@ func (loaded *loadedKernel) load(c *primaryContext, b build) error {
 	}
 	f.name, f.variant, f.resident = k.Name, k.Variants[b.variant].Name, k.SyncsGrid
 	if b.registers == 0 {
+		loaded.planner.NoteRegisters(b.variant, f.registers)
 		loaded.variants[b.variant].Store(f)
 	}
 	loaded.builds.Store(b, f)
