@@ -33,11 +33,11 @@ func scanInOnePass(w *workspace, dst, src cuda.Buffer[uint32], exclusive bool) e
 	return launchScanTiles(w.stream, cuda.Over(tiles*blockThreads), dst, src, state.data.Slice(0, tiles), state.data.Slice(tiles, tiles+1), exclusive)
 }
 
-//gouda:kernel
+//gouda:kernel block=256
 func scanTiles(t kernel.Thread, dst, src []uint32, status, started []uint64, exclusive bool) {
 	values := kernel.Shared[[lookBackTile]uint32](t)
 	notice := kernel.Shared[uint32](t) // from the first thread: the tile, and later the sum before it
-	id := t.ThreadIdx().X % blockThreads
+	id := t.ThreadIdx().X
 
 	// Tiles go out in the order in which blocks start, so a block waits only for ones that are running.
 	if id == 0 {
