@@ -10,26 +10,6 @@ func FMA(x, y, z float32) float32 { panic(gpuOnly) }
 //gouda:ptx pure fma.rn.sat.f32 $0, $1, $2, $3;
 func SaturatedFMA(x, y, z float32) float32 { panic(gpuOnly) }
 
-// Floor rounds x down to an integer.
-//
-//gouda:ptx pure cvt.rmi.f32.f32 $0, $1;
-func Floor(x float32) float32 { panic(gpuOnly) }
-
-// Ceil rounds x up to an integer.
-//
-//gouda:ptx pure cvt.rpi.f32.f32 $0, $1;
-func Ceil(x float32) float32 { panic(gpuOnly) }
-
-// Trunc rounds x towards zero to an integer.
-//
-//gouda:ptx pure cvt.rzi.f32.f32 $0, $1;
-func Trunc(x float32) float32 { panic(gpuOnly) }
-
-// RoundToEven rounds x to the nearest integer, ties to even.
-//
-//gouda:ptx pure cvt.rni.f32.f32 $0, $1;
-func RoundToEven(x float32) float32 { panic(gpuOnly) }
-
 // Sqrt returns √x, correctly rounded.
 //
 //gouda:ptx pure sqrt.rn.f32 $0, $1;

@@ -54,36 +54,16 @@ func Abs(x float32) float32 {
 }
 
 // Floor returns the greatest integer that is at most x.
-func Floor(x float32) float32 {
-	if kernel.OnGPU() {
-		return intrinsic.Floor(x)
-	}
-	return float32(math.Floor(float64(x)))
-}
+func Floor(x float32) float32 { return float32(math.Floor(float64(x))) }
 
 // Ceil returns the least integer that is at least x.
-func Ceil(x float32) float32 {
-	if kernel.OnGPU() {
-		return intrinsic.Ceil(x)
-	}
-	return float32(math.Ceil(float64(x)))
-}
+func Ceil(x float32) float32 { return float32(math.Ceil(float64(x))) }
 
 // Trunc returns x without its fraction.
-func Trunc(x float32) float32 {
-	if kernel.OnGPU() {
-		return intrinsic.Trunc(x)
-	}
-	return float32(math.Trunc(float64(x)))
-}
+func Trunc(x float32) float32 { return float32(math.Trunc(float64(x))) }
 
 // RoundToEven returns the integer nearest x, ties to even.
-func RoundToEven(x float32) float32 {
-	if kernel.OnGPU() {
-		return intrinsic.RoundToEven(x)
-	}
-	return float32(math.RoundToEven(float64(x)))
-}
+func RoundToEven(x float32) float32 { return float32(math.RoundToEven(float64(x))) }
 
 // Round returns the integer nearest x, ties away from zero.
 func Round(x float32) float32 {
