@@ -135,6 +135,24 @@ func (l loop) peel(n int) []ir.Mapping {
 	return copies
 }
 
+// runFirstUntil puts before the loop a rolled copy, which takes the iterations whose counter is below stop.
+// The header must do nothing but test the counter, and stop be within its limit.
+func (l loop) runFirstUntil(stop *ir.Value) {
+	t, _ := l.headerTest()
+	before, head := l.preheader(), l.duplicate()
+	header, rest := head.Blocks[l.Header], before.Func.NewBlock()
+	before.Succs, header.Rolled = []*ir.Block{header}, true
+	header.Redirect(t.exit, rest)
+	header.Cond = header.Emit(ir.OpSLt, ir.Bool, head.Values[t.phi], stop)
+	header.Succs = []*ir.Block{head.Blocks[t.body], rest}
+	var entering []*ir.Value
+	for _, phi := range l.Header.Phis() {
+		entering = append(entering, head.Values[phi])
+	}
+	enter(l.Header, rest, entering)
+	l.repairExits(head)
+}
+
 // unrolledByHand reports whether one iteration already has plenty of loads from memory to overlap.
 // mergeChecks makes the checks of such a loop cheap.
 func (l loop) unrolledByHand() bool {

@@ -36,7 +36,7 @@ func alignByteLoops(k *Variant) {
 		if k.missedVectors = true; k.Level >= Aligned {
 			before := atEnd(l.preheader())
 			offset := before.compute(start)
-			edits = append(edits, func() { l.alignCounter(k, c, offset) })
+			edits = append(edits, func() { l.alignCounter(c, offset) })
 		}
 	}
 	for _, edit := range slices.Backward(edits[:min(len(edits), maxCopiedLoops)]) {
@@ -72,24 +72,12 @@ func (a *analysis) startsByData(place poly) bool {
 }
 
 // alignCounter puts before l a copy that stops where the counter plus offset is a multiple of a word. l then counts that sum.
-func (l loop) alignCounter(k *Variant, c *counter, offset *ir.Value) {
+func (l loop) alignCounter(c *counter, offset *ir.Value) {
 	t, _ := l.headerTest()
-	b, before := atEnd(l.preheader()), l.preheader()
+	b := atEnd(l.preheader())
 	first := b.withConst(ir.OpAnd, b.withConst(ir.OpAdd, b.binary(ir.OpAdd, t.phi.Args[fromEntry], offset), wordBytes-1), -wordBytes)
 	stop, end := b.binary(ir.OpSMin, t.limit, b.binary(ir.OpSub, first, offset)), b.binary(ir.OpAdd, t.limit, offset)
-
-	head := l.duplicate()
-	header, rest := head.Blocks[l.Header], k.NewBlock()
-	before.Succs, header.Rolled = []*ir.Block{header}, true
-	header.Redirect(t.exit, rest)
-	header.Cond = header.Emit(ir.OpSLt, ir.Bool, head.Values[t.phi], stop)
-	header.Succs = []*ir.Block{head.Blocks[t.body], rest}
-	var entering []*ir.Value
-	for _, phi := range l.Header.Phis() {
-		entering = append(entering, head.Values[phi])
-	}
-	enter(l.Header, rest, entering)
-	l.repairExits(head)
+	l.runFirstUntil(stop)
 
 	place := l.Header.NewPhi(ir.I64, first, nil)
 	place.Args[fromLatch] = l.latch().Emit(ir.OpAdd, ir.I64, place, c.step)

@@ -47,11 +47,7 @@ func flattenBranch(b *ir.Block, limit int, checks bool) bool {
 	}
 	for _, v := range speculated {
 		if isCheck(v) {
-			skipped := b.Cond
-			if v.Block == b.Succs[0] {
-				skipped = atEnd(b).not(b.Cond)
-			}
-			v.Args[0] = atEnd(b).binary(ir.OpOr, skipped, v.Args[0])
+			passUnlessIn(v.Block, b, v)
 		}
 		b.Append(v)
 	}

@@ -10,17 +10,10 @@ import (
 // maxMergeDistance bounds how many effects an access is moved across.
 const maxMergeDistance = 128
 
-// neighbours are loads, or stores, of one size at constant distances from each other.
+// neighbours are loads, or stores, at constant distances from each other.
 type neighbours struct {
-	address // with the constant 0
-	size    int64
+	address          // with the constant 0
 	members []member // in the block's order
-}
-
-type member struct {
-	*ir.Value
-	offset int64
-	place  int // among the block's effects
 }
 
 type merger struct {
@@ -57,7 +50,6 @@ func mergeAccesses(k *Variant) {
 func (m *merger) findNeighbours(block *ir.Block) (groups []*neighbours) {
 	type key struct {
 		op    ir.Op
-		size  int64
 		root  *ir.Value
 		shape string
 	}
@@ -72,9 +64,9 @@ func (m *merger) findNeighbours(block *ir.Block) (groups []*neighbours) {
 			continue
 		}
 		at := m.addressOf(v.Args[0])
-		id := key{v.Op, accessType(v).Size(), at.root, at.bytes.shape()}
+		id := key{v.Op, at.root, at.bytes.shape()}
 		if byKey[id] == nil {
-			byKey[id] = &neighbours{address: address{at.root, poly{terms: at.bytes.terms}}, size: id.size}
+			byKey[id] = &neighbours{address: address{at.root, poly{terms: at.bytes.terms}}}
 			groups = append(groups, byKey[id])
 		}
 		byKey[id].members = append(byKey[id].members, member{v, at.bytes.constant, len(m.effects) - 1})
@@ -84,28 +76,28 @@ func (m *merger) findNeighbours(block *ir.Block) (groups []*neighbours) {
 
 func (m *merger) planGroup(g *neighbours) {
 	taken := map[*ir.Value]bool{}
-	for bytes := int64(vectorBytes); bytes > g.size; bytes /= 2 {
+	for bytes := int64(vectorBytes); bytes > 1; bytes /= 2 {
 		for i, first := range g.members {
-			if taken[first.Value] {
+			if taken[first.Value] || first.size() >= bytes {
 				continue
 			}
-			start := first.offset &^ (bytes - 1)
-			parts, found := make([]member, bytes/g.size), 0
-			var last member
+			v := &vector{start: first.offset &^ (bytes - 1), bytes: bytes}
 			for _, other := range g.members[i:min(i+maxMergeDistance, len(g.members))] {
-				if at := other.offset - start; !taken[other.Value] && 0 <= at && at < bytes && at%g.size == 0 && parts[at/g.size].Value == nil {
-					parts[at/g.size], last = other, other
-					found++
+				if !taken[other.Value] {
+					v.take(other)
 				}
 			}
-			anchor := first
-			if first.Op == ir.OpStore {
-				anchor = last
-			}
-			if found < len(parts) && !first.mayReadGaps(start, bytes, int64(found)*g.size) || !m.canGather(parts, anchor) || !m.aligned(g, bytes) {
+			if !v.isWorthwhile() {
 				continue
 			}
-			for _, p := range present(parts) {
+			anchor := v.parts[0]
+			if first.Op == ir.OpStore {
+				anchor = v.parts[len(v.parts)-1]
+			}
+			if !m.canGather(v.parts, anchor) || !m.aligned(g, bytes) {
+				continue
+			}
+			for _, p := range v.parts {
 				taken[p.Value], m.effects[p.place] = true, nil
 			}
 			// Later merges see the whole vector at the anchor's place.
@@ -114,26 +106,14 @@ func (m *merger) planGroup(g *neighbours) {
 				whole.Op = ir.OpStoreVector
 			}
 			m.effects[anchor.place] = whole
-			m.merges[anchor.Value] = func(b *builder) { b.merge(parts, b.offset(anchor.Args[0], start-anchor.offset), anchor.ReadOnly) }
+			m.merges[anchor.Value] = func(b *builder) { b.merge(v, b.offset(anchor.Args[0], v.start-anchor.offset), anchor.ReadOnly) }
 		}
 	}
 }
 
-// mayReadGaps reports whether a vector from start, of which only so many bytes are wanted, is worth
-// loading, and lies within the element that load reads.
-func (load member) mayReadGaps(start, bytes, wanted int64) bool {
-	element, offset := load.Args[0].Base()
-	from := offset + start - load.offset
-	return load.Op == ir.OpLoad && 4*wanted >= 3*bytes && element.Op == ir.OpElem && from >= 0 && from+bytes <= element.Int
-}
-
-func present(parts []member) []member {
-	return slices.DeleteFunc(slices.Clone(parts), func(p member) bool { return p.Value == nil })
-}
-
 // canGather reports whether every part can move to the anchor: loads up, stores down.
 func (m *merger) canGather(parts []member, anchor member) bool {
-	for _, p := range present(parts) {
+	for _, p := range parts {
 		from, to := min(p.place, anchor.place), max(p.place, anchor.place)
 		if to-from > maxMergeDistance || from < to && slices.ContainsFunc(m.effects[from+1:to], func(v *ir.Value) bool { return v != nil && m.blocks(v, p.Value) }) {
 			return false
@@ -242,65 +222,4 @@ func (m *merger) promisesFor(g *neighbours, at address, bytes int64, seen map[*i
 		}
 	}
 	return promises, true
-}
-
-// merge emits one access for all the parts. Small integers travel packed in words.
-func (b *builder) merge(parts []member, p *ir.Value, readOnly bool) {
-	t := accessType(present(parts)[0].Value)
-	size := t.Size()
-	if size < 4 {
-		t = ir.IntOfSize(min(4, size*int64(len(parts))))
-	}
-	perWord := int(t.Size() / size)
-	words := make([]*ir.Value, len(parts)/perWord)
-	shift := func(i int) int64 { return int64(i%perWord) * size * 8 }
-	if present(parts)[0].Op == ir.OpStore {
-		for i, part := range parts {
-			v := b.reinterpret(part.Args[1].Resolve(), t, ir.OpZExt)
-			if i%perWord > 0 {
-				v = b.binary(ir.OpOr, words[i/perWord], b.withConst(ir.OpShl, v, shift(i)))
-			}
-			words[i/perWord] = v
-			part.Remove()
-		}
-		op := ir.OpStoreVector
-		if len(words) == 1 {
-			op = ir.OpStore
-		}
-		b.op(op, ir.Void, append([]*ir.Value{p}, words...)...)
-		return
-	}
-	load := b.block.Emit(ir.OpLoad, t, p)
-	load.ReadOnly, load.Pos, words[0] = readOnly, b.pos, load
-	if len(words) > 1 {
-		load.Op, load.Type, load.Int, load.Len = ir.OpLoadVector, ir.Tuple, int64(t), int64(len(words))
-		for i := range words {
-			words[i] = b.block.Emit(ir.OpExtract, t, load)
-			words[i].Int = int64(i)
-		}
-	}
-	for i, part := range parts {
-		if part.Value == nil {
-			continue
-		}
-		v := words[i/perWord]
-		if perWord > 1 {
-			v = b.withConst(ir.OpUShr, v, shift(i))
-		}
-		if part.Type == ir.Bool {
-			v = b.withConst(ir.OpNe, b.withConst(ir.OpAnd, words[i/perWord], 0xff<<shift(i)), 0)
-		}
-		part.ReplaceWith(b.reinterpret(v, part.Type, ir.OpNarrow))
-	}
-}
-
-// reinterpret gives v's bits the type t, through resize if the sizes differ.
-func (b *builder) reinterpret(v *ir.Value, t ir.Type, resize ir.Op) *ir.Value {
-	switch {
-	case v.Type == t:
-		return v
-	case v.Type.Size() == t.Size():
-		return b.op(ir.OpBitcast, t, v)
-	}
-	return b.op(resize, t, v)
 }

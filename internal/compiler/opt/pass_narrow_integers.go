@@ -83,7 +83,7 @@ func wholeOperands(v *ir.Value) []int {
 		return nil
 	case class == ir.Compare, class == ir.Extreme, class == ir.Division:
 		return []int{0, 1}
-	case v.Op == ir.OpSShr, v.Op == ir.OpUShr, v.Op == ir.OpSToF, v.Op == ir.OpUToF:
+	case v.Op == ir.OpSShr, v.Op == ir.OpUShr, v.Op == ir.OpSToF, v.Op == ir.OpUToF, v.Op == ir.OpLeadingZeros, v.Op == ir.OpOnesCount:
 		return []int{0}
 	}
 	return nil
@@ -154,7 +154,8 @@ const (
 
 func (n *narrowing) operandsWithin(v *ir.Value, operands []int, holds interval, try effort) bool {
 	// Outside a loop, a comparison in 64 bits costs one instruction.
-	worthABet := n.Level >= Fast && !n.Checked && !n.ofLaunch(v) && (v.Op.Class() != ir.Compare || n.nest.LoopOf(v.Block) != nil)
+	worthABet := n.Level >= Fast && !n.Checked && !n.ofLaunch(v) && v.Op != ir.OpLeadingZeros && v.Op != ir.OpOnesCount &&
+		(v.Op.Class() != ir.Compare || n.nest.LoopOf(v.Block) != nil)
 	if try == byBet && !worthABet {
 		return false
 	}
@@ -275,5 +276,9 @@ func (n *narrowing) narrowed(b *builder, v *ir.Value) *ir.Value {
 	if v.Type != ir.I64 {
 		return b.op(v.Op, v.Type, operands...)
 	}
-	return b.op(extension, ir.I64, b.op(v.Op, ir.I32, operands...))
+	x := b.op(v.Op, ir.I32, operands...)
+	if v.Op == ir.OpLeadingZeros {
+		x = b.withConst(ir.OpAdd, x, ir.I64.Bits()-ir.I32.Bits())
+	}
+	return b.op(extension, ir.I64, x)
 }

@@ -188,7 +188,7 @@ func (p *prover) outcome(cond *ir.Value, at site) *ir.Value {
 func (p *prover) holds(c comparison, at site) bool {
 	x, y := p.intervalAt(c.left, at), p.intervalAt(c.right, at)
 	atLeast := func(gap int64) bool {
-		return y.plus(x.negated()).lo >= gap || p.quickly(p.exact(c.right).minus(p.exact(c.left)).with(-gap))
+		return x.hi < y.lo || y.plus(x.negated()).lo >= gap || p.quickly(p.exact(c.right).minus(p.exact(c.left)).with(-gap))
 	}
 	switch c.op {
 	case ir.OpEq:

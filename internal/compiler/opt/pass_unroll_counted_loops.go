@@ -140,7 +140,7 @@ func (a *analysis) unrollFactor(l loop, c *counter) int {
 		return 1
 	case size > small && !c.step.IsConst():
 		return 2 // threads that each take a vector at a time soon reach a row's end
-	case long && size <= tiny:
+	case long && size <= tiny, long && a.longIterations && loads == 1 && size <= 2*small: // there are few threads to hide a load
 		return 16
 	case long && vector > shortStep && size*vector <= largestUnrolled:
 		return vector
@@ -248,7 +248,7 @@ func (a *analysis) limitMayBeExtreme(c *counter) bool {
 
 // unroll puts before the loop another, which runs so many iterations at a time while the
 // counter is within the limit. With once it goes round no more than once.
-func (u unrolling) unroll(times int, limit *ir.Value, once bool) {
+func (u unrolling) unroll(times int, limit *ir.Value, once bool) []ir.Mapping {
 	l := u.loop
 	t, _ := l.headerTest()
 	step := atEnd(l.preheader()).withConst(ir.OpMul, l.stepOf(t.phi), int64(times))
@@ -306,4 +306,5 @@ func (u unrolling) unroll(times int, limit *ir.Value, once bool) {
 	if u.ahead != nil {
 		u.ahead.load(start, first.Values[t.phi], copies)
 	}
+	return copies
 }

@@ -172,7 +172,14 @@ func (b *builder) simplifyBits(op ir.Op, x, y *ir.Value) *ir.Value {
 			}
 			return y
 		}
+	case ir.OpSMin:
+		if y.Is(everyValue(y.Type).hi) {
+			return x
+		}
 	case ir.OpSMax:
+		if y.Is(everyValue(y.Type).lo) {
+			return x
+		}
 		if y.IsConst() && y.Int >= 0 {
 			if down := b.roundedDown(x); down != nil {
 				return b.binary(op, down, y)

@@ -453,3 +453,80 @@ func digitsOfEachRow(t kernel.Thread, out []int, text []byte, width int) {
 		out[row] = n
 	}
 }
+
+type treeNode struct {
+	limit       float32
+	left, right int32
+	leaf        bool
+}
+
+// Fields of different sizes share a vector.
+//
+// want aligned 1 ld.global.nc.v4
+// want aligned 0 ld.global.nc.u8
+//
+//gouda:kernel
+func mixedFields(t kernel.Thread, out []int32, nodes []treeNode) {
+	n := nodes[t.Global().X]
+	if out[t.Global().X] = n.left; n.leaf || n.limit < 0 {
+		out[t.Global().X] = n.right
+	}
+}
+
+// want fast 1 st.global.u32
+//
+//gouda:kernel
+func copiesBytes(t kernel.Thread, out, text []byte, starts []int32) {
+	for i := range t.Range(len(starts) - 1) {
+		to := out[starts[i]:starts[i+1]]
+		for j, c := range text[:len(to)] {
+			to[j] = c
+		}
+	}
+}
+
+// want fast 2+ ld.shared.v4
+// want fast 0 ld.shared.f32
+//
+//gouda:kernel
+func sharedPoints(t kernel.Thread, out []float32, n int) {
+	points := kernel.Shared[[64]struct{ x, y, z float32 }](t)
+	points[t.ThreadIdx().X].x = out[t.Global().X]
+	t.SyncBlock()
+	var sum float32
+	for _, p := range points[:n] {
+		sum += p.x*p.y + p.z
+	}
+	out[t.Global().X] = sum
+}
+
+// A pixel is unpacked after its if, and only the long way converts to 64 bits.
+//
+// want aligned 2 cvt.rzi.s32.f32
+// want aligned 0 cvt.rn.f32.u
+//
+//gouda:kernel
+func samplesPlane(t kernel.Thread, out []float32, pixels [][4]byte, places [][2]float32, w, h int) {
+	for i := range t.Range(len(out)) {
+		x, y := int(places[i][0]), int(places[i][1])
+		var sum float32
+		for corner := range 4 {
+			var p [4]byte
+			if x, y := x+corner%2, y+corner/2; x >= 0 && x < w && y >= 0 && y < h {
+				p = pixels[y*w+x]
+			}
+			sum += float32(p[0])*float32(p[1]) + float32(p[2])*float32(p[3])
+		}
+		out[i] = sum
+	}
+}
+
+// want fast 1 setp.l[te].u32 .*, (9|10);
+// want fast 0 , 57;
+//
+//gouda:kernel
+func digitValue(t kernel.Thread, out []int32, text []byte) {
+	if c := text[t.Global().X]; '0' <= c && c <= '9' {
+		out[t.Global().X] = int32(c - '0')
+	}
+}

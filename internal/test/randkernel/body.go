@@ -285,6 +285,9 @@ func (g *generator) tiledBody() {
 		g.line("t.SyncBlock()")
 	}
 	g.work(func() {
+		if g.chance(25) {
+			g.sharedRecords()
+		}
 		if g.chance(40) {
 			phase()
 			if g.chance(30) {

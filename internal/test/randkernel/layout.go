@@ -1,0 +1,84 @@
+package randkernel
+
+import "fmt"
+
+// The statements here move data in other sizes than the optimiser will.
+
+// copyRun writes a run of elements at a place that the data gives, as a decoder does. It may read what it has just written.
+func (g *generator) copyRun() {
+	to, ok := g.writableSlice()
+	if !ok || g.trips*3*maxSmall > maxTrips {
+		return
+	}
+	indexes := g.parameter(sliceIdx, false)
+	at, j := g.let("j", "int(%s)&15", g.read(indexes, g.confine(g.item, indexes)).name), g.newName("j")
+	from, back := pick(g, to, to, g.input()), pick(g, "1", "3", "4", "q", "p", "-1")
+	x := pick(g, g.leaf(to.elem), convert(to.elem, value{fmt.Sprintf("%s[%s+%s-(%s)]", from.name, at, j, back), from.elem}))
+	g.block(fmt.Sprintf("if %s >= %s && %[1]s+3*p < min(len(%[3]s), len(%[4]s))", at, back, to.name, from.name), func() {
+		g.block(fmt.Sprintf("for %s := range %s", j, pick(g, "3*p", "2*p+m", "5*p")), func() {
+			g.line("%s[%s+%s] = %s", to.name, at, j, g.let("x", "%s", x))
+		})
+	})
+}
+
+// border takes neighbouring elements, or constants in their place.
+func (g *generator) border() {
+	s, n := g.input(), pick(g, 2, 3, 4)
+	var parts []value
+	for range n {
+		parts = append(parts, value{g.let("x", "%s(%s)", s.elem, g.constant(s.elem)), s.elem})
+	}
+	base := g.let("j", "(%s & 7) * 4", g.item.text)
+	g.block("if "+g.condition(), func() {
+		g.line("_ = %s[%s+%d]", s.name, base, n-1)
+		for i, part := range parts {
+			g.line("%s = %s[%s+%d]", part.name, s.name, base, i)
+		}
+	})
+	for _, part := range parts {
+		g.mix(part)
+	}
+}
+
+// plane indexes by two floats, as interpolation does. They may be small, or far beyond 32 bits.
+func (g *generator) plane() {
+	t, s := pick(g, float32Type, float64Type), g.input()
+	coordinate := func() string {
+		f := g.let("f", "bounded(%s * %s)", g.leaf(t), pick(g, "0.1", "1", "1", "300", "1e12"))
+		return g.let("j", pick(g, "int(%s)", "int(floor(%s))", "int(abs(%s))"), f)
+	}
+	x, y, width := coordinate(), coordinate(), pick(g, "m", "m", "n", "s")
+	for _, corner := range [][2]int{{0, 0}, {1, 0}, {0, 1}, {1, 1}} {
+		column, row := fmt.Sprintf("(%s+%d)", x, corner[0]), fmt.Sprintf("(%s+%d)", y, corner[1])
+		index := g.let("j", pick(g, "%s*%s + %s", "2*(%s*%s + %s) + 1", "min(%s, p)*%s + %s"), row, width, column)
+		test := pick(g, "uint(%s) < uint(len(%s))", "%s >= 0 && %[1]s < len(%s)", "!(%s < 0 || %[1]s >= len(%s))")
+		g.block("if "+fmt.Sprintf(test, index, s.name), func() { g.mix(g.read(s, index)) })
+	}
+}
+
+// inRangeOf tests a number against two constants, as a parser does a digit.
+func (g *generator) inRangeOf() {
+	t := pick(g, integers...)
+	x, low := g.let("x", "%s(%s)", t, pick(g, g.scrambled(t), g.scrambled(t)+" & 63")), pick(g, 0, 1, 20, 48)
+	test := pick(g, "%[2]d <= %[1]s && %[1]s <= %[3]d", "%[1]s > %[2]d-1 && %[1]s < %[3]d", "on && %[1]s < %[3]d && %[1]s >= %[2]d", "!(%[1]s < %[2]d || %[1]s > %[3]d)")
+	if low == 0 && !t.signed() {
+		low = 9
+	}
+	g.block("if "+fmt.Sprintf(test, x, low, low+pick(g, 0, 9, 70)), func() { g.mix(value{fmt.Sprintf("(%s - %d)", x, low), t}) })
+}
+
+// sharedRecords passes structs between a block's threads. Every thread must come to it.
+func (g *generator) sharedRecords() {
+	t, u, name := g.anyType(), g.anyType(), g.newName("r")
+	g.line("%s := kernel.Shared[[%d]record[%s, %s]](t)", name, maxBlockThreads, t, u)
+	g.line("%s[tid] = record[%s, %s]{%s, %s, %s}", name, t, u, g.leaf(t), g.leaf(t), g.leaf(u))
+	g.line("t.SyncBlock()")
+	j := g.newName("j")
+	g.block(fmt.Sprintf("for %s := range m & 7", j), func() {
+		r := g.let("r", "%s[%s]", name, pick(g, j, "(tid+"+j+")&15", "3+0*"+j))
+		g.mix(value{r + ".z", u})
+		g.mix(value{r + ".x", t})
+		g.mix(value{r + ".y", t})
+	})
+	g.line("t.SyncBlock()")
+}
