@@ -9,6 +9,7 @@ import (
 	"github.com/gouda-gpu/gouda/bench/internal/blind4"
 	"github.com/gouda-gpu/gouda/bench/internal/blind5"
 	"github.com/gouda-gpu/gouda/bench/internal/blind6"
+	"github.com/gouda-gpu/gouda/bench/internal/blind7"
 	"github.com/gouda-gpu/gouda/bench/internal/harness"
 	"github.com/gouda-gpu/gouda/bench/internal/host"
 	"github.com/gouda-gpu/gouda/bench/internal/idioms"
@@ -36,6 +37,7 @@ var suites = []harness.Suite{
 	blind4.Suite,
 	blind5.Suite,
 	blind6.Suite,
+	blind7.Suite,
 	together.Suite,
 	idioms.Suite,
 	host.Suite,
