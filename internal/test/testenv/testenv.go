@@ -1,4 +1,4 @@
-// Package testenv finds the outside tools that some tests need.
+// Package testenv finds the outside tools that some tests need, and says how thorough tests should be.
 //
 // A test that lacks its tool is skipped, so that "go test" needs only Go.
 // Where $CI is set it fails instead, so that no check can lapse unseen.
@@ -12,6 +12,18 @@ import (
 	"strings"
 	"testing"
 )
+
+// Thorough reports whether to try all of a slow sweep, as when $CI is set, or only a fixed sample.
+// Call it from a test: go test's cache does not see a variable that is read before the tests start.
+func Thorough() bool { return os.Getenv("CI") != "" }
+
+// SkipUnlessThorough ends a slow test of a scale or a limit, or a subtest that is not in the sample.
+func SkipUnlessThorough(t testing.TB) {
+	t.Helper()
+	if !Thorough() {
+		t.Skip("slow, so it runs only where $CI is set")
+	}
+}
 
 // Missing ends a test that cannot run without what.
 func Missing(t testing.TB, what string) {
