@@ -27,6 +27,7 @@ func newModule(t *testing.T, folder string, files map[string]string) module {
 	root := module{t, testenv.Root(t)}
 	t.Setenv("GOPROXY", "off")
 	t.Setenv("GOWORK", "")
+	t.Setenv("GOGC", "400") // for faster builds
 	m := module{t, filepath.Join(t.TempDir(), folder)}
 	own := strings.NewReplacer("module "+load.Module, "module example.com/user", "./cmd/gouda", "GOUDA/cmd/gouda").Replace(root.read("go.mod"))
 	m.write("go.mod", fmt.Sprintf("%s\nrequire GOUDA v0.0.0\n\nreplace GOUDA => %q\n", own, root.dir))

@@ -9,6 +9,8 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/gouda-gpu/gouda/internal/test/testenv"
 )
 
 // Four modules: the application uses mid, which uses lib's open kernel, which uses dep. Each kernel
@@ -162,7 +164,13 @@ func newOpenModule(t *testing.T) (app, mid, lib module) {
 func (m module) runAway() string {
 	m.t.Helper()
 	dir := m.t.TempDir()
-	m.goCommand("build", "-trimpath", "-ldflags=-s -w", "-o", filepath.Join(dir, "program.exe"))
+	build := []string{"build", "-ldflags=-s -w", "-o", filepath.Join(dir, "program.exe")}
+	if testenv.Thorough() {
+		build = append(build, "-trimpath") // which compiles the standard library again
+	}
+	m.goCommand(build...)
+	m.must(os.Rename(m.dir, m.dir+"-moved"))
+	defer func() { m.must(os.Rename(m.dir+"-moved", m.dir)) }()
 	cmd := exec.Command(filepath.Join(dir, "program.exe"))
 	cmd.Dir = dir
 	out, err := cmd.CombinedOutput()
@@ -200,6 +208,9 @@ func TestOpenKernelsWorkAcrossModules(t *testing.T) {
 	lib.gen(0)
 	if got := app.runAway(); strings.Count(got, "stale=true") != 9 || !strings.Contains(got, "package example.com/lib has changed since package example.com/mid was generated; run go generate") {
 		t.Errorf("after lib had changed, got:\n%s", got)
+	}
+	if !testenv.Thorough() {
+		return // the repairs take three more builds
 	}
 	app.gen(0)
 	repaired := strings.NewReplacer("[row,", "[mid.row,", ",Shared", ",mid.Shared").Replace(openOutput)

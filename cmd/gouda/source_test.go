@@ -1,7 +1,6 @@
 package main
 
 import (
-	"flag"
 	"fmt"
 	"maps"
 	"os"
@@ -10,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/gouda-gpu/gouda/internal/test/testenv"
 )
 
 // sourceProgram prints the names of its stale kernels, as a program and as a test.
@@ -112,38 +113,41 @@ func expectStale(t *testing.T, output, kernels string) {
 	}
 }
 
-var everyCommand = flag.Bool("every", false, "try each edit under go test and go test -trimpath too, and not only one")
-
 func TestEachEditAloneIsNoticed(t *testing.T) {
+	const several = "package main\n\nfunc max(a, b int32) int32 { return 2 }\nfunc init() { table[0] = 2 }\nfunc (outer) get() int32 { return 2 }\n"
 	m := newSourceModule(t)
 	run, test := []string{"run"}, []string{"test", "-vet=off", "-count=1", "-v"}
-	all := [][]string{run, test, append(slices.Clip(test), "-trimpath")}
-	usual := all[:1]
-	if *everyCommand {
-		usual = all
-	}
+	all := [][]string{run, test, append(slices.Clip(test), "-trimpath")} // which compiles the standard library again
 	for _, c := range []struct {
 		what, file, old, new, flag, stale string
-		commands                          [][]string
+		quick, thorough                   [][]string // the commands to try it with
 	}{
-		{"a helper in another package", "helper/helper.go", "return 1", "return 2", "", "sibling", usual},
-		{"an upgrade", "go.mod", "require example.com/dep v1.0.0", "require example.com/dep v1.2.0", "", "upgraded", all},
-		{"a hidden builtin", "more.go", "", "package main\n\nfunc max(a, b int32) int32 { return 2 }\n", "", "hidden", usual},
-		{"a write to a table", "more.go", "", "package main\n\nfunc init() { table[0] = 2 }\n", "", "written", usual},
-		{"a build tag", "more.go", "", "package main\n", "-tags=exact", "tagged", usual},
-		{"host code", "main.go", "func main() {", "func main() {\n\tprintln(min(1, 2))", "", "", usual},
-		{"a harmless upgrade", "go.mod", "require example.com/dep v1.0.0", "require example.com/dep v1.1.0", "", "", usual},
+		{"a helper in another package", "helper/helper.go", "return 1", "return 2", "", "sibling", all[:1], all},
+		{"an upgrade", "go.mod", "require example.com/dep v1.0.0", "require example.com/dep v1.2.0", "", "upgraded", all[1:2], all},
+		{"a hidden builtin", "more.go", "", "package main\n\nfunc max(a, b int32) int32 { return 2 }\n", "", "hidden", nil, all},
+		{"a write to a table", "more.go", "", "package main\n\nfunc init() { table[0] = 2 }\n", "", "written", nil, all},
+		{"a build tag", "more.go", "", "package main\n", "-tags=exact", "tagged", nil, all},
+		{"host code", "main.go", "func main() {", "func main() {\n\tprintln(min(1, 2))", "", "", all[:1], all},
+		{"a harmless upgrade", "go.mod", "require example.com/dep v1.0.0", "require example.com/dep v1.1.0", "", "", nil, all},
 
-		{"a write through a parameter", "main.go", "_ = x[0]", "x[0] = 2", "", "written", all[:1]},
-		{"a write in a test", "main_test.go", "_ = table[0]", "table[0] = 2", "", "written", all[1:2]},
-		{"an init function", "helper/fill.go", "fill(3)", "fill(4)", "", "filled", all[:1]},
-		{"a late call of its helper", "helper/more.go", "", "package helper\n\nfunc Reset() { fill(0) }\n", "", "filled", all[:1]},
-		{"a write by an importer", "main.go", "func main() {", "func main() {\n\thelper.Scale++", "", "filled", all[:1]},
-		{"a hidden method", "more.go", "", "package main\n\nfunc (outer) get() int32 { return 2 }\n", "", "promoted", all[:1]},
-		{"a new method", "helper/more.go", "", "package helper\n\nfunc (T) Mark() {}\n", "", "asserted", all[:1]},
+		{"a write through a parameter", "main.go", "_ = x[0]", "x[0] = 2", "", "written", nil, all[:1]},
+		{"a write in a test", "main_test.go", "_ = table[0]", "table[0] = 2", "", "written", nil, all[1:2]},
+		{"an init function", "helper/fill.go", "fill(3)", "fill(4)", "", "filled", all[:1], all[:1]},
+		{"a late call of its helper", "helper/more.go", "", "package helper\n\nfunc Reset() { fill(0) }\n", "", "filled", nil, all[:1]},
+		{"a write by an importer", "main.go", "func main() {", "func main() {\n\thelper.Scale++", "", "filled", nil, all[:1]},
+		{"a hidden method", "more.go", "", "package main\n\nfunc (outer) get() int32 { return 2 }\n", "", "promoted", nil, all[:1]},
+		{"a new method", "helper/more.go", "", "package helper\n\nfunc (T) Mark() {}\n", "", "asserted", nil, all[:1]},
+		{"a file that does several", "more.go", "", several, "-tags=exact", "hidden written tagged promoted", all[:1], all[:1]},
 		// The go command has this program in its cache, and it is older than the file.
-		{"an edit made again", "helper/helper.go", "return 1", "return 2", "", "sibling", all[:1]},
+		{"an edit made again", "helper/helper.go", "return 1", "return 2", "", "sibling", all[:1], all[:1]},
 	} {
+		commands := c.quick
+		if testenv.Thorough() {
+			commands = c.thorough
+		}
+		if commands == nil {
+			continue
+		}
 		t.Run(c.what, func(t *testing.T) {
 			m := module{t, m.dir}
 			if c.old == "" {
@@ -153,7 +157,7 @@ func TestEachEditAloneIsNoticed(t *testing.T) {
 				m.edit(c.file, c.old, c.new)
 				defer m.edit(c.file, c.new, c.old)
 			}
-			for _, command := range c.commands {
+			for _, command := range commands {
 				expectStale(t, m.goCommand(slices.Concat(command, strings.Fields(c.flag), []string{"."})...), c.stale)
 			}
 		})
@@ -263,6 +267,7 @@ var goudaCode = goudaLaunch.Code{Version: goudaLaunch.V1, Files: &goudaFiles, PT
 }
 
 func TestASumAddsLittleToAProgram(t *testing.T) {
+	testenv.SkipUnlessThorough(t)
 	const program = `package main
 
 import (
