@@ -8,11 +8,13 @@ import (
 	"hash/fnv"
 	"math"
 	"math/rand/v2"
+	"path"
 	"reflect"
 	"testing"
 
 	"github.com/gouda-gpu/gouda/cuda"
 	"github.com/gouda-gpu/gouda/internal/test/devtest"
+	"github.com/gouda-gpu/gouda/internal/test/testenv"
 )
 
 var launches = flag.Int("launches", 2, "how many launches of each tile kernel to try; every second one has odd views")
@@ -29,6 +31,15 @@ type Case struct {
 	Tolerance float64
 
 	Fault string // the message with which each launch must fault, or ""
+	Form  string // the only form to try on a simulated GPU, or "" for all
+}
+
+// FormInTurn returns the Form of a test's nth case: all in a thorough run, and otherwise each in turn.
+func FormInTurn(n int) string {
+	if testenv.Thorough() {
+		return ""
+	}
+	return []string{"fma", "mma", "wgmma"}[n%3]
 }
 
 // Check launches a kernel on the CPU device, where it is plain Go, and in each form on a GPU. All
@@ -52,6 +63,9 @@ func Check(t *testing.T, c Case) {
 		}
 	}
 	devtest.EachTileForm(t, func(t *testing.T, dev *cuda.Device) {
+		if c.Form != "" && c.Form != path.Base(t.Name()) && devtest.Simulated(dev) {
+			t.Skip("the case is tried in another form")
+		}
 		for i, args := range inputs {
 			got, err := c.run(dev.Stream(), args)
 			if !dev.IsGPU() {

@@ -16,21 +16,31 @@ import (
 
 var (
 	first   = flag.Uint64("first", 0, "the first seed")
-	kernels = flag.Uint64("kernels", 6, "how many seeds to try")
+	kernels = flag.Uint64("kernels", usualKernels, "how many seeds to try")
 	step    = flag.Uint64("step", 1, "from one seed to the next")
 	keep    = flag.String("keep", "", "leave the kernels, and the program that tests them, in a subfolder of this `folder`, and do not run that")
 )
 
-const module = "github.com/gouda-gpu/gouda"
+const (
+	module       = "github.com/gouda-gpu/gouda"
+	usualKernels = 6
+)
 
 func TestRandomKernelsAgreeWithGo(t *testing.T) {
 	files := map[string]string{}
 	var tests strings.Builder
+	sample := !testenv.Thorough() && *keep == "" && *first == 0 && *step == 1 && *kernels == usualKernels
 	for i := range *kernels {
-		seed := *first + *step*i
+		seed, form := *first+*step*i, ""
+		if sample {
+			if seed < 3 { // 3 has unusual shapes, 4 is ordinary and 5 is like attention
+				continue
+			}
+			form = randtile.FormInTurn(int(i))
+		}
 		p := randtile.Generate(seed)
 		files[strings.ToLower(p.Name)+".go"] = p.Source
-		fmt.Fprintf(&tests, "func Test%s(t *testing.T) { randtile.Check(t, randtile.Case{Launch: Launch%[1]s, Args: randtile.Generate(%d).Args}) }\n", p.Name, seed)
+		fmt.Fprintf(&tests, "func Test%s(t *testing.T) { randtile.Check(t, randtile.Case{Launch: Launch%[1]s, Args: randtile.Generate(%d).Args, Form: %q}) }\n", p.Name, seed, form)
 	}
 	files["seeds_test.go"] = fmt.Sprintf("package programs\nimport (\"testing\"; %q)\n%s", module+"/internal/test/randtile", &tests)
 	try(t, files)
@@ -74,8 +84,12 @@ func try(t *testing.T, files map[string]string) {
 		run(t, dir, goTool, "test", "-vet=off", "-ldflags=-s -w", "-c")
 		return
 	}
+	test := []string{"test", "-vet=off", "-count=1"}
+	if !testenv.Thorough() {
+		test = append(test, "-gcflags=-l -dwarf=false") // a third of the time to compile
+	}
 	ran := map[string]int{}
-	for _, line := range explanation.FindAllStringSubmatch(run(t, dir, goTool, "test", "-vet=off", "-count=1"), -1) {
+	for _, line := range explanation.FindAllStringSubmatch(run(t, dir, goTool, test...), -1) {
 		ran[line[1]]++
 	}
 	if t.Log("kernels that ran each form:", ran); ran["fma"] == 0 || ran["mma"] == 0 || ran["wgmma"] == 0 {
@@ -88,7 +102,7 @@ var explanation = regexp.MustCompile(`(?m)^gouda: \w+ ran (\w+).*\n`)
 func run(t *testing.T, dir, program string, args ...string) string {
 	cmd := exec.CommandContext(t.Context(), program, args...)
 	cmd.Dir = dir
-	cmd.Env = append(cmd.Environ(), "GOWORK=", "GOPROXY=off", "GOUDA_EXPLAIN=1")
+	cmd.Env = append(cmd.Environ(), "GOWORK=", "GOPROXY=off", "GOUDA_EXPLAIN=1", "GOGC=400")
 	out, err := cmd.CombinedOutput()
 	if err != nil {
 		t.Fatalf("%s %v: %v\n%s", program, args, err, explanation.ReplaceAll(out, nil))

@@ -1,8 +1,10 @@
 package programs
 
 import (
+	"maps"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/gouda-gpu/gouda/internal/test/randtile"
@@ -44,7 +46,7 @@ func taking(steps, values int, between, after int32, fault string) randtile.Case
 }
 
 func TestWritten(t *testing.T) {
-	for name, c := range map[string]randtile.Case{
+	cases := map[string]randtile.Case{
 		"linear":    near(1e-2, exact(launchLinear, 128, 128, 80, func(m, n, k int) []any { return append(matmul(m, n, k), in(n)) })),
 		"empty":     exact(launchLinear, 9, 9, 1, func(m, n, _ int) []any { return append(matmul(m, n, 0), in(n)) }),
 		"nothing":   exact(launchLinear, 9, 9, 9, func(_, n, k int) []any { return append(matmul(0, n, k), in(n)) }),
@@ -106,7 +108,10 @@ func TestWritten(t *testing.T) {
 		"a fault ends its loop": {Launch: launchSteps, Fault: "index out of range [2] with length 2", Args: func(*rand.Rand) []any {
 			return []any{out(16, 16), in(16, 16), []int32{1, 2}, 1 << 24} // more steps than the interpreter allows
 		}},
-	} {
+	}
+	for i, name := range slices.Sorted(maps.Keys(cases)) {
+		c := cases[name]
+		c.Form = randtile.FormInTurn(i)
 		t.Run(name, func(t *testing.T) { randtile.Check(t, c) })
 	}
 }
