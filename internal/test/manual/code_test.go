@@ -84,6 +84,9 @@ func TestCodeCompiles(t *testing.T) {
 	t.Setenv("GOPROXY", "off")
 	run(t, dir, "go", "work", "init", ".", testenv.Root(t))
 	for _, p := range readPages(t) {
+		if p.path == "docs/algorithms.md" && !testenv.Thorough() {
+			continue // its instances take as long to compile as all the other pages
+		}
 		folder := filepath.Join(dir, strings.TrimSuffix(p.path, ".md"))
 		for _, b := range p.blocks {
 			if b.language != "go" {
@@ -97,16 +100,15 @@ func TestCodeCompiles(t *testing.T) {
 	}
 	run(t, dir, "go", "tool", "gouda", "gen", "./...")
 
-	pkgs, err := packages.Load(&packages.Config{Mode: packages.LoadSyntax, Dir: dir}, "./...")
+	// Without NeedDeps, the go command would compile each page.
+	pkgs, err := packages.Load(&packages.Config{Mode: packages.NeedTypes | packages.NeedImports | packages.NeedDeps, Dir: dir}, "./...")
 	must(t, err)
 	if len(pkgs) == 0 {
 		t.Fatal("found no code")
 	}
 	for _, p := range pkgs {
 		for _, e := range p.Errors {
-			// The compiler's errors repeat the type checker's.
-			repeated := e.Kind == packages.ListError && strings.HasPrefix(e.Msg, "# ")
-			if !repeated && !unused.MatchString(e.Msg) {
+			if !unused.MatchString(e.Msg) {
 				t.Error(strings.ReplaceAll(e.Error(), dir, ""))
 			}
 		}
