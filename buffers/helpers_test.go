@@ -12,6 +12,7 @@ import (
 	"github.com/gouda-gpu/gouda/cuda"
 	"github.com/gouda-gpu/gouda/internal/device"
 	"github.com/gouda-gpu/gouda/internal/test/devtest"
+	"github.com/gouda-gpu/gouda/internal/test/testenv"
 	"github.com/gouda-gpu/gouda/kernel"
 )
 
@@ -55,8 +56,14 @@ func (e env) fault(text string) (file string, line int) {
 	return fault.File, fault.Line
 }
 
+// sampled reports whether to try only some cases, since the interpreter is slow.
+func (e env) sampled() bool { return devtest.Simulated(e.dev) && !testenv.Thorough() }
+
 // sizes returns the smallest lengths, those around a tile, and one of several tiles. A real GPU also gets a large one.
 func (e env) sizes(tile int) []int {
+	if e.sampled() {
+		return []int{0, 1, 33, tile, 2*tile + 77}
+	}
 	sizes := []int{0, 1, 2, 33, tile - 1, tile, tile + 1, 2*tile + 77}
 	if e.dev.IsGPU() && !devtest.Simulated(e.dev) {
 		sizes = append(sizes, 70*tile+5)

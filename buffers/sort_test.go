@@ -58,15 +58,18 @@ func checkType[T buffers.Ordered](e env, cmp func(a, b T) int) {
 func TestEveryTypeOrdersAsCmpCompareDoes(t *testing.T) {
 	each(t, func(e env) {
 		checkType[int8](e, cmp.Compare)
-		checkType[uint8](e, cmp.Compare)
 		checkType[uint16](e, cmp.Compare)
-		checkType[int32](e, cmp.Compare)
 		checkType[int](e, cmp.Compare)
+		checkType[celsius](e, cmp.Compare)
+		checkType[kernel.Float16](e, compareHalves)
+		if e.sampled() {
+			return
+		}
+		checkType[uint8](e, cmp.Compare)
+		checkType[int32](e, cmp.Compare)
 		checkType[uintptr](e, cmp.Compare)
 		checkType[float32](e, cmp.Compare)
-		checkType[celsius](e, cmp.Compare)
 		checkType[float64](e, cmp.Compare)
-		checkType[kernel.Float16](e, compareHalves)
 		checkType[kernel.BFloat16](e, compareHalves)
 	})
 }

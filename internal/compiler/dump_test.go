@@ -10,6 +10,7 @@ import (
 	"github.com/gouda-gpu/gouda/internal/compiler/ir"
 	"github.com/gouda-gpu/gouda/internal/test/kerneltest"
 	"github.com/gouda-gpu/gouda/internal/test/randkernel"
+	"github.com/gouda-gpu/gouda/internal/test/testenv"
 )
 
 // assorted has what random kernels lack: tables with pointers, text, printing, PTX and blank parameters.
@@ -36,8 +37,12 @@ func assorted(t kernel.Thread, _, _ []int, out []float64, z complex64, i uint) {
 `
 
 func TestRealKernelsSurviveTheTextForm(t *testing.T) {
+	seeds := uint64(3)
+	if testenv.Thorough() {
+		seeds = 12
+	}
 	var kernels []*randkernel.Kernel
-	for seed := range uint64(12) {
+	for seed := range seeds {
 		kernels = append(kernels, randkernel.Generate(seed))
 	}
 	files := randkernel.Files(kernels)

@@ -10,6 +10,7 @@ import (
 	"github.com/gouda-gpu/gouda/internal/compiler/ir"
 	"github.com/gouda-gpu/gouda/internal/compiler/opt"
 	"github.com/gouda-gpu/gouda/internal/test/kerneltest"
+	"github.com/gouda-gpu/gouda/internal/test/testenv"
 	"github.com/gouda-gpu/gouda/kernel"
 )
 
@@ -141,9 +142,12 @@ func inlined(t kernel.Thread, y []uint32) { q := &y[0]; p40(&q) }`})
 	if f, refusals := frontend.New(pkg).Lower(pkg.Kernels[0].Instances[0], frontend.Options{}); f == nil || f.NumValues() > 10_000 {
 		t.Errorf("refusals %v, or too large", refusals)
 	}
-	if _, refusals := frontend.New(pkg).Lower(pkg.Kernels[1].Instances[0], frontend.Options{}); !strings.Contains(fmt.Sprint(refusals), "operations once") {
-		t.Errorf("refusals %v", refusals)
-	}
+	t.Run("inlined up to the limit", func(t *testing.T) {
+		testenv.SkipUnlessThorough(t)
+		if _, refusals := frontend.New(pkg).Lower(pkg.Kernels[1].Instances[0], frontend.Options{}); !strings.Contains(fmt.Sprint(refusals), "operations once") {
+			t.Errorf("refusals %v", refusals)
+		}
+	})
 }
 
 //gouda:kernel

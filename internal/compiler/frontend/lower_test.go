@@ -64,9 +64,14 @@ func TestRefusals(t *testing.T) {
 	}
 }
 
+var ownTests *load.Package
+
 // lowerAll lowers the kernels of this package's tests that have the given names.
 func lowerAll(t *testing.T, names ...string) map[string]*ir.Func {
-	pkg, funcs := loadPackage(t, ".", load.ExternalTest), map[string]*ir.Func{}
+	if ownTests == nil {
+		ownTests = loadPackage(t, ".", load.ExternalTest)
+	}
+	pkg, funcs := ownTests, map[string]*ir.Func{}
 	for _, k := range pkg.Kernels {
 		if slices.Contains(names, k.Name) {
 			f, refusals := frontend.New(pkg).Lower(k.Instances[0], frontend.Options{})
@@ -96,7 +101,9 @@ func TestIteratorsAndCapturedVariablesCostNothing(t *testing.T) {
 
 func TestLoweringIsDeterministic(t *testing.T) {
 	names := []string{"closures", "interfaces", "largeValues", "tablesAndStrings", "panics"}
-	first, second := lowerAll(t, names...), lowerAll(t, names...)
+	first := lowerAll(t, names...)
+	ownTests = nil // so that loading is repeated too
+	second := lowerAll(t, names...)
 	for _, name := range names {
 		if first[name].String() != second[name].String() {
 			t.Errorf("%s differs from one run to the next", name)

@@ -11,6 +11,7 @@ import (
 	"github.com/gouda-gpu/gouda/cuda"
 	"github.com/gouda-gpu/gouda/driver"
 	"github.com/gouda-gpu/gouda/internal/test/fakedriver"
+	"github.com/gouda-gpu/gouda/internal/test/testenv"
 )
 
 // A path uses a device, checks its results, and stops at the first error. It leaves the cleaning
@@ -134,14 +135,18 @@ var (
 
 // A call that runs out of memory may be tried again, so that error need not arrive.
 func TestEachDriverCallMayFail(t *testing.T) {
+	step := 17 // a prime, so as not to keep time with the calls that repeat
+	if testenv.Thorough() {
+		step = 1
+	}
 	for name, p := range paths {
-		for _, result := range []driver.Result{driver.CUDA_ERROR_OPERATING_SYSTEM, driver.CUDA_ERROR_OUT_OF_MEMORY} {
+		for i, result := range []driver.Result{driver.CUDA_ERROR_OPERATING_SYSTEM, driver.CUDA_ERROR_OUT_OF_MEMORY} {
 			t.Run(name+"/"+result.Name(), func(t *testing.T) {
-				n := 1
-				for failNthCall(t, p, n, result) {
-					n++
+				failed := 0
+				for n := 1 + i*(step/2); failNthCall(t, p, n, result); n += step {
+					failed++
 				}
-				t.Logf("%d calls failed in turn", n-1)
+				t.Logf("%d calls failed in turn", failed)
 			})
 		}
 	}

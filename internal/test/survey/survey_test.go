@@ -30,6 +30,12 @@ var groups = map[string]func(*answers, []byte){
 	"student": studentCalls, "gamma": gammaCalls, "parseTime": parseTimeCalls,
 }
 
+// slow lists the groups that only a thorough run tries. They take long to compile, and each has a relative among the rest.
+var slow = []string{
+	"sort", "sortFunc", "stable", "interfaceSort", "bytes", "builder", "parseFloat", "formatFloat", "parseTime",
+	"student", "gamma", "md5", "sha1", "sha3", "cipher",
+}
+
 var texts = []string{"GET /é, 12", "-1234", " 12.5e3 a,b,,世界", "true", "7fe1", "6.02e-23"}
 
 func TestCallsGiveTheHostsAnswers(t *testing.T) {
@@ -43,6 +49,9 @@ func TestCallsGiveTheHostsAnswers(t *testing.T) {
 	}
 	for _, name := range names {
 		t.Run(name, func(t *testing.T) {
+			if slices.Contains(slow, name) {
+				testenv.SkipUnlessThorough(t)
+			}
 			compiled := kerneltest.FromSource(t, program, name+"Kernel")
 			for _, text := range texts {
 				var want answers
