@@ -12,7 +12,6 @@ import (
 	"github.com/gouda-gpu/gouda/buffers"
 	"github.com/gouda-gpu/gouda/cuda"
 	"github.com/gouda-gpu/gouda/internal/test/devtest"
-	"github.com/gouda-gpu/gouda/internal/test/testenv"
 )
 
 func second[T any](_ T, err error) error { return err }
@@ -154,10 +153,7 @@ func TestAPanicShowsNothingThatWasFreed(t *testing.T) {
 }
 
 func TestBadStartsShowNothingThatWasFreed(t *testing.T) {
-	each(t, func(e env) {
-		if devtest.Simulated(e.dev) {
-			testenv.SkipUnlessThorough(e)
-		}
+	eachAtScale(t, func(e env) {
 		const n = 1<<16 + 1 // too many for the memory that a stream keeps
 		falling := make([]uint32, n)
 		for i := range falling {

@@ -33,6 +33,17 @@ func each(t *testing.T, test func(e env)) {
 	devtest.Each(t, func(t *testing.T, dev *cuda.Device) { test(newEnv(t, dev)) })
 }
 
+// eachAtScale is each for a test that needs a large size, which only a thorough run interprets.
+func eachAtScale(t *testing.T, test func(e env)) {
+	t.Helper()
+	each(t, func(e env) {
+		if devtest.Simulated(e.dev) {
+			testenv.SkipUnlessThorough(e)
+		}
+		test(e)
+	})
+}
+
 func (e env) must(err error) {
 	e.Helper()
 	if err != nil {
