@@ -153,7 +153,7 @@ func TestAPanicShowsNothingThatWasFreed(t *testing.T) {
 }
 
 func TestBadStartsShowNothingThatWasFreed(t *testing.T) {
-	each(t, func(e env) {
+	eachAtScale(t, func(e env) {
 		const n = 1<<16 + 1 // too many for the memory that a stream keeps
 		falling := make([]uint32, n)
 		for i := range falling {
