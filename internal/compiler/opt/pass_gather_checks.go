@@ -13,7 +13,7 @@ const maxGathered = 32
 // no load in between. It may pass stores, since what a faulting launch has
 // written is unspecified, but nothing that another thread could wait for.
 func gatherChecks(k *Variant) {
-	for _, b := range k.Blocks {
+	for _, b := range k.usualBlocks() {
 		var done, waiting []*ir.Value // waiting is what stands after the last check
 		gathered := 0
 		for _, v := range b.Values {

@@ -9,22 +9,27 @@ import (
 // mergeChecks gives each run of checks one branch. Off the usual path the
 // checks are made again one by one, so the fault is still the first.
 func mergeChecks(k *Variant) {
-	a := analyse(k)
-	type run struct{ checks, deciding []*ir.Value }
+	a, origins := analyse(k), k.FindOrigins()
+	type run struct{ checks, deciding, early []*ir.Value }
 	var runs []run
 	for _, b := range k.Blocks {
-		var checks []*ir.Value
+		var checks, loads []*ir.Value
 		flush := func() {
-			if len(checks) > 1 {
-				runs = append(runs, run{checks, a.decidingChecks(checks)})
+			if early := loadsBeside(checks, loads, origins); len(checks) > 1 || len(early) > 0 {
+				runs = append(runs, run{checks, a.decidingChecks(checks), early})
 			}
-			checks = nil
+			if len(checks) > 0 {
+				checks, loads = nil, nil
+			}
 		}
 		for _, v := range b.Values {
 			if v.Op == ir.OpCheck && !alwaysFails(v) {
 				checks = append(checks, v)
 			} else if !v.Floats() || canTrap(v) {
 				flush()
+			}
+			if isLoad(v) {
+				loads = append(loads, v)
 			}
 		}
 		flush()
@@ -37,6 +42,7 @@ func mergeChecks(k *Variant) {
 		for _, check := range r.deciding {
 			pass = b.binary(ir.OpAnd, pass, check.Args[0])
 		}
+		atEnd(cold).pretendToUse(r.early)
 		for _, check := range r.checks {
 			cold.Append(check)
 		}
@@ -44,6 +50,48 @@ func mergeChecks(k *Variant) {
 	}
 	k.Blocks = k.Order()
 	sinkIntoExits(k.Func)
+}
+
+// loadsBeside returns those of the loads before some checks that can arrive while the checks wait for another.
+func loadsBeside(checks, loads []*ir.Value, origins ir.Origins) (early []*ir.Value) {
+	waits := false
+	for _, load := range loads {
+		switch {
+		case origins.Of(load.Args[0]).Space() != ir.Global || load.Type == ir.Ptr:
+		case slices.ContainsFunc(checks, func(check *ir.Value) bool { return needs(check.Args[0], load, maxOperandDepth) }):
+			waits = true
+		case len(early) < maxLoadsInFlight:
+			early = append(early, load)
+		}
+	}
+	if !waits {
+		return nil
+	}
+	return early
+}
+
+// needs reports whether arithmetic in load's block makes v from it.
+func needs(v, load *ir.Value, depth int) bool {
+	return v == load || depth > 0 && v.Block == load.Block && v.Floats() && slices.ContainsFunc(v.Args, func(arg *ir.Value) bool { return needs(arg, load, depth-1) })
+}
+
+// nap sleeps for a nanosecond at most. No assembler can know that it does not need its operand.
+var nap = &ir.Asm{Template: "{ .reg .b32 time; and.b32 time, $0, 1; nanosleep.u32 time; }", Effect: ir.Writes}
+
+// pretendToUse keeps the assembler from moving loads down past the branch that leads here.
+func (b *builder) pretendToUse(loads []*ir.Value) {
+	for _, x := range loads {
+		if x.Op == ir.OpLoadVector {
+			x = b.block.Emit(ir.OpExtract, ir.Type(x.Int), x)
+		}
+		if x.Type.IsFloat() {
+			x = b.op(ir.OpBitcast, ir.IntOfSize(x.Type.Size()), x)
+		}
+		if x.Type == ir.Bool {
+			x = b.op(ir.OpZExt, ir.I32, x)
+		}
+		b.block.Emit(ir.OpAsm, ir.Void, b.resize(x, ir.I32)).Asm = nap
+	}
 }
 
 // decidingChecks leaves out each index that lies between two others with the same length.

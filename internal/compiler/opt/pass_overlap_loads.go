@@ -15,7 +15,7 @@ const maxLoadsInFlight = 24
 // assembler would, but a check is a branch, and it moves nothing across those.
 // Checks keep their order, so a thread still reports its first panic.
 func overlapLoads(k *Variant) {
-	for _, b := range k.Blocks {
+	for _, b := range k.usualBlocks() {
 		start, loads := len(b.Phis()), 0
 		for i := start; i <= len(b.Values); i++ {
 			if i < len(b.Values) && isLoad(b.Values[i]) {

@@ -10,17 +10,36 @@ import (
 
 const (
 	maxConversionTests = 2
+	maxFloatIndexes    = 12
 	leastNarrowed      = 6 // operations, for each conversion that is tested
 )
 
 // coordinateBits are the sizes of a coordinate that are tried: for a line, a plane and a volume.
 var coordinateBits = []int64{28, 15, 14, 10, 9}
 
+// smallIndexes is the vote for the copy in 32 bits.
+var smallIndexes = *wholeWarp
+
+// usualBlocks leaves out the other copy. That seldom runs, and must not set the kernel's registers.
+func (k *Variant) usualBlocks() []*ir.Block {
+	var votes func(cond *ir.Value, depth int) bool
+	votes = func(cond *ir.Value, depth int) bool {
+		return cond.Asm == &smallIndexes || depth > 0 && cond.Op == ir.OpAnd && (votes(cond.Args[0], depth-1) || votes(cond.Args[1], depth-1))
+	}
+	dom, rare := k.Dominators(), map[*ir.Block]bool{}
+	for _, b := range dom.Order {
+		cond, holds := entryCondition(b)
+		rare[b] = rare[dom.Parent(b)] || cond != nil && !holds && votes(cond, maxOperandDepth)
+	}
+	return slices.DeleteFunc(slices.Clone(k.Blocks), func(b *ir.Block) bool { return rare[b] })
+}
+
 // floatIndexes are a block's conversions of floats to int, and the arguments that scale or clamp those.
 type floatIndexes struct {
 	block              *ir.Block
 	conversions, sizes []*ir.Value
 	made               map[*ir.Value]bool // from the conversions, by integer arithmetic
+	late               map[*ir.Value]bool // the block's values that come after the test
 	signed             bool               // the kernel expects negative ones
 }
 
@@ -41,13 +60,17 @@ func versionConversions(k *Variant) {
 	Simplify(k.Func)
 }
 
-// findFloatIndexes takes the conversions that come before the first effect that needs one.
+// findFloatIndexes takes the conversions whose floats can be had before the first effect that needs one.
 func findFloatIndexes(k *Variant, block *ir.Block) *floatIndexes {
-	c := &floatIndexes{block: block, made: map[*ir.Value]bool{}}
-	late, _ := c.findLate(func(v *ir.Value) bool { return v.Op == ir.OpFToS && v.Type == ir.I64 })
-	for _, v := range block.Values {
-		if late[v] && !slices.ContainsFunc(v.Args, func(arg *ir.Value) bool { return late[arg] }) {
-			c.conversions, c.made[v] = append(c.conversions, v), true
+	c := &floatIndexes{block: block, made: map[*ir.Value]bool{}, late: map[*ir.Value]bool{}}
+	waiting := false
+	for _, v := range block.Values[len(block.Phis()):] {
+		c.late[v] = slices.ContainsFunc(v.Args, func(arg *ir.Value) bool { return c.late[arg] })
+		if !v.Floats() || canTrap(v) {
+			waiting = waiting || c.late[v]
+			c.late[v] = waiting
+		} else if v.Op == ir.OpFToS && v.Type == ir.I64 && !c.late[v] && len(c.conversions) < maxFloatIndexes {
+			c.conversions, c.made[v], c.late[v] = append(c.conversions, v), true, true
 		}
 	}
 	if len(c.conversions) == 0 {
@@ -75,21 +98,6 @@ func findFloatIndexes(k *Variant, block *ir.Block) *floatIndexes {
 }
 
 func (c *floatIndexes) isMade(v *ir.Value) bool { return c.made[v] }
-
-// findLate returns the block's values that are or need one of the first, as far as the first of them that cannot move.
-func (c *floatIndexes) findLate(first func(*ir.Value) bool) (late map[*ir.Value]bool, end int) {
-	late = map[*ir.Value]bool{}
-	for i, v := range c.block.Values {
-		if v.Op == ir.OpPhi || !first(v) && !slices.ContainsFunc(v.Args, func(arg *ir.Value) bool { return late[arg] }) {
-			continue
-		}
-		if !v.Floats() || canTrap(v) {
-			return late, i
-		}
-		late[v] = true
-	}
-	return late, len(c.block.Values)
-}
 
 // narrowed counts what would fit in 32 bits, if the coordinates and sizes had so many.
 func (c *floatIndexes) narrowed(k *Variant, bits int64) (n int) {
@@ -122,16 +130,15 @@ func (c *floatIndexes) version(k *Variant) bool {
 	if bits == 0 {
 		return false
 	}
-	late, end := c.findLate(func(v *ir.Value) bool { return slices.Contains(c.conversions, v) })
-	slices.SortStableFunc(c.block.Values[:end], func(v, w *ir.Value) int { return int(truth(late[v]) - truth(late[w])) })
-	c.block.Jump(c.block.Split(end - len(late)))
+	slices.SortStableFunc(c.block.Values, func(v, w *ir.Value) int { return int(truth(c.late[v]) - truth(c.late[w])) })
+	c.block.Jump(c.block.Split(slices.Index(c.block.Values, c.conversions[0])))
 	sections := sectionsAfter(c.block, k.FindLoops(), k.FindJoins(), maxInteriorSize)
 	if len(sections) == 0 || len(sections[len(sections)-1].blocks) == 0 {
 		return false
 	}
 	s, small := sections[len(sections)-1], c.test(bits)
 	agreed := c.block.Emit(ir.OpAsm, ir.Bool, small)
-	agreed.Asm = wholeWarp
+	agreed.Asm = &smallIndexes
 	// The sizes are tested outside the vote, where the analysis can see it.
 	for _, size := range c.sizes {
 		agreed = atEnd(c.block).binary(ir.OpAnd, agreed, atEnd(c.block).withConst(ir.OpULt, size, 1<<bits))

@@ -53,6 +53,8 @@ func (p *prover) looksLikeSize(q poly) bool {
 	switch {
 	case len(needs) == 0:
 		return true
+	case len(needs) == 1 && len(needs[0].atoms()) > 1 && q.constant >= 0 && slices.ContainsFunc(lengths, p.isOneLength):
+		return true // it asks for a plane or less, as a window does that keeps away from the edges
 	case len(needs) > 1 || len(lengths) > 1:
 		return false
 	case len(lengths) == 1:
@@ -60,6 +62,10 @@ func (p *prover) looksLikeSize(q poly) bool {
 	}
 	most := q.constant / -needs[0].factor
 	return q.constant%needs[0].factor == 0 && most&(most-1) == 0
+}
+
+func (p *prover) isOneLength(t term) bool {
+	return len(t.atoms()) == 1 && t.monomial[0].Op == ir.OpParam && p.isLength(t.monomial[0])
 }
 
 // mayBeSkipped reports whether a branch that the prover cannot follow may be what keeps an index in range:

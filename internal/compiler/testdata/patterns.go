@@ -530,3 +530,32 @@ func digitValue(t kernel.Thread, out []int32, text []byte) {
 		out[t.Global().X] = int32(c - '0')
 	}
 }
+
+// want fast 0 setp.*64 .*%r
+// want fast 1 min.s64
+//
+//gouda:kernel
+func countsAbove(t kernel.Thread, out []int32, x [][8]byte, limit int) {
+	for i := range t.Range(len(out)) {
+		var n int32
+		for _, v := range x[i] {
+			if int(v) > limit {
+				n++
+			}
+		}
+		out[i] = n
+	}
+}
+
+// The loads of x and y start before the check of the kind.
+//
+// want fast 2 nanosleep
+//
+//gouda:kernel
+func scalesByKind(t kernel.Thread, x, y, scales []float32, kinds []uint8) {
+	for i := range t.Range(len(x)) {
+		s := scales[kinds[i]]
+		x[i] *= s
+		y[i] *= s
+	}
+}

@@ -67,6 +67,15 @@ func (g *generator) inRangeOf() {
 	g.block("if "+fmt.Sprintf(test, x, low, low+pick(g, 0, 9, 70)), func() { g.mix(value{fmt.Sprintf("(%s - %d)", x, low), t}) })
 }
 
+// threshold compares several small numbers with one that may be far beyond 32 bits.
+func (g *generator) threshold() {
+	limit := g.let("j", "%s", pick(g, "q - 4", "q << 31", "-q << 29", "1<<31 - q", "q - 1<<31", g.scrambled(intType), g.scrambled(intType)+" >> 48"))
+	for range g.between(5, 6) {
+		x := g.scrambled(pick(g, typeFor[int16](), typeFor[int8]()))
+		g.block(fmt.Sprintf("if int(%s) %s %s", x, pick(g, relations...), limit), func() { g.mix(value{"m", intType}) })
+	}
+}
+
 // sharedRecords passes structs between a block's threads. Every thread must come to it.
 func (g *generator) sharedRecords() {
 	t, u, name := g.anyType(), g.anyType(), g.newName("r")
