@@ -10,6 +10,7 @@ import (
 	"github.com/gouda-gpu/gouda/bench/internal/blind5"
 	"github.com/gouda-gpu/gouda/bench/internal/blind6"
 	"github.com/gouda-gpu/gouda/bench/internal/blind7"
+	"github.com/gouda-gpu/gouda/bench/internal/blind8"
 	"github.com/gouda-gpu/gouda/bench/internal/harness"
 	"github.com/gouda-gpu/gouda/bench/internal/host"
 	"github.com/gouda-gpu/gouda/bench/internal/idioms"
@@ -38,6 +39,7 @@ var suites = []harness.Suite{
 	blind5.Suite,
 	blind6.Suite,
 	blind7.Suite,
+	blind8.Suite,
 	together.Suite,
 	idioms.Suite,
 	host.Suite,
