@@ -49,8 +49,8 @@ func Overlap(a, b Span) bool {
 	startA, startB := a.start(), b.start()
 	if a.Allocation == b.Allocation {
 		startA, startB = uint64(a.Offset), uint64(b.Offset)
-	} else if startA == 0 || startB == 0 {
-		return false
+	} else if startA == 0 || startB == 0 || a.Allocation.life.freed.Load() || b.Allocation.life.freed.Load() {
+		return false // a freed one's address may be another's by now
 	}
 	return startA < startB+uint64(b.Size) && startB < startA+uint64(a.Size)
 }
