@@ -42,7 +42,11 @@ func (k *Variant) ordinaryName() string {
 func Variants(f *ir.Func, traits Traits, optimise bool, observe Observer) ([]*Variant, error) {
 	if !optimise {
 		plain := newVariant(f.Clone(), traits, Plain)
-		return []*Variant{plain}, plain.run(passes, observe)
+		err := plain.run(passes, observe)
+		for _, l := range plain.FindLoops().Loops {
+			l.Header.Rolled = true // or the assembler would unroll it, unseen by the writer's way round its faults
+		}
+		return []*Variant{plain}, err
 	}
 	variants, start, err := variantsOf(f, traits, observe)
 	if err != nil || len(variants) == 1 || f.NumValues() > maxBettingValues {

@@ -42,7 +42,9 @@ func TestTestsOfManyBitsAroundVotesAssemble(t *testing.T) {
 	} {
 		kerneltest.Check(t, c.kernel, kerneltest.Blocks(1, 32), make([]uint32, 16*32+1), c.x)
 		t.Run("ptxas", func(t *testing.T) {
-			kerneltest.AssembleFor(t, "sm_90a", kerneltest.Compiled(t, c.kernel).Optimised.PTX(abi.SM90a))
+			k := kerneltest.Compiled(t, c.kernel)
+			kerneltest.AssembleFor(t, "sm_90a", k.Optimised.PTX(abi.SM90a))
+			kerneltest.AssembleFor(t, "sm_90", k.Plain.PTX(abi.SM70))
 		})
 	}
 }

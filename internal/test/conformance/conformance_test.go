@@ -11,7 +11,7 @@ import (
 	"github.com/gouda-gpu/gouda/internal/test/testenv"
 )
 
-var interpreter = engine{"the PTX interpreter", kernelrun.Simulate}
+var interpreter = engine{"the PTX interpreter", kernelrun.Simulate, 0}
 
 // fakeRoot returns a toolchain whose GOROOT holds only the given files.
 func fakeRoot(t *testing.T, files sources) toolchain {

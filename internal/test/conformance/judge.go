@@ -22,14 +22,16 @@ type verdict struct {
 type engine struct {
 	name string
 	load func(*abi.Kernel) (kernelrun.Program, error)
+
+	mostLocalBytes int // 0 for no limit
 }
 
 func openEngine() (engine, error) {
 	gpu, err := kernelrun.OpenGPU()
 	if errors.Is(err, kernelrun.ErrNoGPU) {
-		return engine{"the PTX interpreter", kernelrun.Simulate}, nil
+		return engine{"the PTX interpreter", kernelrun.Simulate, 0}, nil
 	}
-	return engine{"the GPU", func(k *abi.Kernel) (kernelrun.Program, error) { return gpu.Load(k) }}, err
+	return engine{"the GPU", func(k *abi.Kernel) (kernelrun.Program, error) { return gpu.Load(k) }, 512 << 10}, err
 }
 
 // statedLimit matches the faults that a GPU has and Go has not. Such a program does not pass, but gives no wrong result.
@@ -44,6 +46,10 @@ func (e engine) judgeAll(cases []*testCase) []verdict {
 func (e engine) judge(c *testCase) []verdict {
 	whole := verdict{suite: c.Suite, name: c.Name, refused: c.Refused, detail: c.Detail, wrong: c.Crashed}
 	if c.Refused != "" || c.Crashed {
+		return []verdict{whole}
+	}
+	if e.mostLocalBytes > 0 && slices.ContainsFunc(c.Forms, func(k *abi.Kernel) bool { return k.Local.Bytes >= e.mostLocalBytes }) {
+		whole.refused = "its variables do not fit in a thread's local memory"
 		return []verdict{whole}
 	}
 	verdicts := []verdict{whole}

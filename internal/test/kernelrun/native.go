@@ -115,6 +115,8 @@ func (n Native) Faults(in *Input, elements int) []Fault {
 			sizes[[2]int{w, h}] = true
 			return 0
 		})
+		// The elements of RangeBlocks may depend on the block's shape.
+		n.launch(in, abi.Grid{Blocks: [3]int{blocks, 1, 1}, Threads: in.grid.Threads, SharedBytes: in.grid.SharedBytes}, collect, nil)
 		for size := range sizes {
 			if len(sizes) == 1 {
 				break

@@ -65,7 +65,7 @@ func TestRandomKernelsAgreeWithGo(t *testing.T) {
 	if all == 0 || *kernels >= quickKernels && (faulting < all/8 || faulting > all/2) {
 		t.Error("about a third of the launches should fault")
 	}
-	if *kernels >= quickKernels && simulated.indexed <= simulated.inRange*3/4 {
+	if *kernels >= quickKernels && simulated.indexed+onGPU.indexed <= (simulated.inRange+onGPU.inRange)*3/4 {
 		t.Error("most faults in a Range loop should give its index")
 	}
 	if *kernels <= quickKernels && *replay == "" && !t.Failed() {

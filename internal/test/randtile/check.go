@@ -71,7 +71,10 @@ func Check(t *testing.T, c Case) {
 			if !dev.IsGPU() {
 				wants[i] = got
 			}
-			if err = cmp.Or(err, c.compare(got, wants[i])); err != nil {
+			if err == nil {
+				err = c.compare(got, wants[i])
+			}
+			if err != nil {
 				t.Fatalf("launch %d: %v\narguments: %v", i, err, args)
 			}
 		}
