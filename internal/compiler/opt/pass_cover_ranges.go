@@ -29,7 +29,11 @@ func (a *analysis) coverWithThreads(cover []abi.Expr, loops []loop) {
 	a.Cover, a.KeepsWidth = cover, len(cover) == 2 && slices.ContainsFunc(a.nest.Loops, endsByData)
 	if a.longIterations {
 		// There are few threads, so registers to overlap the lanes' work are worth more than occupancy.
-		a.MaxThreads, a.MinBlocks = abi.CoverThreads, 2
+		// A small kernel would only spend them on starting all its loads at once.
+		const small = 160
+		if a.MaxThreads, a.MinBlocks = abi.CoverThreads, 2; sizeOf(a.Blocks) <= small {
+			a.MinBlocks = 4
+		}
 	}
 	entry := a.prologue()
 	var indexes []*ir.Value
