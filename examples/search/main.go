@@ -90,18 +90,18 @@ func queryItself(out io.Writer, dev *cuda.Device, o options) (err error) {
 	}
 	defer func() { err = errors.Join(err, t.Close()) }()
 	fmt.Fprintf(out, "%d clients search %d vectors of %d numbers on %v\n", o.clients, o.vectors, o.dims, dev)
-	ask := func(requests int, duration time.Duration) (trial.Result, error) {
-		clients := t.NewClients(o.clients)
+	ask := func(n, requests int, duration time.Duration) (trial.Result, error) {
+		clients := t.NewClients(n)
 		defer clients.Close()
 		return clients.Run(requests, duration)
 	}
-	// Go keeps the threads that it has started, so the first count comes after a short run.
+	// Go keeps the most threads that it has ever needed, so the first count comes after a short run under twice the load.
 	idle := measure(dev, nil)
-	if _, err := ask(1, o.duration/20); err != nil {
+	if _, err := ask(2*o.clients, 1, o.duration/6); err != nil {
 		return err
 	}
 	before := measure(dev, &idle)
-	result, err := ask(4, o.duration)
+	result, err := ask(o.clients, 4, o.duration)
 	if err != nil {
 		return err
 	}
