@@ -74,6 +74,33 @@ func TestFieldsOfDifferentSizesShareAVector(t *testing.T) {
 	kerneltest.Check(t, changesFields, kerneltest.Blocks(1, 32), make([]mixed, len(in)), in, gaps)
 }
 
+type cloud struct {
+	points [33][3]float32
+	count  int64
+}
+
+//gouda:kernel
+func sumsCloud(t kernel.Thread, out []float32, points [][3]float32) {
+	c, me := kernel.Shared[cloud](t), t.ThreadIdx().X
+	c.points[me] = points[me]
+	if me == 0 {
+		c.count = int64(len(points))
+	}
+	t.SyncBlock()
+	for j := range c.count {
+		p := c.points[j]
+		out[me] += p[0] + p[1] + p[2]
+	}
+}
+
+func TestAFieldAfterASharedArrayStaysAligned(t *testing.T) {
+	points := make([][3]float32, 32)
+	for i := range points {
+		points[i] = [3]float32{float32(i), 2, 3}
+	}
+	kerneltest.Check(t, sumsCloud, kerneltest.Blocks(1, len(points)), make([]float32, len(points)), points)
+}
+
 //gouda:kernel
 func samplesPixels(t kernel.Thread, out []int, pixels []color.RGBA, places [][2]float32, width, height int) {
 	at := func(x, y int) color.RGBA {

@@ -63,7 +63,9 @@ func elementSize(array *ir.Value, users [][]*ir.Value, nest *ir.Nest) int64 {
 		if l := (loop{nest.LoopOf(v.Block)}); v.Op == ir.OpLoad && l.Loop != nil && !l.isRange() {
 			loads++
 		}
-		return at >= 0 && at+accessType(v).Size() <= size
+		// A field after the array, in a struct that starts with it, moves too and must stay aligned.
+		bytes := accessType(v).Size()
+		return at >= 0 && at%bytes == 0 && at+bytes <= size
 	}
 	if array.Object.Dynamic || size == 0 || array.Object.Size%size != 0 || !allStayInside(array, 0) || loads < leastLoads {
 		return 0
