@@ -15,12 +15,13 @@ func mergeChecks(k *Variant) {
 	for _, b := range k.Blocks {
 		var checks, loads []*ir.Value
 		flush := func() {
+			if len(checks) == 0 {
+				return
+			}
 			if early := loadsBeside(checks, loads, origins); len(checks) > 1 || len(early) > 0 {
 				runs = append(runs, run{checks, a.decidingChecks(checks), early})
 			}
-			if len(checks) > 0 {
-				checks, loads = nil, nil
-			}
+			checks, loads = nil, nil
 		}
 		for _, v := range b.Values {
 			if v.Op == ir.OpCheck && !alwaysFails(v) {
