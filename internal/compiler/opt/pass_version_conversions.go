@@ -46,7 +46,7 @@ type floatIndexes struct {
 // versionConversions gives the code that makes indexes of floats, as interpolation does, a copy in 32 bits.
 // A warp takes it if all its floats are small enough, and so are the sizes that they are multiplied by.
 func versionConversions(k *Variant) {
-	if k.Checked || k.Level == Wide || k.Find(ir.OpFToS) == nil {
+	if k.Checked || k.Level == Wide || sizeOf(k.Blocks) > maxInteriorSize || k.Find(ir.OpFToS) == nil {
 		return
 	}
 	tried := 0
@@ -117,7 +117,7 @@ func (c *floatIndexes) narrowed(k *Variant, bits int64) (n int) {
 
 func (c *floatIndexes) version(k *Variant) bool {
 	nest := shapeLoops(k.Func)
-	if nest.Irreducible || sizeOf(k.Blocks) > maxInteriorSize || nest.LoopOf(c.block) != nil && nest.LoopOf(c.block).Header == c.block {
+	if nest.Irreducible || nest.LoopOf(c.block) != nil && nest.LoopOf(c.block).Header == c.block {
 		return false
 	}
 	var bits int64

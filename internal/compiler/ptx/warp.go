@@ -50,9 +50,10 @@ func (w *writer) warpReduce(v *ir.Value) string {
 
 func hasFences(f *ir.Func) bool {
 	for _, b := range f.Blocks {
-		// One that stands just before a fault orders nothing.
-		faults := len(b.Succs) == 0 && !slices.ContainsFunc(b.Values, func(v *ir.Value) bool { return v.Op.Class() == ir.Access || v.Op.IsAtomic() }) &&
-			len(b.Values) > 0 && b.Values[len(b.Values)-1].Op == ir.OpCheck
+		// A way to a fault may sleep, which orders nothing.
+		faults := len(b.Succs) == 0 && !slices.ContainsFunc(b.Values, func(v *ir.Value) bool {
+			return v.Effect() != ir.Pure && v.Op != ir.OpCheck && (v.Op != ir.OpAsm || !v.Asm.Names("nanosleep"))
+		})
 		if !faults && slices.ContainsFunc(b.Values, (*ir.Value).IsFence) {
 			return true
 		}
