@@ -130,3 +130,18 @@ func TestCoordinatesOfAnySizeKeepTheirValue(t *testing.T) {
 		kerneltest.Check(t, samplesPixels, kerneltest.Blocks(1, 32), make([]int, len(places)), pixels, places, 4, 3)
 	}
 }
+
+//gouda:kernel
+func carriesAlongAStride(t kernel.Thread, x []int32, rounds, stride int) {
+	at := 40
+	for range rounds {
+		x[at] += x[at-1] + 1
+		at += stride
+	}
+}
+
+func TestALoadStaysBehindAStoreThatItMaySee(t *testing.T) {
+	for stride := -2; stride <= 3; stride++ {
+		kerneltest.Check(t, carriesAlongAStride, kerneltest.Blocks(1, 1), make([]int32, 100), 18, stride)
+	}
+}

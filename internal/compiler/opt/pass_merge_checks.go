@@ -18,6 +18,9 @@ func mergeChecks(k *Variant) {
 			if len(checks) == 0 {
 				return
 			}
+			if len(checks) > 1 && a.nest.LoopOf(b) != nil {
+				loads = nil // the gathers of an unrolled loop need the registers more
+			}
 			if early := loadsBeside(checks, loads, origins); len(checks) > 1 || len(early) > 0 {
 				runs = append(runs, run{checks, a.decidingChecks(checks), early})
 			}

@@ -73,6 +73,10 @@ func unrollingBudget(l loop, trips int) int {
 	case l.has(func(v *ir.Value) bool {
 		return v.Op == ir.OpElem && v.Root().Op == ir.OpAlloca && varies(v.Args[1]) || v.Op == ir.OpLoadParam && varies(v.Args[0])
 	}):
+		// In a triangular nest the array leaves memory only once each copy of the inner loop is unrolled too.
+		if trips > fewTrips && slices.ContainsFunc(l.Children, l.decidesLengthOf) {
+			return maxUnrolledSizeWithLocals / (trips / 2)
+		}
 		return maxUnrolledSizeWithLocals
 	case len(l.Children) > 0 && !slices.ContainsFunc(l.Children, l.decidesLengthOf):
 		return maxUnrolledNestSize

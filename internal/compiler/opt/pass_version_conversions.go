@@ -45,8 +45,9 @@ type floatIndexes struct {
 
 // versionConversions gives the code that makes indexes of floats, as interpolation does, a copy in 32 bits.
 // A warp takes it if all its floats are small enough, and so are the sizes that they are multiplied by.
+// A wide variant waits until it has its lanes, which then share one test.
 func versionConversions(k *Variant) {
-	if k.Checked || k.Level == Wide || sizeOf(k.Blocks) > maxInteriorSize || k.Find(ir.OpFToS) == nil {
+	if k.Checked || k.Level == Wide && !k.widened || sizeOf(k.Blocks) > maxInteriorSize || k.Find(ir.OpFToS) == nil {
 		return
 	}
 	tried := 0

@@ -148,6 +148,7 @@ var passes = []pass{
 	{"widen-ranges", Wide, gpu, widenRanges},
 	{"cover-ranges", Fast, gpu, coverRanges},
 	{"lower-ranges", Plain, gpu, lowerRanges},
+	{"version-conversions", Wide, gpu, versionConversions},
 	{"normalise-loops", Fast, anywhere, normaliseLoops},
 	{"settle-comparisons", Fast, anywhere, settleComparisons},
 	{"version-edges", Fast, gpu, versionEdges},

@@ -559,3 +559,20 @@ func scalesByKind(t kernel.Thread, x, y, scales []float32, kinds []uint8) {
 		y[i] *= s
 	}
 }
+
+// A triangular nest that is too large to unroll whole stays a nest.
+//
+// want general 1 rcp.rn.f32
+//
+//gouda:kernel
+func triangular(t kernel.Thread, x []float32) {
+	var rates [100]float32
+	copy(rates[:], x)
+	for step := range 40 {
+		scale := 1 / rates[step]
+		for i := step + 1; i < len(rates); i++ {
+			rates[i] += scale * rates[i-1]
+		}
+	}
+	x[0] = rates[99]
+}

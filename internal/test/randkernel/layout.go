@@ -21,6 +21,19 @@ func (g *generator) copyRun() {
 	})
 }
 
+// stridedUpdate changes elements a stride apart, and reads one that an earlier round may have changed.
+func (g *generator) stridedUpdate() {
+	s, ok := g.writableSlice()
+	if !ok || g.trips*20 > maxTrips {
+		return
+	}
+	j, stride := g.newName("j"), pick(g, "max(m&7, 1)", "(s&3 + 1)", "(q&1 + 2)")
+	g.block(fmt.Sprintf("for %[1]s := 0; %[1]s < min(len(%[2]s), 20); %[1]s += %[3]s", j, s.name, stride), func() {
+		x := g.read(s, pick(g, j, j, "0", j+"/2"))
+		g.line("%s[%s] = %s + %s", s.name, j, x.name, g.leaf(s.elem))
+	})
+}
+
 // border takes neighbouring elements, or constants in their place.
 func (g *generator) border() {
 	s, n := g.input(), pick(g, 2, 3, 4)
