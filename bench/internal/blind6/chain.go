@@ -74,7 +74,7 @@ func setupChain(e *h.Env) h.Pair {
 			return at
 		})
 	})
-	anchors, starts := h.Upload(e, slices.Concat(reads...)), h.Upload(e, offsets(reads))
+	anchors, starts := h.Upload(e, slices.Concat(reads...)), h.Upload(e, h.Offsets(reads))
 	links := h.Make[link](e, anchors.Len())
 	return h.Pair{
 		Go:   func() error { return launchChain(e.Stream, cuda.Over(n*kernel.WarpSize), links, anchors, starts) },

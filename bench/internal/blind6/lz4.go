@@ -94,7 +94,7 @@ func setupLZ4(e *h.Env) h.Pair {
 	})
 	distinct := h.Tabulate(len(pages), func(i int) []byte { return compress(pages[i]) })
 	blocks := h.Tabulate(n, func(i int) []byte { return distinct[i%len(distinct)] })
-	out, packed, starts := h.Make[byte](e, n*pageSize), h.Upload(e, slices.Concat(blocks...)), h.Upload(e, offsets(blocks))
+	out, packed, starts := h.Make[byte](e, n*pageSize), h.Upload(e, slices.Concat(blocks...)), h.Upload(e, h.Offsets(blocks))
 	return h.Pair{
 		Go: func() error { return launchLz4(e.Stream, cuda.Over(n), out, packed, starts, pageSize) },
 		Peer: e.Fastest([]int{1, 4}, func(width int) func() error {

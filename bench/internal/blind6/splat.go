@@ -85,7 +85,7 @@ func setupSplat(e *h.Env) h.Pair {
 		return gaussian{x, y, k / (sx * sx), -k * correlation / (sx * sy), k / (sy * sy), h.Uniform(r, 0.05, 1), rgb{r.Float32(), r.Float32(), r.Float32()}}
 	})
 	picture, scene := h.Make[rgb](e, width*height), h.Upload(e, all)
-	lists, starts := h.Upload(e, slices.Concat(tiles...)), h.Upload(e, offsets(tiles))
+	lists, starts := h.Upload(e, slices.Concat(tiles...)), h.Upload(e, h.Offsets(tiles))
 	within := h.Within[float32](2*opaque, 1)
 	same := func(a, b rgb) bool { return within(a.r, b.r) && within(a.g, b.g) && within(a.b, b.b) }
 	return h.Pair{

@@ -32,12 +32,3 @@ var Suite = h.Suite{
 		{Name: "lz4", Size: "2¹⁶ pages of 1 KiB", Target: 1.5, Setup: setupLZ4},
 	},
 }
-
-// offsets returns where each part starts when they are joined, and then where the last ends.
-func offsets[T any](parts [][]T) []int32 {
-	starts := make([]int32, len(parts)+1)
-	for i, part := range parts {
-		starts[i+1] = starts[i] + int32(len(part))
-	}
-	return starts
-}

@@ -100,7 +100,7 @@ func setupTimestamps(e *h.Env) h.Pair {
 		return s
 	})
 	column := h.Tabulate(n, func(i int) []byte { return distinct[i%len(distinct)] })
-	out, text, starts := h.Make[int64](e, n), h.Upload(e, slices.Concat(column...)), h.Upload(e, offsets(column))
+	out, text, starts := h.Make[int64](e, n), h.Upload(e, slices.Concat(column...)), h.Upload(e, h.Offsets(column))
 	return h.Pair{
 		Go:   func() error { return launchTimestamps(e.Stream, cuda.Over(n), out, text, starts) },
 		Peer: e.TwinOver("timestamps", n, out, text, starts, n),

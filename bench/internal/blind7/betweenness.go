@@ -87,7 +87,7 @@ func setupBetweenness(e *h.Env) h.Pair {
 	}
 	chosen := h.Tabulate(count, func(s int) int32 { return int32(s * n / count) })
 	scores, visits, queues, levelEnds := h.Make[float64](e, n), h.Make[visit](e, count*n), h.Make[int32](e, count*n), h.Make[int32](e, count*n)
-	sources, starts, neighbours := h.Upload(e, chosen), h.Upload(e, offsets(graph)), h.Upload(e, slices.Concat(graph...))
+	sources, starts, neighbours := h.Upload(e, chosen), h.Upload(e, h.Offsets(graph)), h.Upload(e, slices.Concat(graph...))
 	grid := h.Linear(count, 256)
 	return h.Pair{
 		Go: func() error {

@@ -63,7 +63,7 @@ func setupCrossSections(e *h.Env) h.Pair {
 		grid[0].energy, grid[size-1].energy = 0, 1
 		return grid
 	})
-	bounds, sizes := offsets(grids), []int{34, 5, 4, 4, 27, 21, 21, 21, 21, 21, 9, 9}
+	bounds, sizes := h.Offsets(grids), []int{34, 5, 4, 4, 27, 21, 21, 21, 21, 21, 9, 9}
 	materials := h.Draw(e, len(sizes), func(m int, r *rand.Rand) []ingredient {
 		chosen := r.Perm(nuclides)
 		return h.Tabulate(sizes[m], func(k int) ingredient { return ingredient{bounds[chosen[k]], bounds[chosen[k]+1], r.Float64()} })
@@ -71,7 +71,7 @@ func setupCrossSections(e *h.Env) h.Pair {
 	flying := h.Draw(e, n, func(_ int, r *rand.Rand) neutron { return neutron{r.Float64(), r.Int32N(int32(len(sizes)))} })
 	all := slices.Concat(grids...)
 	out, neutrons, points := h.Make[reactions](e, n), h.Upload(e, flying), h.Upload(e, all)
-	ingredients, starts := h.Upload(e, slices.Concat(materials...)), h.Upload(e, offsets(materials))
+	ingredients, starts := h.Upload(e, slices.Concat(materials...)), h.Upload(e, h.Offsets(materials))
 	same := func(got, want reactions) bool { return slices.EqualFunc(got[:], want[:], h.Within(1e-12, 1.0)) }
 	return h.Pair{
 		Go: func() error {

@@ -96,7 +96,7 @@ func setupPileup(e *h.Env) h.Pair {
 		}
 		return []uint32{length<<4 | opMatch}
 	})
-	bounds, letters, phred := offsets(scripts), make([]uint8, n*length), make([]uint8, n*length)
+	bounds, letters, phred := h.Offsets(scripts), make([]uint8, n*length), make([]uint8, n*length)
 	aligned := h.Draw(e, n, func(i int, r *rand.Rand) alignment {
 		position := i*spacing + r.IntN(spacing)
 		eachStep(scripts[i], func(op uint32, place, base int, _ bool) {

@@ -32,12 +32,3 @@ var Suite = h.Suite{
 		{Name: "rans", Size: "2¹⁵ chunks of 4 KiB", Target: 1.5, Setup: setupRANS},
 	},
 }
-
-// offsets returns where each part starts when they are joined, and then where the last ends.
-func offsets[T any](parts [][]T) []int32 {
-	starts := []int32{0}
-	for i, part := range parts {
-		starts = append(starts, starts[i]+int32(len(part)))
-	}
-	return starts
-}

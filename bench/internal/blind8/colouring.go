@@ -60,7 +60,7 @@ func setupColouring(e *h.Env) h.Pair {
 		}
 		return links
 	})
-	starts, neighbours := h.Upload(e, offsets(graph)), h.Upload(e, slices.Concat(graph...))
+	starts, neighbours := h.Upload(e, h.Offsets(graph)), h.Upload(e, slices.Concat(graph...))
 	blank, odd, even := h.Make[int32](e, n), h.Make[int32](e, n), h.Make[int32](e, n)
 	allRounds := func(round func(next, colours cuda.Buffer[int32]) func() error) func() error {
 		first, toEven, toOdd := round(odd, blank), round(even, odd), round(odd, even)

@@ -58,7 +58,7 @@ func setupPolygons(e *h.Env) h.Pair {
 		return match{int32(rows[i]), int32(polygon)}
 	})
 	inside, matches, points := h.Make[bool](e, n), h.Upload(e, found), h.Upload(e, located)
-	vertices, starts := h.Upload(e, slices.Concat(rings...)), h.Upload(e, offsets(rings))
+	vertices, starts := h.Upload(e, slices.Concat(rings...)), h.Upload(e, h.Offsets(rings))
 	return h.Pair{
 		Go:   func() error { return launchPolygons(e.Stream, cuda.Over(n), inside, matches, points, vertices, starts) },
 		Peer: e.TwinOver("polygons", n, inside, matches, points, vertices, starts, n),

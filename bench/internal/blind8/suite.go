@@ -32,12 +32,3 @@ var Suite = h.Suite{
 		{Name: "zfp", Size: "384³ float32 to 8 bits each", Target: 1.5, Setup: setupZFP},
 	},
 }
-
-// offsets returns where each part starts when they are joined, and then where the last ends.
-func offsets[T any](parts [][]T) []int32 {
-	starts := make([]int32, len(parts)+1)
-	for i, part := range parts {
-		starts[i+1] = starts[i] + int32(len(part))
-	}
-	return starts
-}

@@ -76,6 +76,15 @@ func Tabulate[T any](n int, f func(i int) T) []T {
 	return values
 }
 
+// Offsets returns where each part starts when they are joined, and then where the last ends.
+func Offsets[T any](parts [][]T) []int32 {
+	starts := make([]int32, len(parts)+1)
+	for i, part := range parts {
+		starts[i+1] = starts[i] + int32(len(part))
+	}
+	return starts
+}
+
 // Parallel is the loop that a Go programmer writes by hand: it gives each core one run of [0, n).
 func Parallel(n int, f func(lo, hi int)) {
 	var wg sync.WaitGroup
