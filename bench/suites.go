@@ -11,6 +11,7 @@ import (
 	"github.com/gouda-gpu/gouda/bench/internal/blind6"
 	"github.com/gouda-gpu/gouda/bench/internal/blind7"
 	"github.com/gouda-gpu/gouda/bench/internal/blind8"
+	"github.com/gouda-gpu/gouda/bench/internal/blind9"
 	"github.com/gouda-gpu/gouda/bench/internal/harness"
 	"github.com/gouda-gpu/gouda/bench/internal/host"
 	"github.com/gouda-gpu/gouda/bench/internal/idioms"
@@ -40,6 +41,7 @@ var suites = []harness.Suite{
 	blind6.Suite,
 	blind7.Suite,
 	blind8.Suite,
+	blind9.Suite,
 	together.Suite,
 	idioms.Suite,
 	host.Suite,
