@@ -99,6 +99,8 @@ type Variant struct {
 	Cover []Expr
 	// CoverBlocks, if set, is likewise the number of blocks that a kernel with AnyBlocks needs.
 	CoverBlocks Expr
+	// CoverThreads, if set, is the most threads that a block of such a grid may have. It is a power of two.
+	CoverThreads int
 	// KeepsWidth says that the blocks of such a grid stay as narrow as the caller's. Its threads
 	// go different ways, and those of a compact warp are the most alike.
 	KeepsWidth bool

@@ -1,6 +1,7 @@
 package abi
 
 import (
+	"cmp"
 	"encoding/binary"
 	"iter"
 	"math"
@@ -186,7 +187,7 @@ func (v *Variant) cover(args []byte, g Grid, processors, registers int) (Grid, b
 	if len(v.Shared) > 0 {
 		registers = 0 // each block has a table of its own
 	}
-	g.Threads = coverBlock(need, len(v.Cover), width, coverSize(need[0]*need[1], processors, registers))
+	g.Threads = coverBlock(need, len(v.Cover), width, min(coverSize(need[0]*need[1], processors, registers), cmp.Or(v.CoverThreads, CoverThreads)))
 	g.Blocks = [3]int{ceilDiv(need[0], g.Threads[0]), ceilDiv(need[1], g.Threads[1]), 1}
 	return g, g.Blocks[1] <= MaxBlocks[1]
 }

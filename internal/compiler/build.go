@@ -61,6 +61,7 @@ func build(f *ir.Func, optimise bool, observe opt.Observer) (k *abi.Kernel, err 
 	for _, v := range variants {
 		noteLocals(k, v.Func, callees)
 		variant := module.Add(v.Func, v.Name())
+		variant.CoverThreads = v.CoverThreads
 		variant.Cover, variant.CoverBlocks, variant.KeepsWidth, variant.Shared = v.Cover, v.CoverBlocks, v.KeepsWidth, v.Shared
 		variant.Reciprocals = v.Reciprocals
 		addVariant(k, variant, v.Guards)

@@ -190,6 +190,8 @@ func (x interval) compared(op ir.Op, y interval, isLeft bool) interval {
 func (a *analysis) ordered(low, high *ir.Value, at site) bool {
 	return a.isOld(low) && slices.ContainsFunc(a.values[low.ID].constraints, func(c constraint) bool {
 		signed := c.op == ir.OpSLt || c.op == ir.OpSLe
-		return c.left == low && c.right == high && c.op != ir.OpNe && a.inForce(c, at) && (signed || a.intervalAt(high, at).lo >= 0)
+		base, more := plusConst(c.left)
+		atLeastLow := c.left == low || signed && base == low && more > 0 && a.intervalOf(low).plus(point(more)).fits(low.Type)
+		return atLeastLow && c.right == high && c.op != ir.OpNe && a.inForce(c, at) && (signed || a.intervalAt(high, at).lo >= 0)
 	})
 }

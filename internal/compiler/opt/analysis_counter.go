@@ -13,6 +13,11 @@ type counter struct {
 	test                   headerTest
 }
 
+// countsUp reports whether c is an int that goes up by one while it is below its limit.
+func (c *counter) countsUp() bool {
+	return c.phi.Type == ir.I64 && c.step.Is(1) && !c.test.inclusive && !c.test.down
+}
+
 // headerTest is a loop's condition for going on: phi < limit, or as the fields say.
 type headerTest struct {
 	phi, limit      *ir.Value

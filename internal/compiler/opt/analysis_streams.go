@@ -22,7 +22,7 @@ type stream struct {
 
 // streamsOf returns those of an inner loop that vectors could load.
 func (a *analysis) streamsOf(l loop, c *counter) (streams []*stream) {
-	if a.Level < Fast || len(l.Children) > 0 || c.phi.Type != ir.I64 || !c.step.Is(1) || c.test.inclusive || c.test.down ||
+	if a.Level < Fast || len(l.Children) > 0 || !c.countsUp() ||
 		!a.intervalOf(c.init).inside(interval{-4 * maxSmall, 4 * maxSmall}) {
 		return nil
 	}

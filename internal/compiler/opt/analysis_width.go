@@ -71,6 +71,7 @@ func (p *lanePlan) bestWidth(origins ir.Origins) int64 {
 		stride, exact, ok := p.slopeOf(at.bytes, 0)
 		switch stride = max(stride, -stride); {
 		case (!ok || p.varies[at.root]) && at.root.Object != nil:
+		case !exact && p.inRegion[v.Block] && isLoad(v) && !inner && p.loadsInStep(at.root): // likely a neighbour, which the cache has
 		case !ok || p.varies[at.root]:
 			if scattered++; inner || !isLoad(v) && !p.isScattered(v.Args[0], map[*ir.Value]bool{}) {
 				return 1
@@ -109,7 +110,7 @@ func (p *lanePlan) bestWidth(origins ir.Origins) int64 {
 	if rereads {
 		width = min(width, max(2, vectorBytes/2/largest)) // what a block reads again has to stay in the cache
 	}
-	for width = min(width, p.widest); width > 1 && (int(width)*p.size() > maxWidenedSize || int(width)*p.carried() > maxCarried); {
+	for width = min(width, p.widest); width > 1 && (p.sizeFor(width) > maxWidenedSize || int(width)*p.carried() > maxCarried); {
 		width /= 2
 	}
 	// A long body is not waiting for memory, and more lanes would only cost registers.
@@ -117,6 +118,28 @@ func (p *lanePlan) bestWidth(origins ir.Origins) int64 {
 		width /= 2
 	}
 	return width
+}
+
+// loadsInStep reports whether the lanes all load adjacent elements of a slice.
+func (p *lanePlan) loadsInStep(root *ir.Value) bool {
+	return p.has(func(v *ir.Value) bool {
+		if v.Op != ir.OpLoad || p.inRegion[v.Block] || v.Args[0].Root() != root {
+			return false
+		}
+		stride, constant := p.strideOf(v)
+		return constant && stride > 0
+	})
+}
+
+// sizeFor estimates the body's size with so many lanes. What they share is there once.
+func (p *lanePlan) sizeFor(width int64) int {
+	size := p.size()
+	for v := range p.Values {
+		if p.varies[v] || p.chained[v] {
+			size += int(width) - 1
+		}
+	}
+	return size + (int(width)-1)*len(p.inRegion)
 }
 
 // rereads reports whether an outer loop has each element's iteration go through the same addresses again.

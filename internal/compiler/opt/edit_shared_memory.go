@@ -49,3 +49,23 @@ func PlaceShared(f *ir.Func) (bytes int64, moved bool) {
 	Simplify(f)
 	return bytes, true
 }
+
+// sharedRoom returns how much shared memory f can declare beside its own within a limit, with no cost to a launch that fits now.
+func sharedRoom(f *ir.Func, limit int64) int64 {
+	if f.Find(ir.OpGridBarrier) != nil {
+		return 0 // all its blocks must fit on the device at once
+	}
+	room, seen := limit, map[*ir.Object]bool{}
+	for v := range f.Values {
+		for _, a := range v.Args {
+			if a.Op != ir.OpAddr || a.Object.Space != ir.Shared || seen[a.Object] {
+				continue
+			}
+			if a.Object.Dynamic {
+				return 0
+			}
+			seen[a.Object], room = true, room-a.Object.Size
+		}
+	}
+	return room
+}

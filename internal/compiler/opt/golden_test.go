@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/tools/txtar"
 
+	"github.com/gouda-gpu/gouda/internal/abi"
 	"github.com/gouda-gpu/gouda/internal/compiler/frontend"
 	"github.com/gouda-gpu/gouda/internal/compiler/ir"
 	"github.com/gouda-gpu/gouda/internal/compiler/opt"
@@ -27,6 +28,7 @@ type golden struct {
 	pass     string
 	level    opt.Level
 	combined bool
+	covered  bool // the launcher chooses its grid
 	needs    []string // passes whose findings this one uses
 }
 
@@ -97,6 +99,8 @@ func readGolden(t *testing.T, file string) *golden {
 			g.needs = append(g.needs, value)
 		case "combined":
 			g.combined = true
+		case "covered":
+			g.covered = true
 		case "level":
 			for g.level = opt.Plain; g.level.String() != value; g.level++ {
 				if g.level == opt.Wide {
@@ -157,7 +161,9 @@ func (g *golden) run(t *testing.T) string {
 	}
 	values, blocks := f.NumValues(), f.NumBlocks()
 	v := opt.NewVariant(f, g.level)
-	v.Combined = g.combined
+	if v.Combined = g.combined; g.covered {
+		v.Cover = []abi.Expr{}
+	}
 	for _, pass := range g.needs {
 		v.Run(pass)
 	}

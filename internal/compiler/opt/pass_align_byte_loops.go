@@ -18,9 +18,8 @@ func alignByteLoops(k *Variant) {
 	var edits []func()
 	for _, inner := range a.nest.Loops {
 		l := loop{inner}
-		c := a.counterOf(l)
-		if c == nil || !c.step.Is(1) || c.test.inclusive || isLeftOver(inner) || len(l.Children) > 0 || len(l.Exiting()) > 1 || l.has(synchronises) || len(l.Header.Values) > len(l.Header.Phis())+1 ||
-			l.size() > maxAlignedSize || a.unrollFactor(l, c) < wordBytes || a.mostTrips(l) <= 4*wordBytes {
+		c := a.wordCounter(l)
+		if c == nil || l.has(synchronises) || a.unrollFactor(l, c) < wordBytes {
 			continue
 		}
 		load := a.onlyByteStream(l, c)
@@ -43,6 +42,16 @@ func alignByteLoops(k *Variant) {
 		edit()
 	}
 	Simplify(k.Func)
+}
+
+// wordCounter returns the counter of a small, plain loop that may run long enough to be split at a word's boundary, or nil.
+func (a *analysis) wordCounter(l loop) *counter {
+	c := a.counterOf(l)
+	if c == nil || !c.countsUp() || isLeftOver(l.Loop) || len(l.Children) > 0 || len(l.Exiting()) > 1 ||
+		len(l.Header.Values) > len(l.Header.Phis())+1 || l.size() > maxAlignedSize || a.mostTrips(l) <= 4*wordBytes {
+		return nil
+	}
+	return c
 }
 
 // onlyByteStream returns the load by which l walks along read-only bytes, if it has exactly one, and no check before it.

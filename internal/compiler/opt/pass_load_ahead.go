@@ -10,7 +10,7 @@ import (
 // loadAhead moves to the start of an inner loop's body the read-only loads that
 // every iteration makes behind some branch. Unrolled, they then go out together.
 func loadAhead(k *Variant) {
-	nest := shapeLoops(k.Func)
+	nest, origins := shapeLoops(k.Func), k.FindOrigins()
 	for _, inner := range nest.Loops {
 		l := loop{inner}
 		t, tested := l.headerTest()
@@ -31,8 +31,53 @@ func loadAhead(k *Variant) {
 			v.Block = t.body
 		}
 		t.body.Values = slices.Insert(t.body.Values, len(t.body.Phis()), ahead...)
+		k.gatherAhead(l, t.body, ahead, nest, origins)
 	}
-	pruneBlocks(k.Func)
+	Simplify(k.Func)
+}
+
+// gatherAhead puts after the values that have moved ahead the lookups that follow from them, if more than their checks holds
+// those back. Each tests its own index, and reads zeros if its check is going to fail.
+func (k *Variant) gatherAhead(l loop, body *ir.Block, ahead []*ir.Value, nest *ir.Nest, origins ir.Origins) {
+	const maxGathers = 8
+	known := func(v *ir.Value) bool { return l.invariant(v) || v.Block == l.Header || slices.Contains(ahead, v) }
+	var gathers []*ir.Value
+	held, barred := false, false
+	for v := range l.Values {
+		switch {
+		case v.Block == l.Header:
+		case v.Op == ir.OpLoad && canReadZeros(v, origins) && l.isGather(v) && nest.Dominates(v.Block, l.latch()) && followsFrom(v.Args[0], known, maxOperandDepth):
+			if index, _ := k.boundOf(v); index != nil {
+				gathers, held = append(gathers, v), held || barred || v.Block != body
+			}
+		case isCheck(v):
+			barred = barred || !followsFrom(v.Args[0], known, maxOperandDepth)
+		case v.Effect() > ir.Reads:
+			barred = true
+		}
+	}
+	if !held || len(gathers) < 2 || len(gathers) > maxGathers {
+		return
+	}
+	at := len(body.Phis()) + len(ahead)
+	later := slices.Clone(body.Values[at:])
+	body.Values = body.Values[:at]
+	b := atEnd(body)
+	for _, gather := range gathers {
+		early := k.Duplicate(gather)
+		for _, v := range recompute(nil, &early.Args[0], known) {
+			body.Append(v)
+		}
+		index, length := k.boundOf(early)
+		early.Args[0] = b.pointerIf(b.binary(ir.OpULt, index, length), early)
+		gather.ReplaceWith(body.Append(early))
+	}
+	body.Values = append(body.Values, later...)
+}
+
+// isGather reports whether v loads from a buffer at a place that this iteration has loaded.
+func (l loop) isGather(v *ir.Value) bool {
+	return isLoad(v) && v.Args[0].Root().Op == ir.OpParam && l.dependsOnMemory(v.Args[0], maxOperandDepth+2)
 }
 
 // knownAtStart reports whether v follows, by arithmetic alone, from what the header knows.

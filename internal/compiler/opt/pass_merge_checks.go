@@ -10,7 +10,10 @@ import (
 // checks are made again one by one, so the fault is still the first.
 func mergeChecks(k *Variant) {
 	a, origins := analyse(k), k.FindOrigins()
-	type run struct{ checks, deciding, early []*ir.Value }
+	type run struct {
+		checks, early []*ir.Value
+		deciding      []decision
+	}
 	var runs []run
 	for _, b := range k.Blocks {
 		var checks, loads []*ir.Value
@@ -19,10 +22,11 @@ func mergeChecks(k *Variant) {
 				return
 			}
 			if len(checks) > 1 && a.nest.LoopOf(b) != nil {
-				loads = nil // the gathers of an unrolled loop need the registers more
+				// The gathers of an unrolled loop need the registers more.
+				loads = slices.DeleteFunc(loads, func(v *ir.Value) bool { return !mayReadZeros(v) })
 			}
 			if early := loadsBeside(checks, loads, origins); len(checks) > 1 || len(early) > 0 {
-				runs = append(runs, run{checks, a.decidingChecks(checks), early})
+				runs = append(runs, run{checks, early, a.decisions(checks)})
 			}
 			checks, loads = nil, nil
 		}
@@ -43,8 +47,8 @@ func mergeChecks(k *Variant) {
 		rest, cold := block.Split(slices.Index(block.Values, r.checks[len(r.checks)-1])+1), k.NewBlock()
 		block.Values = slices.DeleteFunc(block.Values, func(v *ir.Value) bool { return slices.Contains(r.checks, v) })
 		b, pass := atEnd(block), k.Bool(true)
-		for _, check := range r.deciding {
-			pass = b.binary(ir.OpAnd, pass, check.Args[0])
+		for _, d := range r.deciding {
+			pass = b.binary(ir.OpAnd, pass, b.decide(d))
 		}
 		atEnd(cold).pretendToUse(r.early)
 		for _, check := range r.checks {
@@ -58,7 +62,7 @@ func mergeChecks(k *Variant) {
 
 // loadsBeside returns those of the loads before some checks that can arrive while the checks wait for another.
 func loadsBeside(checks, loads []*ir.Value, origins ir.Origins) (early []*ir.Value) {
-	waits := false
+	waits := slices.ContainsFunc(loads, mayReadZeros)
 	for _, load := range loads {
 		switch {
 		case origins.Of(load.Args[0]).Space() != ir.Global || load.Type == ir.Ptr:
@@ -98,31 +102,74 @@ func (b *builder) pretendToUse(loads []*ir.Value) {
 	}
 }
 
-// decidingChecks leaves out each index that lies between two others with the same length.
-func (a *analysis) decidingChecks(checks []*ir.Value) []*ir.Value {
+// A decision is a check's condition. If that is about an index, it may also stand for those of the indexes up to reach further on.
+type decision struct {
+	cond          *ir.Value
+	skipped       *ir.Value // if set, it passes where this holds
+	index, length *ir.Value
+	reach         int64
+}
+
+func (b *builder) decide(d decision) *ir.Value {
+	if d.reach == 0 {
+		return d.cond
+	}
+	inside := b.binary(ir.OpULt, d.index, b.withConst(ir.OpSMax, b.withConst(ir.OpAdd, d.length, -d.reach), 0))
+	if d.skipped != nil {
+		return b.binary(ir.OpOr, d.skipped, inside)
+	}
+	return inside
+}
+
+func (a *analysis) decisionOf(check *ir.Value) decision {
+	isIndex := func(cond *ir.Value) bool {
+		return cond.Op == ir.OpULt && cond.Args[0].Type == ir.I64 && a.intervalOf(cond.Args[1]).inside(interval{0, maxSliceLength})
+	}
+	d := decision{cond: check.Args[0]}
+	test := d.cond
+	if i := slices.IndexFunc(test.Args, isIndex); test.Op == ir.OpOr && i >= 0 {
+		test, d.skipped = test.Args[i], test.Args[1-i]
+	}
+	if isIndex(test) {
+		d.index, d.length = test.Args[0], test.Args[1]
+	}
+	return d
+}
+
+// decisions leaves out each index that lies between two others with the same length, or a constant distance after one.
+func (a *analysis) decisions(checks []*ir.Value) (all []decision) {
 	const near = 1 << 60 // so that no sum of a length and two distances wraps
-	isIndex := func(c *ir.Value) bool {
-		cond := c.Args[0]
-		return cond.Op == ir.OpULt && cond.Args[0].Type == ir.I64 && a.intervalOf(cond.Args[1]).lo >= 0 && a.intervalOf(cond.Args[1]).hi <= maxSliceLength
+	// What is known of a later value may rest on one of these very checks.
+	earlier := func(v *ir.Value) bool {
+		return v.Block != checks[0].Block || a.siteOf(v).place < a.siteOf(checks[0]).place
 	}
-	atMost := func(c, d *ir.Value) bool {
-		if c == d || !isIndex(c) || !isIndex(d) || c.Args[0].Args[1] != d.Args[0].Args[1] {
-			return false
+	distance := func(c, d decision) (x interval, ok bool) {
+		if c.cond == d.cond || c.index == nil || c.length != d.length || c.skipped != d.skipped {
+			return x, false
 		}
-		// What is known of a later value may rest on one of these very checks.
-		earlier := func(v *ir.Value) bool { return v.Block != c.Block || a.siteOf(v).place < a.siteOf(checks[0]).place }
-		distance := a.wrapped(d.Args[0].Args[0]).minus(a.wrapped(c.Args[0].Args[0]))
-		bounds := distance.bounds(a.intervalOf)
-		return bounds.lo >= 0 && bounds.hi <= near && distance.all(earlier)
+		p := a.wrapped(d.index).minus(a.wrapped(c.index))
+		x = p.bounds(a.intervalOf)
+		return x, x.inside(interval{0, near}) && p.all(earlier)
 	}
-	deciding := slices.Clone(checks)
-	for _, c := range checks {
-		if slices.ContainsFunc(deciding, func(low *ir.Value) bool { return atMost(low, c) }) &&
-			slices.ContainsFunc(deciding, func(high *ir.Value) bool { return atMost(c, high) }) {
-			deciding = slices.DeleteFunc(deciding, func(d *ir.Value) bool { return d == c })
+	for _, check := range checks {
+		all = append(all, a.decisionOf(check))
+	}
+	for _, d := range slices.Clone(all) {
+		if slices.ContainsFunc(all, func(low decision) bool { _, ok := distance(low, d); return ok }) &&
+			slices.ContainsFunc(all, func(high decision) bool { _, ok := distance(d, high); return ok }) {
+			all = slices.DeleteFunc(all, func(other decision) bool { return other == d })
 		}
 	}
-	return deciding
+	for i := 0; i < len(all); i++ {
+		for j, low := range all {
+			if x, ok := distance(low, all[i]); ok && x.lo == x.hi && x.hi+all[i].reach <= maxSmall && low.length.Block == nil {
+				all[j].reach = max(low.reach, x.hi+all[i].reach)
+				all, i = slices.Delete(all, i, i+1), i-1
+				break
+			}
+		}
+	}
+	return all
 }
 
 // sinkIntoExits moves what only a branch's dead end needs into it.

@@ -31,10 +31,8 @@ func packByteStores(k *Variant) {
 }
 
 func (a *analysis) planPacking(l loop, origins ir.Origins) *packing {
-	c := a.counterOf(l)
-	if c == nil || !c.step.Is(1) || c.phi.Type != ir.I64 || c.test.inclusive || isLeftOver(l.Loop) || len(l.Children) > 0 || len(l.Exiting()) > 1 ||
-		len(l.Header.Values) > len(l.Header.Phis())+1 || l.size() > maxAlignedSize || a.mostTrips(l) <= 4*wordBytes ||
-		!a.intervalOf(c.init).inside(interval{-maxSliceLength, maxSliceLength}) {
+	c := a.wordCounter(l)
+	if c == nil || !a.intervalOf(c.init).inside(interval{-maxSliceLength, maxSliceLength}) {
 		return nil
 	}
 	p := &packing{loop: l}

@@ -25,7 +25,7 @@ func padShared(k *Variant) {
 		if size == 0 || size%wordBytes != 0 || padded == size || 3*padded > 4*size {
 			continue
 		}
-		if o.Size = o.Size / size * padded; o.Size > maxPaddedBytes || o.Size-array.Object.Size > sharedRoom(k.Func) {
+		if o.Size = o.Size / size * padded; o.Size > maxPaddedBytes || o.Size-array.Object.Size > sharedRoom(k.Func, maxDeclaredShared/2) {
 			continue
 		}
 		spaced := k.Addr(&o)

@@ -10,7 +10,7 @@ const (
 // stageArguments has each block copy to shared memory a table among the arguments that its threads look up
 // often, and each at its own place. The arguments' cache serves one address at a time, and shared memory 32.
 func stageArguments(k *Variant) {
-	if k.Combined || k.Find(ir.OpLoadParam) == nil || sharedRoom(k.Func) < maxStagedBytes {
+	if k.Combined || k.Find(ir.OpLoadParam) == nil || sharedRoom(k.Func, maxDeclaredShared/2) < maxStagedBytes {
 		return
 	}
 	a, divergence := analyse(k), k.FindDivergence()
@@ -50,24 +50,4 @@ func stageArguments(k *Variant) {
 	b.op(ir.OpBarrier, ir.Void)
 	b.block.Jump(rest)
 	Simplify(k.Func)
-}
-
-// sharedRoom returns how much shared memory f can declare beside its own, with no cost to a launch that fits now.
-func sharedRoom(f *ir.Func) int64 {
-	if f.Find(ir.OpGridBarrier) != nil {
-		return 0 // all its blocks must fit on the device at once
-	}
-	room, seen := int64(maxDeclaredShared/2), map[*ir.Object]bool{}
-	for v := range f.Values {
-		for _, a := range v.Args {
-			if a.Op != ir.OpAddr || a.Object.Space != ir.Shared || seen[a.Object] {
-				continue
-			}
-			if a.Object.Dynamic {
-				return 0
-			}
-			seen[a.Object], room = true, room-a.Object.Size
-		}
-	}
-	return room
 }

@@ -61,7 +61,7 @@ func unrollCountedLoops(k *Variant) {
 				u.steps = append(u.steps, shortStep)
 			}
 			// Each thread of a warp may need other steps where the data sets the length, and the warp would run them all.
-			if a.onHost(c.limit) && u.steps[0] == shortStep {
+			if a.onHost(c.limit) && (u.steps[0] == shortStep || !c.step.IsConst() && u.steps[0] > shortStep) {
 				u.steps = append(u.steps, shortStep/2)
 			}
 		}
@@ -138,6 +138,8 @@ func (a *analysis) unrollFactor(l loop, c *counter) int {
 		return 1
 	case size > large, size > medium && (loads == 0 || loads > fewLoads || len(l.Blocks) > 3):
 		return 1
+	case a.sharesSmallElements(l, c) && size <= medium/2:
+		return 2 * shortStep
 	case size > small && !c.step.IsConst():
 		return 2 // threads that each take a vector at a time soon reach a row's end
 	case long && size <= tiny, long && a.longIterations && loads == 1 && size <= 2*small: // there are few threads to hide a load
@@ -148,6 +150,17 @@ func (a *analysis) unrollFactor(l loop, c *counter) int {
 		return 8
 	}
 	return shortStep
+}
+
+// sharesSmallElements reports whether threads share out a long row and each loads less than a word at a time. It takes many such loads to keep memory busy.
+func (a *analysis) sharesSmallElements(l loop, c *counter) bool {
+	var bytes int64
+	for v := range l.Values {
+		if isLoad(v) && v.ReadOnly {
+			bytes += accessBytes(v)
+		}
+	}
+	return a.Level >= Fast && !a.Checked && 0 < bytes && bytes < wordBytes && !c.step.IsConst() && a.onHost(c.limit) && len(l.Exiting()) == 1
 }
 
 // renamings counts the values that cut a number to 32 bits and extend it again, which will cost nothing.
@@ -201,19 +214,19 @@ func (a *analysis) toFillVector(l loop, c *counter) int {
 
 // loadsIn counts the loads that one iteration will have, once neighbours are merged into vectors.
 func (a *analysis) loadsIn(l loop) int {
-	type vector struct {
+	type key struct {
 		root  *ir.Value
 		shape string
 		place int64
 	}
-	vectors := map[vector]bool{}
+	vectors := map[key]bool{}
 	for v := range l.Values {
 		if isLoad(v) {
 			at := a.addressOf(v.Args[0])
 			if a.Level < Aligned {
 				at.bytes.constant *= vectorBytes
 			}
-			vectors[vector{at.root, at.bytes.shape(), at.bytes.constant &^ (vectorBytes - 1)}] = true
+			vectors[key{at.root, at.bytes.shape(), at.bytes.constant &^ (vectorBytes - 1)}] = true
 		}
 	}
 	return len(vectors)

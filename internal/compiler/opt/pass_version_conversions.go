@@ -52,8 +52,8 @@ func versionConversions(k *Variant) {
 	}
 	tried := 0
 	for _, block := range shapeLoops(k.Func).Order {
-		if c := findFloatIndexes(k, block); c != nil && tried < maxConversionTests {
-			if tried++; c.version(k) {
+		if c := findFloatIndexes(k, block); c != nil {
+			if tried++; c.version(k) || tried == maxConversionTests {
 				break
 			}
 		}

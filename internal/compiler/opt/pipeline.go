@@ -44,10 +44,11 @@ type Variant struct {
 	Cover  []abi.Expr  // see abi.Variant
 	Polls  bool        // a loop may wait on an atomic
 
-	KeepsWidth  bool     // see abi.Variant
-	CoverBlocks abi.Expr // likewise
-	Shared      abi.Expr // likewise
-	Reciprocals []abi.Expr
+	KeepsWidth   bool     // see abi.Variant
+	CoverThreads int      // likewise
+	CoverBlocks  abi.Expr // likewise
+	Shared       abi.Expr // likewise
+	Reciprocals  []abi.Expr
 
 	// Combined says that each block gathers its atomic updates of small slices in shared memory.
 	Combined bool
@@ -156,9 +157,11 @@ var passes = []pass{
 	{"count-in-floats", Fast, gpu, countInFloats},
 	{"pack-byte-stores", Fast, gpu, packByteStores},
 	{"align-byte-loops", Fast, gpu, alignByteLoops},
+	{"speculate-searches", Fast, gpu, speculateSearches},
 	{"unroll-counted-loops", General, anywhere, unrollCountedLoops},
 	{"express-indexes", General, gpu, expressIndexes},
 	{"stage-arguments", Fast, gpu, stageArguments},
+	{"move-arrays-to-shared", Fast, gpu, moveArraysToShared},
 	{"sink-stores", Fast, gpu, sinkStores},
 	{"load-ahead", Fast, gpu, loadAhead},
 	{"load-before-stores", Fast, gpu, loadBeforeStores},
@@ -166,10 +169,13 @@ var passes = []pass{
 	{"gather-checks", General, anywhere, gatherChecks},
 	{"merge-accesses", General, gpu, mergeAccesses},
 	{"unpack-late", General, gpu, unpackLate},
+	{"avoid-bank-conflicts", General, gpu, avoidBankConflicts},
 	{"copy-async", Fast, gpu, copyAsync},
 	{"pair-halves", General, gpu, pairHalves},
+	{"relate-indexes", Fast, anywhere, relateIndexes},
 	{"reduce-addresses", General, anywhere, reduceAddresses},
 	{"hoist-invariants", General, anywhere, hoistInvariants},
+	{"flatten-gathers", Fast, gpu, flattenGathers},
 	{"merge-checks", General, anywhere, mergeChecks},
 	{"saturate-conversions", General, gpu, saturateConversions},
 	{"join-comparisons", General, anywhere, joinComparisons},
@@ -185,6 +191,7 @@ var passes = []pass{
 	{"reduce-warps", General, gpu, reduceWarps},
 	{"promote-bytes", General, gpu, promoteBytes},
 	{"dot-bytes", General, gpu, dotBytes},
+	{"count-bits-together", General, gpu, countBitsTogether},
 	{"add-in-32-bits", General, gpu, addIn32Bits},
 	{"convert-bytes", General, gpu, convertBytes},
 	{"pair-bytes", General, gpu, pairBytes},

@@ -288,6 +288,9 @@ func (g *generator) tiledBody() {
 		if g.chance(25) {
 			g.sharedRecords()
 		}
+		if g.chance(30) {
+			g.sharedMatrix()
+		}
 		if g.chance(40) {
 			phase()
 			if g.chance(30) {

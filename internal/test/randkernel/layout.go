@@ -104,3 +104,33 @@ func (g *generator) sharedRecords() {
 	})
 	g.line("t.SyncBlock()")
 }
+
+// sharedMatrix passes numbers between a block's threads by rows and columns, so that they meet in a bank. Every thread must come to it.
+func (g *generator) sharedMatrix() {
+	t, columns, name := g.anyType(), pick(g, 8, 16, 24, 32), g.newName("r")
+	at := func(row, column string) string { return fmt.Sprintf("%s[%s][%s]", name, row, column) }
+	if g.chance(50) {
+		g.line("%s := kernel.Shared[[%d][%d]%s](t)", name, maxBlockThreads, columns, t)
+	} else {
+		g.line("%s := kernel.Shared[[%d]%s](t)", name, maxBlockThreads*columns, t)
+		at = func(row, column string) string { return fmt.Sprintf("%s[(%s)*%d+%s]", name, row, columns, column) }
+	}
+	for column := range pick(g, 1, 4, 5) {
+		g.line("%s = %s + %s(tid*%d)", at("tid", fmt.Sprint(column+g.rng.IntN(2))), g.leaf(t), t, column+1)
+	}
+	g.line("t.SyncBlock()")
+	for range g.between(1, 4) {
+		row := pick(g, "tid", "tid", "size-1-tid", "(tid+m)&31", "3")
+		g.mix(value{g.let("x", "%s", at(row, pick(g, "0", "1", "(m&3)", "(tid&7)", "(q&7)"))), t})
+	}
+	g.line("t.SyncBlock()")
+}
+
+// onesSum adds up the ones of several numbers, as a Hamming distance does.
+func (g *generator) onesSum() {
+	sum := g.leaf(intType)
+	for range g.between(2, 9) {
+		sum += fmt.Sprintf(" + ones(int(%s))", g.scrambled(pick(g, intType, typeFor[uint32](), int32Type)))
+	}
+	g.mix(value{g.let("x", "%s", sum), intType})
+}

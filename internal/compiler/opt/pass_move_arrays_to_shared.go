@@ -1,0 +1,74 @@
+package opt
+
+import (
+	"slices"
+
+	"github.com/gouda-gpu/gouda/internal/abi"
+	"github.com/gouda-gpu/gouda/internal/compiler/ir"
+)
+
+const (
+	// maxSharedPerThread still lets a multiprocessor hold several hundred threads.
+	maxSharedPerThread = 256
+	sharingThreads     = abi.CoverThreads / 2
+)
+
+// moveArraysToShared puts in shared memory the local arrays that a loop indexes differently in each thread, such as counts or a stack.
+// In local memory a warp's access would touch a cache line for each index. Here each thread keeps to its own bank.
+// The launcher must be free to choose the block.
+func moveArraysToShared(k *Variant) {
+	if k.Cover == nil || k.Shared != nil || k.MaxThreads > 0 || k.HasShape() || k.Find(ir.OpAlloca) == nil {
+		return
+	}
+	objects, accesses := accessesOf(k.Func, ir.Local)
+	nest, divergence := k.FindLoops(), k.FindDivergence()
+	scatters := func(v *ir.Value) bool {
+		return nest.LoopOf(v.Block) != nil && slices.ContainsFunc(elemsOf(v.Args[0]), func(e *ir.Value) bool { return differsByLane(e.Args[1], divergence) })
+	}
+	room := min(maxSharedPerThread, sharedRoom(k.Func, maxDeclaredShared)/sharingThreads)
+	moved := map[*ir.Value]func(*builder) *ir.Value{}
+	for _, o := range objects {
+		var unit int64
+		for _, v := range accesses[o] {
+			unit = max(unit, accessBytes(v))
+		}
+		size := (o.Size + unit - 1) / unit * unit
+		if size > room || !slices.ContainsFunc(accesses[o], scatters) || slices.ContainsFunc(accesses[o], func(v *ir.Value) bool { return !movesByUnits(v, unit) }) {
+			continue
+		}
+		room, k.CoverThreads = room-size, sharingThreads
+		all := k.Addr(&ir.Object{Name: o.Name, Space: ir.Shared, Size: size * sharingThreads, Align: vectorBytes})
+		for _, v := range accesses[o] {
+			moved[v] = func(b *builder) *ir.Value { return b.interleaved(all, v.Args[0], unit) }
+		}
+	}
+	redirectAccesses(k.Func, moved)
+}
+
+// differsByLane reports whether an index follows from the thread or its data, and not only from how far a loop has gone.
+func differsByLane(index *ir.Value, divergence *ir.Divergence) bool {
+	index, _ = plusConst(index)
+	if divergence.Value(index) == 0 {
+		return false
+	}
+	// A counter from a constant is the same in all the lanes that are still in its loop.
+	if index.Op == ir.OpPhi && len(index.Args) == 2 && slices.ContainsFunc(index.Args, (*ir.Value).IsConst) {
+		return !slices.ContainsFunc(index.Args, func(next *ir.Value) bool { base, _ := plusConst(next); return base == index })
+	}
+	return true
+}
+
+func movesByUnits(access *ir.Value, unit int64) bool {
+	return (isLoad(access) || isStore(access)) && !slices.ContainsFunc(elemsOf(access.Args[0]), func(e *ir.Value) bool { return e.Int%unit != 0 })
+}
+
+// interleaved returns the place in all, where the threads' units lie side by side, of what p points to in a thread's own variable.
+func (b *builder) interleaved(all, p *ir.Value, unit int64) *ir.Value {
+	rank := b.binary(ir.OpAdd, b.Special(ir.ThreadIdx), b.binary(ir.OpMul, b.Special(ir.ThreadIdx+1), b.Special(ir.BlockDim)))
+	to := b.elem(all, rank, unit)
+	for _, e := range elemsOf(p) {
+		to = b.elem(to, e.Args[1].Resolve(), e.Int*sharingThreads)
+	}
+	offset := offsetOf(p)
+	return b.offset(to, offset&^(unit-1)*sharingThreads+offset&(unit-1))
+}

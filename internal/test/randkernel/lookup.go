@@ -1,0 +1,75 @@
+package randkernel
+
+import "fmt"
+
+// The statements here look up places that the data gives. The optimiser starts such loads before their checks.
+
+// neighbourLoop goes through some of idx, whose numbers w may be outside the slice s.
+func (g *generator) neighbourLoop(body func(s slice, j, w string)) {
+	if g.trips*3*maxSmall > maxTrips {
+		return
+	}
+	idx, j, w := g.parameter(sliceIdx, false), g.newName("j"), g.newName("x")
+	first := g.let("j", "min(%s & 15, len(%s))", g.item.text, idx.name)
+	count := pick(g, "3*p", "2*p+m", "23")
+	g.block(fmt.Sprintf("for %s, %s := range %s[%s:min(%[4]s+%s, len(%[3]s))]", j, w, idx.name, first, count), func() {
+		g.line("_ = %s", j)
+		body(g.input(), j, g.let("j", pick(g, "int(%s)&15", "int(%s)&15", "int(%s)&31 + q", "int(%s)"), w))
+	})
+}
+
+// neighbourSearch may leave in several ways, with values from the iteration that does.
+func (g *generator) neighbourSearch() {
+	found, sum := g.let("j", "-1"), g.let("j", "0")
+	g.neighbourLoop(func(s slice, j, w string) {
+		if g.chance(30) {
+			g.block(fmt.Sprintf("if %s >= len(%s)", w, s.name), func() { g.line("%s", pick(g, "break", "continue")) })
+		}
+		x := g.read(s, w)
+		for range g.between(1, 2) {
+			test := pick(g, x.name+" == "+g.constant(s.elem), x.name+" > "+g.constant(s.elem), w+" == q", sum+" > 9*m")
+			g.block(fmt.Sprintf("if %s && %s != %s", test, convert(intType, x), j), func() {
+				g.line(pick(g, "%[1]s = %[2]s; break", "%[1]s = %[3]s; break", "%[1]s++; continue", "_, _ = %[1]s, %[2]s; break"), found, j, w)
+			})
+		}
+		g.line("%s += %s", sum, pick(g, w, "1", "1 << ("+w+"-1)"))
+	})
+	g.mix(value{found, intType})
+	g.mix(value{sum, intType})
+}
+
+// neighbourCounts keeps a small histogram of what it looks up.
+func (g *generator) neighbourCounts() {
+	t, n, name := pick(g, intType, intType, g.anyType()), pick(g, 16, 33, 48), g.newName("l")
+	g.line("var %s [%d]%s", name, n, t)
+	g.neighbourLoop(func(s slice, _, w string) {
+		bin := g.let("j", pick(g, "%s & 15", "min(%s & 63, m + q)"), convert(intType, g.read(s, w)))
+		g.line("%s[%s] += %s", name, bin, pick(g, "1", "1", "3", fmt.Sprintf("%s(m<<26)", t), g.leaf(t)))
+	})
+	counts := slice{name: name, elem: t, length: n, longest: n, writable: true, array: true}
+	g.mix(g.read(counts, g.affine().text+" & 15"))
+	g.slices = append(g.slices, counts)
+}
+
+// corners reads around a place in a picture whose size is data, and takes a constant for what is outside.
+func (g *generator) corners() {
+	s, idx := g.input(), g.parameter(sliceIdx, false)
+	number := func(mask string) string {
+		return g.let("j", "int(%s)%s", g.read(idx, g.confine(g.affine(), idx)).name, mask)
+	}
+	width, x, y := number(pick(g, "&3", "%4", "")), number(pick(g, "&3 - 1", "%3", "")), number(pick(g, "&1 - 1", "%2", ""))
+	scale := pick(g, "s", "q", "(q&1)")
+	var parts []value
+	for corner := range 4 {
+		column, row := fmt.Sprintf("(%s+%d)", x, corner%2), fmt.Sprintf("(%s+%d)", y, corner/2)
+		part := value{g.let("x", "%s(%s)", s.elem, pick(g, "0", "0", g.constant(s.elem))), s.elem}
+		g.block(fmt.Sprintf("if %s >= 0 && %[1]s < %s && %s >= 0 && %[3]s < 2", column, width, row), func() {
+			index := fmt.Sprintf("(%s*%s + %s)*%s", row, width, column, scale)
+			g.line("%s = %s[%s]%s", part.name, s.name, index, pick(g, "", "", fmt.Sprintf(" + %s[%s+1]", s.name, index)))
+		})
+		parts = append(parts, part)
+	}
+	for _, part := range parts {
+		g.mix(part)
+	}
+}
