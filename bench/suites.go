@@ -4,6 +4,7 @@ import (
 	"github.com/gouda-gpu/gouda/bench/internal/algorithms"
 	"github.com/gouda-gpu/gouda/bench/internal/arrays"
 	"github.com/gouda-gpu/gouda/bench/internal/blind1"
+	"github.com/gouda-gpu/gouda/bench/internal/blind10"
 	"github.com/gouda-gpu/gouda/bench/internal/blind2"
 	"github.com/gouda-gpu/gouda/bench/internal/blind3"
 	"github.com/gouda-gpu/gouda/bench/internal/blind4"
@@ -40,6 +41,7 @@ var suites = []harness.Suite{
 	blind6.Suite,
 	blind7.Suite,
 	blind8.Suite,
+	blind10.Suite,
 	together.Suite,
 	idioms.Suite,
 	host.Suite,
