@@ -97,7 +97,7 @@ func (sig signature) describe(shapes [][]int) string {
 }
 
 func resource[T any](a array.Array[T]) *device.Resource {
-	return device.Buffer[T](a.Buffer()).Resource()
+	return device.Buffer[T](a.Buffer()).Span().Resource()
 }
 
 // writes notes the output and the inputs, and refuses any overlap with the output.

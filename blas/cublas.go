@@ -37,7 +37,7 @@ func WithHandle(s *cuda.Stream, f func(handle uintptr) error) (err error) {
 func withHandle(s *device.Stream, op string, f func(cublas.Handle) error, uses ...*device.Resource) error {
 	return s.Scratch(op, workspaceBytes, func(workspace device.Buffer[byte]) error {
 		return pool.Do(s, op, func(h cublas.Handle) error {
-			if err := cublas.SetWorkspace(h, driver.DevicePtr(workspace.Addr()), workspaceBytes); err != nil {
+			if err := cublas.SetWorkspace(h, driver.DevicePtr(workspace.Span().Addr()), workspaceBytes); err != nil {
 				return err
 			}
 			if err := cublas.SetPointerMode(h, cublas.CUBLAS_POINTER_MODE_HOST); err != nil {
@@ -48,7 +48,7 @@ func withHandle(s *device.Stream, op string, f func(cublas.Handle) error, uses .
 				return err
 			}
 			return f(h)
-		}, append(uses, workspace.Resource())...)
+		}, append(uses, workspace.Span().Resource())...)
 	})
 }
 

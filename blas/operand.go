@@ -81,9 +81,9 @@ func use[T any](c *call, a array.Array[T], how access) operand[T] {
 		o.batch = a.Stride(0)
 	}
 	if c.stream().HasDriver() {
-		o.address = driver.DevicePtr(data.Addr())
+		o.address = driver.DevicePtr(data.Span().Addr())
 	} else {
-		o.host = data.Host()
+		o.host = device.Host(data)
 	}
 	return o
 }

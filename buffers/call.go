@@ -147,7 +147,7 @@ func download[T any](op string, s *device.Stream, send func(dst device.Buffer[T]
 	if err = send(memory); err == nil {
 		v, err = cuda.Buffer[T](memory).Get((*cuda.Stream)(s), 0)
 	}
-	return v, cmp.Or(err, memory.Free(op))
+	return v, cmp.Or(err, memory.Span().Free(op))
 }
 
 func spanOf[T any](b cuda.Buffer[T]) device.Span { return device.Buffer[T](b).Span() }

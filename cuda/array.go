@@ -74,15 +74,13 @@ func ViewArray[To, From kernel.Texel](a Array[From]) (Array[To], error) {
 
 // CopyFrom queues a copy of src, which has one element for each texel, with X varying fastest.
 // src is the caller's again on return.
-func (a Array[T]) CopyFrom(s *Stream, src []T) (err error) {
-	defer s.note(&err)
-	return s.real().CopyArrayHost("cuda.Array.CopyFrom", a.real(), device.ToArray, device.Bytes(src))
+func (a Array[T]) CopyFrom(s *Stream, src []T) error {
+	return s.real().Note(s.real().CopyArrayHost("cuda.Array.CopyFrom", a.real(), device.ToArray, device.Bytes(src)))
 }
 
 // CopyTo is the reverse of CopyFrom. It waits, and returns the stream's fault.
-func (a Array[T]) CopyTo(s *Stream, dst []T) (err error) {
-	defer s.note(&err)
-	return s.real().CopyArrayHost("cuda.Array.CopyTo", a.real(), device.FromArray, device.Bytes(dst))
+func (a Array[T]) CopyTo(s *Stream, dst []T) error {
+	return s.real().Note(s.real().CopyArrayHost("cuda.Array.CopyTo", a.real(), device.FromArray, device.Bytes(dst)))
 }
 
 // CopyArray queues a copy between views of one size. If they share a texel, it is [ErrInvalid].

@@ -39,7 +39,7 @@ func (k MemoryKind) String() string {
 }
 
 // Kind says where the buffer's memory lives.
-func (b Buffer[T]) Kind() MemoryKind { return MemoryKind(b.real().Kind()) }
+func (b Buffer[T]) Kind() MemoryKind { return MemoryKind(spanOf(b).Kind()) }
 
 // Host returns the elements of a pinned, write-combined, registered or managed buffer as a Go slice.
 // For any other buffer, and after Free, it returns nil, on the CPU device too.
@@ -47,7 +47,12 @@ func (b Buffer[T]) Kind() MemoryKind { return MemoryKind(b.real().Kind()) }
 // The slice is the buffer's own memory. Queued work uses that when it runs, so wait for the work
 // before writing what it uses or reading what it writes. After Free or Close the slice is an ordinary
 // one, with the contents that it had, except for [MakeManaged]'s on a GPU.
-func (b Buffer[T]) Host() []T { return b.real().Visible() }
+func (b Buffer[T]) Host() []T {
+	if !spanOf(b).Expose() {
+		return nil
+	}
+	return device.Host(device.Buffer[T](b))
+}
 
 // MakePinned allocates n zeroed elements of page-locked host memory. [Buffer.Host] gives them as a
 // slice, kernels reach them over the bus, and a [Copy] to or from them runs at the bus's full speed

@@ -1,6 +1,8 @@
 package cuda
 
 import (
+	"reflect"
+
 	"github.com/gouda-gpu/gouda/internal/device"
 	"github.com/gouda-gpu/gouda/internal/device/gpu"
 )
@@ -32,7 +34,7 @@ func MakeShareable[T any](d *Device, n int) (Buffer[T], error) {
 // Export returns the handle of a view of memory from [MakeShareable] or from a [Wrap] of a whole
 // allocation of a multiple of 2 MiB. A process that has imported it keeps the memory past Free.
 func (b Buffer[T]) Export() (IPCHandle, error) {
-	h, err := gpu.ExportBuffer("cuda.Buffer.Export", b.real())
+	h, err := gpu.ExportBuffer("cuda.Buffer.Export", spanOf(b), reflect.TypeFor[T](), b.Len())
 	return IPCHandle{h}, err
 }
 

@@ -23,7 +23,7 @@ type Advice struct {
 
 // Advise replaces all advice about the pages that a view of managed memory lies in.
 func (b Buffer[T]) Advise(a Advice) error {
-	return b.real().Span().Advise("cuda.Buffer.Advise", device.Advice(a))
+	return spanOf(b).Advise("cuda.Buffer.Advise", device.Advice(a))
 }
 
 // A Place is one of the two homes of managed memory.
@@ -37,21 +37,18 @@ const (
 
 // Prefetch queues the move of a view of managed memory, which is much faster than moving it a page
 // at a time as it is touched. It cannot be recorded.
-func (b Buffer[T]) Prefetch(s *Stream, to Place) (err error) {
-	defer s.note(&err)
-	return s.real().Prefetch("cuda.Buffer.Prefetch", b.real().Span(), device.Place(to))
+func (b Buffer[T]) Prefetch(s *Stream, to Place) error {
+	return s.real().Note(s.real().Prefetch("cuda.Buffer.Prefetch", spanOf(b), device.Place(to)))
 }
 
 // Attach queues a promise that, of all streams, only s will use b's whole managed allocation.
 // Where a GPU cannot move pages on demand, as on Windows, the host may then touch the memory
 // whenever s is idle, and not only when the whole GPU is. It cannot be recorded.
-func (b Buffer[T]) Attach(s *Stream) (err error) {
-	defer s.note(&err)
-	return s.real().Attach("cuda.Buffer.Attach", b.real().Span(), true)
+func (b Buffer[T]) Attach(s *Stream) error {
+	return s.real().Note(s.real().Attach("cuda.Buffer.Attach", spanOf(b), true))
 }
 
 // Detach queues the end of the promise that [Buffer.Attach] made.
-func (b Buffer[T]) Detach(s *Stream) (err error) {
-	defer s.note(&err)
-	return s.real().Attach("cuda.Buffer.Detach", b.real().Span(), false)
+func (b Buffer[T]) Detach(s *Stream) error {
+	return s.real().Note(s.real().Attach("cuda.Buffer.Detach", spanOf(b), false))
 }

@@ -28,7 +28,7 @@ func CopyPeer[T any](to, from *Stream, dst, src Buffer[T]) (err error) {
 	if err := sameLength(op, dst.Len(), src.Len()); err != nil {
 		return err
 	}
-	return device.Transfer(op, to.real(), dst.real().Span().Line(), from.real(), src.real().Span().Line())
+	return device.Transfer(op, to.real(), spanOf(dst).Line(), from.real(), spanOf(src).Line())
 }
 
 // CopyRegionPeer is [CopyPeer] for boxes of one size.
@@ -48,5 +48,5 @@ func CopyRegionPeer[T any](to, from *Stream, dst, src Pitched[T]) (err error) {
 // The memory lasts until both buffers are freed. Closing b's device waits for the work that uses
 // the mapping and frees it; close any graph that holds the mapping first.
 func MapPeer[T any](d *Device, b Buffer[T]) (Buffer[T], error) {
-	return asBuffer(device.MapPeer("cuda.MapPeer", d.real(), b.real()))
+	return asBuffer(device.MapPeer("cuda.MapPeer", d.real(), device.Buffer[T](b)))
 }

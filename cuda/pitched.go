@@ -21,7 +21,7 @@ func MakePitched[T any](s *Stream, size Dim3) (_ Pitched[T], err error) {
 // PitchedOf views a buffer of any kind as a box that starts at its first element.
 // Rows or layers that overlap are [ErrInvalid].
 func PitchedOf[T any](b Buffer[T], size Dim3, strides Strides) (Pitched[T], error) {
-	p, err := device.PitchedOf("cuda.PitchedOf", b.real(), size, device.Strides(strides))
+	p, err := device.PitchedOf("cuda.PitchedOf", device.Buffer[T](b), size, device.Strides(strides))
 	return Pitched[T](p), err
 }
 
@@ -77,9 +77,8 @@ func (p Pitched[T]) CopyTo(s *Stream, dst []T, strides Strides) (err error) {
 }
 
 // Fill queues the setting of every element to v. It leaves the gaps alone.
-func (p Pitched[T]) Fill(s *Stream, v T) (err error) {
-	defer s.note(&err)
-	return s.real().FillRegion("cuda.Pitched.Fill", p.real().Bytes(), device.Bytes([]T{v}))
+func (p Pitched[T]) Fill(s *Stream, v T) error {
+	return s.real().Note(s.real().FillRegion("cuda.Pitched.Fill", p.real().Bytes(), device.Bytes([]T{v})))
 }
 
 // Free frees the whole allocation that p is a view of.

@@ -10,4 +10,4 @@ import "github.com/gouda-gpu/gouda/internal/device"
 //	func (l lookup) Map(i int32) float32 { return l.table[i] }
 //
 //	err := array.MapWith(s, dst, x, lookup{table.ForKernel()})
-func (b Buffer[T]) ForKernel() []T { return device.StandIn(b.real()) }
+func (b Buffer[T]) ForKernel() []T { return device.StandIn(device.Buffer[T](b)) }

@@ -1,6 +1,8 @@
 package cuda
 
 import (
+	"reflect"
+
 	"github.com/gouda-gpu/gouda/driver"
 	"github.com/gouda-gpu/gouda/internal/device"
 	"github.com/gouda-gpu/gouda/internal/texel"
@@ -56,11 +58,11 @@ func (a Array[T]) textureSource(op string) (device.TextureSource, error) {
 }
 
 func (p Pitched[T]) textureSource(op string) (device.TextureSource, error) {
-	return device.LinearSource[T](op, device.Pitched[T](p).Bytes(), texel.Rectangle)
+	return device.LinearSource(op, reflect.TypeFor[T](), device.Pitched[T](p).Bytes(), texel.Rectangle)
 }
 
 func (b Buffer[T]) textureSource(op string) (device.TextureSource, error) {
-	return device.LinearSource[T](op, b.real().Span().Line(), texel.Linear)
+	return device.LinearSource(op, reflect.TypeFor[T](), spanOf(b).Line(), texel.Linear)
 }
 
 // A Texture is the argument for a Go kernel's [kernel.Texture], or for a foreign kernel's

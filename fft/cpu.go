@@ -61,7 +61,7 @@ type lines[T scalars.Number] struct {
 
 func linesOf[T scalars.Number](a array.Array[T]) lines[T] {
 	last := a.Axes() - 1
-	l := lines[T]{data: device.Buffer[T](a.Buffer()).Host(), shape: a.Shape()[:last], n: a.Dim(last), step: a.Stride(last)}
+	l := lines[T]{data: device.Host(device.Buffer[T](a.Buffer())), shape: a.Shape()[:last], n: a.Dim(last), step: a.Stride(last)}
 	for axis := range last {
 		l.strides = append(l.strides, a.Stride(axis))
 	}

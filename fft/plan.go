@@ -77,11 +77,11 @@ func withPlan(s *device.Stream, op string, problem problem, f func(cufft.Handle)
 		return handles.Do(s, op, func(stream driver.Stream) error {
 			p.mu.Lock()
 			defer p.mu.Unlock()
-			if err := cmp.Or(cufft.SetStream(p.handle, stream), cufft.SetWorkArea(p.handle, driver.DevicePtr(work.Addr()))); err != nil {
+			if err := cmp.Or(cufft.SetStream(p.handle, stream), cufft.SetWorkArea(p.handle, driver.DevicePtr(work.Span().Addr()))); err != nil {
 				return err
 			}
 			return f(p.handle)
-		}, append(uses, p.resource, work.Resource())...)
+		}, append(uses, p.resource, work.Span().Resource())...)
 	})
 }
 
@@ -94,7 +94,7 @@ func withWorkspace(s *device.Stream, op string, size int, f func(device.Buffer[b
 	if err != nil {
 		return err
 	}
-	return cmp.Or(f(work), work.Free(op))
+	return cmp.Or(f(work), work.Span().Free(op))
 }
 
 // take returns the problem's plan, and those that no longer fit. The caller releases all of them.

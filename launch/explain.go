@@ -36,8 +36,8 @@ func (in *instance) modelLaunch(g device.Grid, args unsafe.Pointer) ([]byte, abi
 	for _, m := range in.plan.buffers {
 		b := (*device.Buffer[byte])(unsafe.Add(args, m.from))
 		if b.Len() > 0 {
-			allocations = append(allocations, b.Resource())
-			start := uint64(slices.Index(allocations, b.Resource())+1) << 44
+			allocations = append(allocations, b.Span().Resource())
+			start := uint64(slices.Index(allocations, b.Span().Resource())+1) << 44
 			putSlice(params[m.to:], start+uint64(b.Span().Offset), b.Len())
 		}
 	}

@@ -153,12 +153,12 @@ func (p *plan) fillBlock(block []byte, args unsafe.Pointer, uses []*device.Resou
 		if b == nil {
 			return nil, errHostSlice
 		}
-		address := b.Addr()
+		address := b.Span().Addr()
 		if b.Len() == 0 {
 			address = 0 // a nil slice, as on the CPU
 		}
 		putSlice(block[m.to:], address, b.Len())
-		uses = append(uses, b.Resource())
+		uses = append(uses, b.Span().Resource())
 	}
 	for _, m := range p.handles {
 		h := *(**device.Binding)(unsafe.Add(args, m.from))
@@ -182,8 +182,8 @@ func (p *plan) fillParams(params, args unsafe.Pointer) ([]*device.Resource, erro
 		if b == nil {
 			return nil, errHostSlice
 		}
-		*(*sliceHeader)(unsafe.Add(params, m.to)) = sliceHeader{unsafe.Pointer(unsafe.SliceData(b.Host())), b.Len(), b.Len()}
-		uses = append(uses, b.Resource())
+		*(*sliceHeader)(unsafe.Add(params, m.to)) = sliceHeader{unsafe.Pointer(unsafe.SliceData(device.Host(*b))), b.Len(), b.Len()}
+		uses = append(uses, b.Span().Resource())
 	}
 	for _, m := range p.funcs {
 		*(*func())(unsafe.Add(params, m.to)) = *(*func())(unsafe.Add(args, m.from))

@@ -74,7 +74,7 @@ func (c *call) each(r routine, uses ...*device.Resource) {
 		if err != nil {
 			return err
 		}
-		w.device, w.host = driver.DevicePtr(work.Addr()), unsafe.Pointer(unsafe.SliceData(host))
+		w.device, w.host = driver.DevicePtr(work.Span().Addr()), unsafe.Pointer(unsafe.SliceData(host))
 		return cmp.Or(pool.Do(c.Real(), c.Op, func(s solver) (err error) {
 			for p := 0; p < c.count && err == nil; p++ {
 				w.info = operands.Address(infos.Index(0, p))
@@ -84,7 +84,7 @@ func (c *call) each(r routine, uses ...*device.Resource) {
 			var stream driver.Stream
 			defer runtime.KeepAlive(host)
 			return cmp.Or(err, cusolver.GetStream(s.handle, &stream), driver.StreamSynchronize(stream))
-		}, append(uses, work.Resource(), operands.Resource(infos))...), work.Free(c.Op))
+		}, append(uses, work.Span().Resource(), operands.Resource(infos))...), work.Span().Free(c.Op))
 	})
 	results := download(c, infos)
 	if p := slices.IndexFunc(results, func(info int32) bool { return info < 0 || info > 0 && r.failure != nil }); p < 0 {

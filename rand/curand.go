@@ -183,12 +183,12 @@ func generate[T any](op string, s *cuda.Stream, dst cuda.Buffer[T], g *CuRAND, g
 		n := min(step, points-first)
 		// cuRAND stores 16 bytes at once, and packs its rows.
 		part := device.Buffer[T](dst.Slice(first, first+(rows-1)*points+n))
-		if part.Len() == rows*n && n%group == 0 && part.Addr()%16 == 0 {
+		if part.Len() == rows*n && n%group == 0 && part.Span().Addr()%16 == 0 {
 			err = call(op, s, part, g, f)
 			continue
 		}
 		// A call that is refused must use up no numbers.
-		if err := (*device.Stream)(s).Check(op, part.Resource()); err != nil {
+		if err := (*device.Stream)(s).Check(op, part.Span().Resource()); err != nil {
 			return err
 		}
 		var packed device.Buffer[T]
@@ -198,13 +198,13 @@ func generate[T any](op string, s *cuda.Stream, dst cuda.Buffer[T], g *CuRAND, g
 		if err = call(op, s, packed, g, f); err == nil {
 			err = spread(s, cuda.Buffer[T](part), cuda.Buffer[T](packed), rows, n, points)
 		}
-		err = cmp.Or(err, packed.Free(op))
+		err = cmp.Or(err, packed.Span().Free(op))
 	}
 	return err
 }
 
 func call[T any](op string, s *cuda.Stream, dst device.Buffer[T], g *CuRAND, f routine) error {
-	return g.do(op, s, dst.Resource(), func() error { return f(g.handle, driver.DevicePtr(dst.Addr()), uint64(dst.Len())) })
+	return g.do(op, s, dst.Span().Resource(), func() error { return f(g.handle, driver.DevicePtr(dst.Span().Addr()), uint64(dst.Len())) })
 }
 
 // spread copies packed rows of n elements to rows that start a stride apart.

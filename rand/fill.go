@@ -39,7 +39,7 @@ func fillAs[T any](op string, s *cuda.Stream, dst cuda.Buffer[T], g Generator, f
 	case g == nil || g.held() == nil:
 		return noGenerator(op)
 	case dst.Len() == 0:
-		return (*device.Stream)(s).Check(op, g.held(), device.Buffer[T](dst).Resource())
+		return (*device.Stream)(s).Check(op, g.held(), device.Buffer[T](dst).Span().Resource())
 	}
 	return device.OnBehalfOf(op, f())
 }

@@ -30,7 +30,7 @@ func NewPhilox(s *cuda.Stream, seed uint64) (_ *Philox, err error) {
 	}
 	serial, err := (*device.Stream)(s).Device().NewSerial(op, "generator")
 	if err != nil {
-		_ = st.Free(op) // err says more
+		_ = st.Span().Free(op) // err says more
 		return nil, err
 	}
 	return &Philox{serial, cuda.Buffer[state](st)}, nil
@@ -61,7 +61,7 @@ func (g *Philox) held() *device.Resource {
 	if g == nil {
 		return nil
 	}
-	return device.Buffer[state](g.state).Resource()
+	return device.Buffer[state](g.state).Span().Resource()
 }
 
 // count calls launch to queue a fill, and then counts it.

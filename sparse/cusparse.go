@@ -121,7 +121,7 @@ type descriptors[T Number] struct {
 
 func address[T any](uses *[]*device.Resource, b cuda.Buffer[T]) driver.DevicePtr {
 	*uses = append(*uses, resource(b))
-	return driver.DevicePtr(device.Buffer[T](b).Addr())
+	return driver.DevicePtr(device.Buffer[T](b).Span().Addr())
 }
 
 func (d *descriptors[T]) keep(err error, destroy func() error) {

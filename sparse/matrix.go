@@ -84,7 +84,7 @@ func (m *Matrix[T]) check(op string) error {
 	return nil
 }
 
-func resource[T any](b cuda.Buffer[T]) *device.Resource { return device.Buffer[T](b).Resource() }
+func resource[T any](b cuda.Buffer[T]) *device.Resource { return device.Buffer[T](b).Span().Resource() }
 
 // note keeps a public function's error for the Do that s may belong to.
 func note(s *cuda.Stream, err *error) { *err = (*device.Stream)(s).Note(*err) }

@@ -29,7 +29,7 @@ func (p product[T]) staged(cutRows bool) error {
 		if err != nil {
 			return err
 		}
-		defer starts.Free(p.op) //nolint:errcheck // it fails only if the device does, which the product reports
+		defer starts.Span().Free(p.op) //nolint:errcheck // it fails only if the device does, which the product reports
 		a.RowStart = cuda.Buffer[int32](starts)
 		if err := launchFindPieces(p.s, cuda.Over(p.a.arg.Rows+1), a.RowStart, p.a.arg.RowStart); err != nil {
 			return err
@@ -40,7 +40,7 @@ func (p product[T]) staged(cutRows bool) error {
 	if err != nil {
 		return err
 	}
-	defer memory.Free(p.op) //nolint:errcheck // as above
+	defer memory.Span().Free(p.op) //nolint:errcheck // as above
 	byColumns := n > 1 && p.dst.Stride(0) < p.dst.Stride(1)
 	strides := []int{n, 1}
 	if byColumns {

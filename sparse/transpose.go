@@ -55,7 +55,7 @@ func transposeInto[T Number](op string, s *cuda.Stream, t, a CSRArg[T]) error {
 	if err != nil {
 		return err
 	}
-	defer memory.Free(op) //nolint:errcheck // it fails only if the device does, which the stream reports
+	defer memory.Span().Free(op) //nolint:errcheck // it fails only if the device does, which the stream reports
 	order := cuda.Buffer[int32](memory)
 	if err := buffers.SortedIndexes(s, order, a.Col); err != nil {
 		return err

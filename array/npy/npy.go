@@ -116,7 +116,7 @@ func Write[T array.Element](s *cuda.Stream, w io.Writer, src array.Array[T]) (er
 	}
 	// Nothing is written for an array that cannot be downloaded.
 	stream := (*device.Stream)(s)
-	if err := stream.Check(op, device.Buffer[T](src.Buffer()).Resource()); err != nil {
+	if err := stream.Check(op, device.Buffer[T](src.Buffer()).Span().Resource()); err != nil {
 		return err
 	}
 	if err := stream.Wait(op); err != nil {

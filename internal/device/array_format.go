@@ -9,8 +9,10 @@ import (
 )
 
 // FormatOf returns the format of T, or says that it is not a kernel.Texel.
-func FormatOf[T any](op string) (texel.Format, error) {
-	channel, f := reflect.TypeFor[T](), texel.Format{Channels: 1}
+func FormatOf[T any](op string) (texel.Format, error) { return formatOf(op, reflect.TypeFor[T]()) }
+
+func formatOf(op string, element reflect.Type) (texel.Format, error) {
+	channel, f := element, texel.Format{Channels: 1}
 	if channel.Kind() == reflect.Array {
 		channel, f.Channels = channel.Elem(), channel.Len()
 	}
@@ -24,7 +26,7 @@ func FormatOf[T any](op string) (texel.Format, error) {
 		known = kind >= reflect.Uint8 && kind <= reflect.Uint32
 	}
 	if !known || f.Channels != 1 && f.Channels != 2 && f.Channels != 4 {
-		return f, Errorf(ErrInvalid, op, "%v is not a texel: 1, 2 or 4 integers of up to 32 bits, Float16 or float32", reflect.TypeFor[T]())
+		return f, Errorf(ErrInvalid, op, "%v is not a texel: 1, 2 or 4 integers of up to 32 bits, Float16 or float32", element)
 	}
 	f.Bits = 8 * int(channel.Size())
 	return f, nil

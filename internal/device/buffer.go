@@ -1,12 +1,16 @@
 package device
 
 import (
+	"reflect"
 	"unsafe"
 
 	"github.com/gouda-gpu/gouda/internal/device/hostmem"
 )
 
 // A Buffer is a view of n elements of an allocation.
+//
+// Go compiles each method four times for each T, in every package that mentions the type, called
+// or not. So what needs no T is a method of Span, and the rest are functions.
 type Buffer[T any] struct {
 	_          [0]*T // keeps it from converting to a Buffer of another element
 	allocation *Allocation
@@ -32,15 +36,9 @@ func (b Buffer[T]) Span() Span {
 	return Span{Allocation: b.allocation, Offset: b.offset, Size: b.n * ElementSize[T]()}
 }
 
-// Resource returns what work on the buffer must list as used: nil for the zero Buffer.
-func (b Buffer[T]) Resource() *Resource { return b.Span().Resource() }
-
-// Addr returns the buffer's address on a GPU.
-func (b Buffer[T]) Addr() uint64 { return b.Span().Addr() }
-
 // Host returns the elements, or nil if the host cannot reach them or they have been released.
 // Inside a function queued with the buffer among its uses, they have not been.
-func (b Buffer[T]) Host() []T {
+func Host[T any](b Buffer[T]) []T {
 	if ElementSize[T]() == 0 {
 		return make([]T, b.n)
 	}
@@ -52,21 +50,9 @@ func (b Buffer[T]) Host() []T {
 }
 
 // Slice returns elements lo to hi, and panics as slicing does.
-func (b Buffer[T]) Slice(lo, hi int) Buffer[T] {
+func Slice[T any](b Buffer[T], lo, hi int) Buffer[T] {
 	_ = make([]struct{}, b.n)[lo:hi] // Go's own check, with Go's own message
 	return BufferOf[T](b.allocation, b.offset+lo*ElementSize[T](), hi-lo)
-}
-
-// Free frees the whole allocation.
-func (b Buffer[T]) Free(op string) error {
-	switch a := b.allocation; {
-	case a == nil:
-		return nil
-	case a.life.borrowed:
-		return a.FreeAndWait(op)
-	default:
-		return a.Free(op)
-	}
 }
 
 // Bytes views a slice of pointer-free elements as bytes.
@@ -76,43 +62,58 @@ func Bytes[T any](elements []T) []byte {
 
 // Make allocates n zeroed elements.
 func Make[T any](op string, s *Stream, n int) (Buffer[T], error) {
-	size, err := SizeOf[T](op, n)
+	a, err := s.makeElements(op, reflect.TypeFor[T](), n)
 	if err != nil {
 		return Buffer[T]{}, err
-	}
-	a, err := s.newAllocation(op, size, false, true)
-	if err != nil {
-		return Buffer[T]{}, err
-	}
-	if s.recording != nil { // each launch of the graph makes it anew
-		if err := s.Fill(op, a.Whole(), []byte{0}); err != nil {
-			_ = a.Free(op) // err says more
-			return Buffer[T]{}, err
-		}
 	}
 	return BufferOf[T](a, 0, n), nil
 }
 
+func (s *Stream) makeElements(op string, element reflect.Type, n int) (*Allocation, error) {
+	size, err := checkedSize(op, element, n)
+	if err != nil {
+		return nil, err
+	}
+	a, err := s.newAllocation(op, size, false, true)
+	if err != nil {
+		return nil, err
+	}
+	if s.recording != nil { // each launch of the graph makes it anew
+		if err := s.Fill(op, a.Whole(), []byte{0}); err != nil {
+			_ = a.Free(op) // err says more
+			return nil, err
+		}
+	}
+	return a, nil
+}
+
 // Upload allocates a copy of src.
 func Upload[T any](op string, s *Stream, src []T) (Buffer[T], error) {
-	size, err := SizeOf[T](op, len(src))
-	if err == nil {
-		err = s.Immediate(op)
-	}
+	a, err := s.uploadElements(op, reflect.TypeFor[T](), Bytes(src))
 	if err != nil {
 		return Buffer[T]{}, err
 	}
-	a, err := s.allocate(op, size, false)
+	return BufferOf[T](a, 0, len(src)), nil
+}
+
+func (s *Stream) uploadElements(op string, element reflect.Type, src []byte) (*Allocation, error) {
+	if err := CheckPlain(op, element); err != nil {
+		return nil, err
+	}
+	if err := s.Immediate(op); err != nil {
+		return nil, err
+	}
+	a, err := s.allocate(op, len(src), false)
 	if err != nil {
-		return Buffer[T]{}, err
+		return nil, err
 	}
 	if fresh := a.Whole().Host(); fresh != nil {
-		hostmem.Copy(fresh, Bytes(src)) // no work can be using it yet
-	} else if err := s.Upload(op, a.Whole(), Bytes(src)); err != nil {
+		hostmem.Copy(fresh, src) // no work can be using it yet
+	} else if err := s.Upload(op, a.Whole(), src); err != nil {
 		_ = a.Free(op) // err says more
-		return Buffer[T]{}, err
+		return nil, err
 	} else {
 		s.MarkInit(&a.Resource)
 	}
-	return BufferOf[T](a, 0, len(src)), nil
+	return a, nil
 }

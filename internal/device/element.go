@@ -12,11 +12,13 @@ import (
 func ElementSize[T any]() int { return int(unsafe.Sizeof(*(*T)(nil))) }
 
 // SizeOf checks that n elements of T can be put on a device, and returns their size.
-func SizeOf[T any](op string, n int) (int, error) {
-	if err := CheckElement[T](op); err != nil {
+func SizeOf[T any](op string, n int) (int, error) { return checkedSize(op, reflect.TypeFor[T](), n) }
+
+func checkedSize(op string, element reflect.Type, n int) (int, error) {
+	if err := CheckPlain(op, element); err != nil {
 		return 0, err
 	}
-	size := ElementSize[T]()
+	size := int(element.Size())
 	if n < 0 {
 		return 0, Errorf(ErrInvalid, op, "length %d is negative", n)
 	}

@@ -82,7 +82,7 @@ func TestScratchIsEachCallersAlone(t *testing.T) {
 			for i := range callers {
 				group.Go(func() {
 					errs[i] = s.Scratch("test", 1+100*i, func(b device.Buffer[byte]) error {
-						return errors.Join(s.Fill("test", b.Span(), []byte{byte(i)}), s.Copy("test", out.Slice(i, i+1).Span(), b.Slice(0, 1).Span()))
+						return errors.Join(s.Fill("test", b.Span(), []byte{byte(i)}), s.Copy("test", device.Slice(out, i, i+1).Span(), device.Slice(b, 0, 1).Span()))
 					})
 				})
 			}
@@ -172,8 +172,8 @@ func TestTheGPUSeesThatItsStreamHasFailed(t *testing.T) {
 	check(t, err)
 	load := func(s *device.Stream) error {
 		return gpu.Exchange("test", s, comm, 0, func(handle driver.Stream, words gpu.FaultWords) error {
-			return driver.MemcpyAsync(driver.DevicePtr(word.Addr()), words.Own, gpu.FaultWordBytes, handle)
-		}, []*device.Resource{comm, word.Resource()})
+			return driver.MemcpyAsync(driver.DevicePtr(word.Span().Addr()), words.Own, gpu.FaultWordBytes, handle)
+		}, []*device.Resource{comm, word.Span().Resource()})
 	}
 	g, err := d.Record(load)
 	check(t, err)
@@ -189,10 +189,10 @@ func TestTheGPUSeesThatItsStreamHasFailed(t *testing.T) {
 	nothing := func(*device.Stream) error { return nil }
 	for _, load := range []func(*device.Stream) error{load, g.Launch} {
 		for i, work := range []func(*device.Stream) error{nothing, fail, after(nothing), after(fail)} {
-			word.Host()[0] = 9
+			device.Host(word)[0] = 9
 			check(t, work(s), load(s))
-			if err, want := s.Recover(), uint32(i%2); word.Host()[0] != want || errors.Is(err, failure) != (want == 1) {
-				t.Errorf("case %d: the word is %d, and the stream's fault %v", i, word.Host()[0], err)
+			if err, want := s.Recover(), uint32(i%2); device.Host(word)[0] != want || errors.Is(err, failure) != (want == 1) {
+				t.Errorf("case %d: the word is %d, and the stream's fault %v", i, device.Host(word)[0], err)
 			}
 		}
 	}
@@ -229,7 +229,7 @@ func TestAFailedReceiveLeavesNoWorkThatCouldWriteAnothersResult(t *testing.T) {
 			t.Errorf("got %v", err)
 		}
 		got, err := device.Receive("test", other, func(dst device.Buffer[int32]) error {
-			dst.Host()[0] = 7
+			device.Host(dst)[0] = 7
 			return s.Wait("test")
 		})
 		if check(t, err); got != 7 {
@@ -242,7 +242,7 @@ func TestFreeOfBorrowedMemoryWaitsForTheWorkOfWhatHoldsIt(t *testing.T) {
 	each(t, func(t *testing.T, d *device.Device) {
 		pinned, err := device.Pin("test", d, make([]int32, 1))
 		check(t, err)
-		holder := pinned.Resource()
+		holder := pinned.Span().Resource()
 		for range 2 { // as a graph holds a texture that holds the memory
 			holder, err = d.NewResource(device.ResourceSpec{Kind: "holder", Holds: []*device.Resource{holder}})
 			check(t, err)
@@ -250,7 +250,7 @@ func TestFreeOfBorrowedMemoryWaitsForTheWorkOfWhatHoldsIt(t *testing.T) {
 		}
 		var ran atomic.Bool
 		check(t, d.Stream().Queue("test", func() error { time.Sleep(10 * time.Millisecond); ran.Store(true); return nil }, holder))
-		if check(t, pinned.Free("test")); !ran.Load() {
+		if check(t, pinned.Span().Free("test")); !ran.Load() {
 			t.Error("Free returned before the work had run")
 		}
 	})

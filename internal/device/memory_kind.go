@@ -1,26 +1,26 @@
 package device
 
-// Kind says where the buffer's memory lives. The zero Buffer's is KindDevice.
-func (b Buffer[T]) Kind() Kind {
-	if b.allocation == nil {
+// Kind says where the span's memory lives. The zero Span's is KindDevice.
+func (p Span) Kind() Kind {
+	if p.Allocation == nil {
 		return KindDevice
 	}
-	return b.allocation.kind
+	return p.Allocation.kind
 }
 
-// Visible is Host for the program: nil unless the kind of memory can be reached
-// on both devices, and nil once it is freed.
-func (b Buffer[T]) Visible() []T {
-	switch b.Kind() {
+// Expose reports whether the program may have the span as a slice: only if the kind of memory can be
+// reached on both devices, and not once it is freed.
+func (p Span) Expose() bool {
+	switch p.Kind() {
 	case KindPinned, KindWriteCombined, KindRegistered, KindManaged:
-		if b.allocation.Check("") == nil {
-			if b.allocation.offHeap {
-				b.allocation.Keep() // the slice would not keep it from being collected
+		if p.Allocation.Check("") == nil {
+			if p.Allocation.offHeap {
+				p.Allocation.Keep() // the slice would not keep it from being collected
 			}
-			return b.Host()
+			return true
 		}
 	}
-	return nil
+	return false
 }
 
 // MakeKind allocates n zeroed elements outside the pool. They are ready on return.

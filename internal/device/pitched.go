@@ -93,7 +93,7 @@ func PitchedOf[T any](op string, b Buffer[T], size kernel.Dim3, strides Strides)
 	if err != nil {
 		return Pitched[T]{}, err
 	}
-	return Pitched[T]{b.Slice(0, n), size, strides}, nil
+	return Pitched[T]{Slice(b, 0, n), size, strides}, nil
 }
 
 // Buffer returns the elements from the first to the last.
@@ -118,7 +118,7 @@ func (p Pitched[T]) Region(op string, origin, size kernel.Dim3) (Pitched[T], err
 		return Pitched[T]{}, Errorf(ErrInvalid, op, "a region of size %v at %v is not inside size %v", size, origin, whole)
 	}
 	first := min(origin.X+origin.Y*p.strides.Row+origin.Z*p.strides.Layer, p.buffer.n)
-	return Pitched[T]{p.buffer.Slice(first, first+p.strides.span(size)), size, p.strides}, nil
+	return Pitched[T]{Slice(p.buffer, first, first+p.strides.span(size)), size, p.strides}, nil
 }
 
 // Bytes returns the box without its element type.

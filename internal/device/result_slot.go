@@ -32,7 +32,7 @@ func Receive[T any](op string, s *Stream, send func(dst Buffer[T]) error) (v T, 
 	if err != nil {
 		return v, err
 	}
-	dst := Cast[T](box).Slice(0, 1)
+	dst := Slice(Cast[T](box), 0, 1)
 	if err = send(dst); err == nil {
 		err = s.Wait(op)
 	}
@@ -54,7 +54,7 @@ func Receive[T any](op string, s *Stream, send func(dst Buffer[T]) error) (v T, 
 		return v, err
 	}
 	defer s.device.Leave()
-	return dst.Host()[0], nil
+	return Host(dst)[0], nil
 }
 
 func (m *resultSlots) take(op string, d *Device) (box Buffer[byte], err error) {

@@ -36,6 +36,18 @@ func (p Span) Host() []byte {
 	return unsafe.Slice(base, p.Allocation.size)[p.Offset:][:p.Size:p.Size]
 }
 
+// Free frees the whole allocation.
+func (p Span) Free(op string) error {
+	switch a := p.Allocation; {
+	case a == nil:
+		return nil
+	case a.life.borrowed:
+		return a.FreeAndWait(op)
+	default:
+		return a.Free(op)
+	}
+}
+
 // Cut returns size bytes of the span, from offset.
 func (p Span) Cut(offset, size int) Span {
 	return Span{Allocation: p.Allocation, Offset: p.Offset + offset, Size: size}

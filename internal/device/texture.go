@@ -3,6 +3,7 @@ package device
 import (
 	"cmp"
 	"math"
+	"reflect"
 	"unsafe"
 
 	"github.com/gouda-gpu/gouda/internal/texel"
@@ -41,8 +42,8 @@ func (a Array) TextureSource(op string) (TextureSource, error) {
 }
 
 // LinearSource returns a region as a texture of the given geometry, Linear or Rectangle, reads it.
-func LinearSource[T any](op string, r Region, geometry texel.Geometry) (TextureSource, error) {
-	format, err := FormatOf[T](op)
+func LinearSource(op string, element reflect.Type, r Region, geometry texel.Geometry) (TextureSource, error) {
+	format, err := formatOf(op, element)
 	if err != nil {
 		return TextureSource{}, err
 	}

@@ -1,6 +1,9 @@
 package device
 
-import "cmp"
+import (
+	"cmp"
+	"reflect"
+)
 
 const (
 	workspaceBytes = 256 << 10 // what a stream keeps between calls; more is allocated and freed
@@ -11,8 +14,8 @@ const (
 type Workspace struct {
 	op     string
 	stream *Stream
-	rest   Buffer[byte]
-	extra  []Buffer[byte]
+	rest   Span
+	extra  []Span
 }
 
 // WithWorkspace calls f, and returns its error as op's. As with Scratch, f must not call it again.
@@ -24,7 +27,7 @@ func (s *Stream) WithWorkspace(op string, f func(*Workspace) error) error {
 // FillWorkspace is WithWorkspace for a caller that has room for w, and so saves an allocation.
 func (s *Stream) FillWorkspace(op string, w *Workspace, f func() error) error {
 	return s.Note(s.Scratch(op, workspaceBytes, func(scratch Buffer[byte]) error {
-		*w = Workspace{op: op, stream: s, rest: scratch}
+		*w = Workspace{op: op, stream: s, rest: scratch.Span()}
 		err := OnBehalfOf(op, f())
 		for _, b := range w.extra {
 			err = cmp.Or(err, b.Free(op))
@@ -41,18 +44,33 @@ func Temporary[T any](w *Workspace, n int) (Buffer[T], error) { return temporary
 func Private[T any](w *Workspace, n int) (Buffer[T], error) { return temporary[T](w, n, true) }
 
 func temporary[T any](w *Workspace, n int, private bool) (Buffer[T], error) {
-	size, err := SizeOf[T](w.op, n)
+	p, err := w.take(reflect.TypeFor[T](), n, private)
 	if err != nil {
 		return Buffer[T]{}, err
 	}
-	if rest := w.rest; size <= rest.Len() {
-		w.rest = rest.Slice((size+workspaceAlign-1)/workspaceAlign*workspaceAlign, rest.Len())
-		return BufferOf[T](rest.allocation, rest.offset, n), nil
+	return BufferOf[T](p.Allocation, p.Offset, n), nil
+}
+
+// Temporary is the function of that name, for an element that is known at run time.
+func (w *Workspace) Temporary(element reflect.Type, n int) (Span, error) {
+	return w.take(element, n, false)
+}
+
+func (w *Workspace) take(element reflect.Type, n int, private bool) (Span, error) {
+	size, err := checkedSize(w.op, element, n)
+	if err != nil {
+		return Span{}, err
+	}
+	if rest := w.rest; size <= rest.Size {
+		used := (size + workspaceAlign - 1) / workspaceAlign * workspaceAlign
+		w.rest = rest.Cut(used, rest.Size-used)
+		return rest.Cut(0, size), nil
 	}
 	a, err := w.stream.newAllocation(w.op, size, true, private)
 	if err != nil {
-		return Buffer[T]{}, err
+		return Span{}, err
 	}
-	w.extra = append(w.extra, BufferOf[byte](a, 0, size))
-	return BufferOf[T](a, 0, n), nil
+	p := Span{Allocation: a, Size: size}
+	w.extra = append(w.extra, p)
+	return p, nil
 }

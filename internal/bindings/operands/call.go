@@ -83,5 +83,5 @@ func Copy[T any](c *Call, dst, src array.Array[T]) {
 
 // Resource returns what work on a must list as used.
 func Resource[T any](a array.Array[T]) *device.Resource {
-	return device.Buffer[T](a.Buffer()).Resource()
+	return device.Buffer[T](a.Buffer()).Span().Resource()
 }

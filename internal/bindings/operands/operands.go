@@ -26,7 +26,7 @@ func Column[T any](x array.Array[T]) array.Array[T] {
 
 // Address returns where a starts on a GPU.
 func Address[T any](a array.Array[T]) driver.DevicePtr {
-	return driver.DevicePtr(device.Buffer[T](a.Buffer()).Addr())
+	return driver.DevicePtr(device.Buffer[T](a.Buffer()).Span().Addr())
 }
 
 // StartsOn reports whether a's address on a GPU is a multiple of so many bytes.

@@ -68,7 +68,7 @@ func Exchange(op string, s *device.Stream, comm *device.Resource, received int, 
 	}
 	return s.Scratch(op, (loaded+received)*FaultWordBytes, func(scratch device.Buffer[byte]) error {
 		// The fault word is the first field of the record that the status points to.
-		pointer, start := q.status.address+uint64(unsafe.Offsetof(abi.Status{}.Fault)), scratch.Addr()
+		pointer, start := q.status.address+uint64(unsafe.Offsetof(abi.Status{}.Fault)), scratch.Span().Addr()
 		words.Received = driver.DevicePtr(start + uint64(loaded*FaultWordBytes))
 		return s.Exchange(op, comm, func(handle driver.Stream) error {
 			if loaded > 0 {
@@ -81,6 +81,6 @@ func Exchange(op string, s *device.Stream, comm *device.Resource, received int, 
 				return err
 			}
 			return q.launchOwn(mergeFaultsKernel, 1, 1, pointer, start, start+uint64(scratch.Len()))
-		}, append(uses, scratch.Resource()))
+		}, append(uses, scratch.Span().Resource()))
 	})
 }

@@ -33,8 +33,8 @@ type elementID struct {
 	Text [40]byte // the start of that, for errors
 }
 
-func identify[T any]() (id elementID) {
-	name, hash := elementName(reflect.TypeFor[T]()), fnv.New64a()
+func identify(element reflect.Type) (id elementID) {
+	name, hash := elementName(element), fnv.New64a()
 	_, _ = hash.Write([]byte(name)) // it never fails
 	if id.Hash = hash.Sum64(); copy(id.Text[:], name) < len(name) {
 		copy(id.Text[len(id.Text)-3:], "...")
@@ -74,10 +74,10 @@ func (h *IPCHandle) check(op string, magic [8]byte, what string) error {
 	return nil
 }
 
-// ExportBuffer returns the handle of a view.
-func ExportBuffer[T any](op string, b device.Buffer[T]) (IPCHandle, error) {
-	h := IPCHandle{Magic: bufferMagic, Process: thisProcess(), Len: uint64(b.Len()), Element: identify[T]()}
-	a := b.Span().Allocation
+// ExportBuffer returns the handle of a view of n elements.
+func ExportBuffer(op string, p device.Span, element reflect.Type, n int) (IPCHandle, error) {
+	h := IPCHandle{Magic: bufferMagic, Process: thisProcess(), Len: uint64(n), Element: identify(element)}
+	a := p.Allocation
 	if a == nil {
 		return h, nil
 	}
@@ -86,14 +86,14 @@ func ExportBuffer[T any](op string, b device.Buffer[T]) (IPCHandle, error) {
 		switch {
 		case !isGPU:
 			return device.NeedsGPU(op)
-		case b.Span().Size == 0:
+		case p.Size == 0:
 			return nil
 		case !g.exportable.has(a.Whole().Addr()):
 			return device.Errorf(device.ErrInvalid, op, "this memory cannot go to another process; allocate it with MakeShareable")
 		}
 		var base driver.DevicePtr
 		var size uint64
-		if err := driver.MemGetAddressRange(&base, &size, driver.DevicePtr(b.Addr())); err != nil {
+		if err := driver.MemGetAddressRange(&base, &size, driver.DevicePtr(p.Addr())); err != nil {
 			return err
 		}
 		if all := a.Whole(); a.Kind() == device.KindForeign && (all.Addr() != uint64(base) || uint64(all.Size) != size || size%blockBytes != 0) {
@@ -104,7 +104,7 @@ func ExportBuffer[T any](op string, b device.Buffer[T]) (IPCHandle, error) {
 			return err
 		}
 		a.Keep() // another process may be about to open it
-		h.Offset = b.Addr() - uint64(base)
+		h.Offset = p.Addr() - uint64(base)
 		return driver.IpcGetMemHandle((*driver.IpcMemHandle)(unsafe.Pointer(&h.Driver)), base)
 	})
 	if err != nil {
@@ -120,7 +120,7 @@ func ImportBuffer[T any](op string, d *device.Device, h IPCHandle) (b device.Buf
 		if err = cmp.Or(h.check(op, bufferMagic, "a buffer"), err); err != nil {
 			return err
 		}
-		if own := identify[T](); h.Element != own {
+		if own := identify(reflect.TypeFor[T]()); h.Element != own {
 			return device.Errorf(device.ErrInvalid, op, "the exported elements are %q, not %q", h.Element, own)
 		}
 		spec := device.AllocationSpec{Kind: device.KindForeign, Size: size, Borrowed: true}
