@@ -3,7 +3,6 @@ package array
 //go:generate go tool gouda gen
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/gouda-gpu/gouda/cuda"
@@ -54,18 +53,27 @@ func Vector[T any](b cuda.Buffer[T]) Array[T] {
 // A matrix with leading dimension ld has strides {ld, 1}. A stride of 0 repeats
 // elements; such a view can be read but not written.
 func Strided[T any](b cuda.Buffer[T], shape, strides []int) (Array[T], error) {
-	const op = "array.Strided"
-	l, err := rowMajor(op, shape)
+	l, err := strided(b.Len(), shape, strides)
 	if err != nil {
 		return Array[T]{}, err
 	}
+	return view(b, 0, l), nil
+}
+
+// strided returns the layout of Strided for a buffer of so many elements.
+func strided(elements int, shape, strides []int) (layout, error) {
+	const op = "array.Strided"
+	l, err := rowMajor(op, shape)
+	if err != nil {
+		return layout{}, err
+	}
 	if len(strides) != len(shape) || slices.ContainsFunc(strides, func(s int) bool { return s < 0 }) {
-		return Array[T]{}, invalid(op, "shape %s needs %d strides, none negative; got %s", tuple(shape), len(shape), tuple(strides))
+		return layout{}, invalid(op, "shape %s needs %d strides, none negative; got %s", tuple(shape), len(shape), tuple(strides))
 	}
 	if l.size() == 0 {
-		return view(b, 0, l), nil
+		return l, nil
 	}
-	room := b.Len() - 1 // dividing it, and not multiplying strides, keeps clear of overflow
+	room := elements - 1 // dividing it, and not multiplying strides, keeps clear of overflow
 	for axis, n := range shape {
 		if n > 1 && strides[axis] > room/(n-1) {
 			room = -1
@@ -74,18 +82,15 @@ func Strided[T any](b cuda.Buffer[T], shape, strides []int) (Array[T], error) {
 		room -= (n - 1) * strides[axis]
 	}
 	if room < 0 {
-		return Array[T]{}, invalid(op, "shape %s with strides %s does not fit a buffer of shape (%d,)", tuple(shape), tuple(strides), b.Len())
+		return layout{}, invalid(op, "shape %s with strides %s does not fit a buffer of shape (%d,)", tuple(shape), tuple(strides), elements)
 	}
 	copy(l.strides[:], strides)
-	return view(b, 0, l), nil
+	return l, nil
 }
 
 // view returns the array whose first element is b's element at offset.
 func view[T any](b cuda.Buffer[T], offset int, l layout) Array[T] {
-	if l.size() == 0 {
-		offset = 0
-	}
-	return Array[T]{b.Slice(offset, offset+l.span()), l}
+	return Array[T]{b.Slice(l.extent(offset)), l}
 }
 
 // Buffer returns the memory from a's first element to its last, with any gaps between them.
@@ -117,99 +122,52 @@ func (a Array[T]) Free() error { return a.data.Free() }
 
 // Slice returns the view that keeps indexes lo up to hi of an axis. It panics like slicing.
 func (a Array[T]) Slice(axis, lo, hi int) Array[T] {
-	l := a.layout
-	if lo < 0 || hi < lo || hi > l.dim(axis) {
-		panic(fmt.Sprintf("array: slice bounds [%d:%d] out of range for axis %d of shape %s", lo, hi, axis, tuple(l.dims())))
-	}
-	l.shape[axis] = hi - lo
-	return view(a.data, lo*l.strides[axis], l)
+	offset := a.layout.slice(axis, lo, hi)
+	return view(a.data, offset, a.layout)
 }
 
 // Step returns the view that keeps indexes 0, step, 2·step and so on of an axis.
 // It panics unless step is positive.
 func (a Array[T]) Step(axis, step int) Array[T] {
-	if step <= 0 {
-		panic(fmt.Sprintf("array: step %d is not positive", step))
-	}
-	l := a.layout
-	if n := l.dim(axis); n > step {
-		l.shape[axis] = (n-1)/step + 1
-		l.strides[axis] *= step
-	} else {
-		l.shape[axis] = min(n, 1)
-	}
-	return view(a.data, 0, l)
+	a.layout.thin(axis, step)
+	return view(a.data, 0, a.layout)
 }
 
 // Index returns the view, with one axis fewer, at index i of an axis. It panics like indexing.
 func (a Array[T]) Index(axis, i int) Array[T] {
-	l := a.layout
-	if i < 0 || i >= l.dim(axis) {
-		panic(fmt.Sprintf("array: index %d out of range for axis %d of shape %s", i, axis, tuple(l.dims())))
-	}
-	return view(a.data, i*l.strides[axis], l.without(axis))
+	offset := a.layout.pick(axis, i)
+	return view(a.data, offset, a.layout)
 }
 
 // Reshape returns a view of the same elements, in the same row-major order, with another
 // shape. It never copies: where a's strides allow no such view it returns an error.
 func (a Array[T]) Reshape(shape ...int) (Array[T], error) {
-	const op = "array.Reshape"
-	l, err := rowMajor(op, shape)
-	if err != nil {
+	if err := a.layout.reshape(shape); err != nil {
 		return Array[T]{}, err
 	}
-	if l.size() != a.Len() {
-		return Array[T]{}, invalid(op, "cannot reshape %s to %s", tuple(a.Shape()), tuple(shape))
-	}
-	l, ok := a.layout.reshaped(l)
-	if !ok {
-		return Array[T]{}, invalid(op, "cannot reshape %s with strides %s to %s without a copy",
-			tuple(a.Shape()), tuple(a.layout.strides[:a.Axes()]), tuple(shape))
-	}
-	return Array[T]{a.data, l}, nil
+	return a, nil
 }
 
 // Permute returns the view whose axis k is a's axis order[k].
 func (a Array[T]) Permute(order ...int) (Array[T], error) {
-	const op = "array.Permute"
-	l := layout{last: -1}
-	for k, axis := range order {
-		if len(order) != a.Axes() || axis < 0 || axis >= a.Axes() || slices.Contains(order[:k], axis) {
-			break
-		}
-		l = l.with(a.Dim(axis), a.Stride(axis))
+	if err := a.layout.permute(order); err != nil {
+		return Array[T]{}, err
 	}
-	if l.axes() != a.Axes() || len(order) != a.Axes() {
-		return Array[T]{}, invalid(op, "%s is not an order of the axes of shape %s", tuple(order), tuple(a.Shape()))
-	}
-	return Array[T]{a.data, l}, nil
+	return a, nil
 }
 
 // Broadcast returns the view of this shape that repeats a's elements, by NumPy's rule: a's axes are
 // the last ones, and each has the new length or 1. It can be read but not written.
 func (a Array[T]) Broadcast(shape ...int) (Array[T], error) {
-	const op = "array.Broadcast"
-	l, err := rowMajor(op, shape)
-	if err != nil {
+	if err := a.layout.broadcast(shape); err != nil {
 		return Array[T]{}, err
 	}
-	l.strides = [MaxAxes]int{}
-	added := len(shape) - a.Axes()
-	for axis, n := range a.layout.dims() {
-		if added < 0 || n != 1 && n != shape[added+axis] {
-			return Array[T]{}, invalid(op, "cannot broadcast %s to %s", tuple(a.Shape()), tuple(shape))
-		}
-		if n == shape[added+axis] {
-			l.strides[added+axis] = a.layout.strides[axis]
-		}
-	}
-	return view(a.data, 0, l), nil
+	return view(a.data, 0, a.layout), nil
 }
 
 // T returns the view with the axes reversed: for a matrix, its transpose.
 func (a Array[T]) T() Array[T] {
-	slices.Reverse(a.layout.shape[:a.Axes()])
-	slices.Reverse(a.layout.strides[:a.Axes()])
+	a.layout.reverse()
 	return a
 }
 

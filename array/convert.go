@@ -2,7 +2,6 @@ package array
 
 import (
 	"math"
-	"reflect"
 
 	"github.com/gouda-gpu/gouda/cuda"
 	"github.com/gouda-gpu/gouda/internal/device"
@@ -13,32 +12,36 @@ import (
 // floats round to nearest, and a float becomes an integer by dropping its fraction. A float that
 // does not fit gives the nearest integer that does, and NaN gives 0. The shapes are the same, and
 // the arrays do not overlap. Converting complex numbers to real ones is an error.
-func Convert[D, S Number](s *cuda.Stream, dst Array[D], src Array[S]) (err error) {
+func Convert[D, S Number](s *cuda.Stream, dst Array[D], src Array[S]) error {
+	return convert(s, untypedOf(dst), untypedOf(src))
+}
+
+func convert(s *cuda.Stream, dst, src untyped) (err error) {
 	defer note(s, &err)
 	const op = "array.Convert"
-	if formatOf[S]().parts > formatOf[D]().parts {
-		return invalid(op, "%v to %v would drop the imaginary parts", reflect.TypeFor[S](), reflect.TypeFor[D]())
+	if formatOf(src.element).parts > formatOf(dst.element).parts {
+		return invalid(op, "%v to %v would drop the imaginary parts", src.element, dst.element)
 	}
-	if err := checkDst(op, dst, src.Shape(), src); err != nil {
+	if err := checkDst(op, dst, src.layout.dims(), src); err != nil {
 		return err
 	}
 	return convertView(op, s, dst, src)
 }
 
-func convertView[D, S Number](op string, s *cuda.Stream, dst Array[D], src Array[S]) error {
-	to, from := formatOf[D](), formatOf[S]()
-	if src.Len() == 0 {
-		return checkIdle(op, s, dst.span(), src.span())
+func convertView(op string, s *cuda.Stream, dst, src untyped) error {
+	to, from := formatOf(dst.element), formatOf(src.element)
+	if src.layout.size() == 0 {
+		return checkIdle(op, s, dst.span, src.span)
 	}
 	if to == from || to.isInteger() && from.isInteger() && to.size == from.size {
-		return copyView(op, s, dst, cast[D](src))
+		return copyView(op, s, dst, src)
 	}
 	return device.OnBehalfOf(op, convertNumbers(s, dst, src))
 }
 
 // convertNumbers converts checked arrays that are not empty.
-func convertNumbers[D, S Number](s *cuda.Stream, dst Array[D], src Array[S]) error {
-	to, from := formatOf[D](), formatOf[S]()
+func convertNumbers(s *cuda.Stream, dst, src untyped) error {
+	to, from := formatOf(dst.element), formatOf(src.element)
 	// The kernel converts real numbers, of which a complex one is two.
 	axes := axesOf(dst.layout, src.layout, layout{})
 	for i := range axes {
@@ -47,7 +50,7 @@ func convertNumbers[D, S Number](s *cuda.Stream, dst Array[D], src Array[S]) err
 	}
 	inner, outer := takeFirst(simplify(append(axes, axis{from.parts, offsets{dst: 1, x: 1}}), byDst))
 	rows := newWalk(outer)
-	return launchConvertRows(s, rowGrid(inner.n, rows.n), numbersOf(dst.data), numbersOf(src.data), inner, rows)
+	return launchConvertRows(s, rowGrid(inner.n, rows.n), numbersOf(dst.span, to), numbersOf(src.span, from), inner, rows)
 }
 
 // numbers is a slice of any Number, so that one kernel serves every pair of types.
@@ -60,17 +63,17 @@ type numbers struct {
 	of8    []uint64
 }
 
-func numbersOf[T Number](b cuda.Buffer[T]) numbersArg {
-	n := numbersArg{format: formatOf[T]()}
+func numbersOf(p device.Span, f format) numbersArg {
+	n := numbersArg{format: f}
 	switch n.format.size {
 	case 1:
-		n.of1 = castBuffer[uint8](b)
+		n.of1 = elementsIn[uint8](p)
 	case 2:
-		n.of2 = castBuffer[uint16](b)
+		n.of2 = elementsIn[uint16](p)
 	case 4:
-		n.of4 = castBuffer[uint32](b)
+		n.of4 = elementsIn[uint32](p)
 	default:
-		n.of8 = castBuffer[uint64](b)
+		n.of8 = elementsIn[uint64](p)
 	}
 	return n
 }

@@ -9,39 +9,51 @@ import (
 )
 
 // Copy copies src to dst, which has the same shape and does not overlap it.
-func Copy[T any](s *cuda.Stream, dst, src Array[T]) (err error) {
+func Copy[T any](s *cuda.Stream, dst, src Array[T]) error {
+	return copyArray(s, untypedOf(dst), untypedOf(src))
+}
+
+func copyArray(s *cuda.Stream, dst, src untyped) (err error) {
 	defer note(s, &err)
 	const op = "array.Copy"
-	if err := checkDst(op, dst, src.Shape(), src); err != nil {
+	if err := checkDst(op, dst, src.layout.dims(), src); err != nil {
 		return err
 	}
 	return copyView(op, s, dst, src)
 }
 
 // Transpose copies src to dst with the axes reversed. It is Copy from src.T().
-func Transpose[T any](s *cuda.Stream, dst, src Array[T]) (err error) {
+func Transpose[T any](s *cuda.Stream, dst, src Array[T]) error {
+	return transpose(s, untypedOf(dst), untypedOf(src))
+}
+
+func transpose(s *cuda.Stream, dst, src untyped) (err error) {
 	defer note(s, &err)
 	const op = "array.Transpose"
-	if err := checkDst(op, dst, src.T().Shape(), src); err != nil {
+	reversed := src
+	reversed.layout.reverse()
+	if err := checkDst(op, dst, reversed.layout.dims(), src); err != nil {
 		return err
 	}
-	return copyView(op, s, dst, src.T())
+	return copyView(op, s, dst, reversed)
 }
 
 // Fill sets every element of a to v.
-func (a Array[T]) Fill(s *cuda.Stream, v T) (err error) {
+func (a Array[T]) Fill(s *cuda.Stream, v T) error { return fill(s, untypedOf(a), device.Bytes([]T{v})) }
+
+func fill(s *cuda.Stream, a untyped, value []byte) (err error) {
 	defer note(s, &err)
 	const op = "array.Fill"
-	if err := checkDst[T, T](op, a, a.Shape()); err != nil {
+	if err := checkDst(op, a, a.layout.dims()); err != nil {
 		return err
 	}
-	if a.Len() == a.data.Len() { // no gaps, in whatever order
-		return device.OnBehalfOf(op, a.data.Fill(s, v))
+	if a.layout.size() == a.layout.span() { // no gaps, in whatever order
+		return device.OnBehalfOf(op, (*device.Stream)(s).Fill(op, a.span, value))
 	}
 	return withWorkspace(op, s, func(w *workspace) error {
-		one, err := temporary[T](w)
+		one, err := w.temporary(a.element)
 		if err == nil {
-			err = one.data.Fill(s, v)
+			err = (*device.Stream)(s).Fill(op, one.span, value)
 		}
 		if err != nil {
 			return err
@@ -56,17 +68,17 @@ type unit interface {
 	uint8 | uint16 | uint32 | uint64 | [2]uint64
 }
 
-func copyView[T any](op string, s *cuda.Stream, dst, src Array[T]) error {
-	if src.Len() == 0 || sizeOf[T]() == 0 {
-		return checkIdle(op, s, dst.span(), src.span())
+func copyView(op string, s *cuda.Stream, dst, src untyped) error {
+	if src.layout.size() == 0 || src.elementSize() == 0 {
+		return checkIdle(op, s, dst.span, src.span)
 	}
 	return device.OnBehalfOf(op, copyBytes(s, dst, src))
 }
 
 // copyBytes works on bytes, so that it serves any element type, and moves them in the widest
 // unit that the strides and addresses allow.
-func copyBytes[T any](s *cuda.Stream, dst, src Array[T]) error {
-	size := sizeOf[T]()
+func copyBytes(s *cuda.Stream, dst, src untyped) error {
+	size := src.elementSize()
 	axes := axesOf(dst.layout, src.layout, layout{})
 	for i := range axes {
 		axes[i].offsets = offsets{}.plus(size, axes[i].offsets)
@@ -76,10 +88,11 @@ func copyBytes[T any](s *cuda.Stream, dst, src Array[T]) error {
 	if len(axes) > 0 && axes[0].offsets == run.offsets {
 		run, axes = takeFirst(axes)
 	}
+	to, from := elementsIn[byte](dst.span), elementsIn[byte](src.span)
 	if len(axes) == 0 {
-		return cuda.Copy(s, dst.data, src.data)
+		return cuda.Copy(s, to, from)
 	}
-	misaligned := 16 | run.n | int(address(dst.span())|address(src.span()))
+	misaligned := 16 | run.n | int(address(dst.span)|address(src.span))
 	for _, a := range axes {
 		misaligned |= a.dst | a.x
 	}
@@ -91,7 +104,6 @@ func copyBytes[T any](s *cuda.Stream, dst, src Array[T]) error {
 	if run.n /= width; run.n > 1 {
 		axes = slices.Insert(axes, 0, run)
 	}
-	to, from := castBuffer[byte](dst.data), castBuffer[byte](src.data)
 	switch width {
 	case 1:
 		return copyUnits[uint8](s, to, from, axes)

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,7 +14,7 @@ import (
 
 // formatAll writes numbers so that they line up, as NumPy does inside an array.
 func formatAll[T Element](values []T) []string {
-	f := formatOf[T]()
+	f := formatOf(reflect.TypeFor[T]())
 	if f.isInteger() || f.class == boolean {
 		words, width := make([]string, len(values)), 0
 		for i, v := range values {
@@ -40,7 +41,7 @@ func formatAll[T Element](values []T) []string {
 
 // formatScalar writes a number as NumPy does on its own.
 func formatScalar[T Element](v T) string {
-	f := formatOf[T]()
+	f := formatOf(reflect.TypeFor[T]())
 	bits := bitsOf([]T{v}, 0)
 	switch f.class {
 	case boolean:
@@ -80,14 +81,14 @@ func formatScalar[T Element](v T) string {
 // bitsOf returns the bits of the i'th real number in values.
 func bitsOf[T Element](values []T, i int) uint64 {
 	var word [8]byte
-	size := formatOf[T]().size
+	size := formatOf(reflect.TypeFor[T]()).size
 	copy(word[:], device.Bytes(values)[i*size:][:size])
 	return binary.LittleEndian.Uint64(word[:])
 }
 
 // partsOf returns the real parts of values, or for part 1 the imaginary ones.
 func partsOf[T Element](values []T, part int) []float64 {
-	f, parts := formatOf[T](), make([]float64, len(values))
+	f, parts := formatOf(reflect.TypeFor[T]()), make([]float64, len(values))
 	for i := range parts {
 		parts[i] = floatValue(bitsOf(values, i*f.parts+part), f)
 	}

@@ -40,8 +40,7 @@ const (
 	boolean
 )
 
-func formatOf[T Element]() format {
-	t := reflect.TypeFor[T]()
+func formatOf(t reflect.Type) format {
 	f := format{class: float, size: int(t.Size()), parts: 1}
 	switch kind := t.Kind(); {
 	case t == reflect.TypeFor[kernel.BFloat16]():
@@ -93,6 +92,3 @@ func sizeOf[T any]() int { return int(reflect.TypeFor[T]().Size()) }
 func castBuffer[To, From any](b cuda.Buffer[From]) cuda.Buffer[To] {
 	return cuda.Buffer[To](device.Cast[To](device.Buffer[From](b)))
 }
-
-// cast views a's elements as another type of the same size.
-func cast[To, From any](a Array[From]) Array[To] { return Array[To]{castBuffer[To](a.data), a.layout} }

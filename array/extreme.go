@@ -2,6 +2,7 @@ package array
 
 import (
 	"math"
+	"reflect"
 
 	"github.com/gouda-gpu/gouda/cuda"
 	"github.com/gouda-gpu/gouda/kernel"
@@ -10,42 +11,42 @@ import (
 // Min waits, and returns src's least element. As with Go's min, that is NaN if any element is,
 // and -0 is less than 0. An empty src is an error.
 func Min[T Real](s *cuda.Stream, src Array[T]) (T, error) {
-	return toHost("array.Min", s, search[T, T]{src, AllAxes, least, bitsField}.run)
+	return toHost[T]("array.Min", s, search{untypedOf(src), AllAxes, least, bitsField}.run)
 }
 
 // Max is [Min] for the greatest element, or NaN.
 func Max[T Real](s *cuda.Stream, src Array[T]) (T, error) {
-	return toHost("array.Max", s, search[T, T]{src, AllAxes, greatest, bitsField}.run)
+	return toHost[T]("array.Max", s, search{untypedOf(src), AllAxes, greatest, bitsField}.run)
 }
 
 // ArgMin waits, and returns the position, in row-major order, of the first element that is [Min].
 func ArgMin[T Real](s *cuda.Stream, src Array[T]) (int, error) {
-	return toHost("array.ArgMin", s, search[int, T]{src, AllAxes, least, indexField}.run)
+	return toHost[int]("array.ArgMin", s, search{untypedOf(src), AllAxes, least, indexField}.run)
 }
 
 // ArgMax waits, and returns the position, in row-major order, of the first element that is [Max].
 func ArgMax[T Real](s *cuda.Stream, src Array[T]) (int, error) {
-	return toHost("array.ArgMax", s, search[int, T]{src, AllAxes, greatest, indexField}.run)
+	return toHost[int]("array.ArgMax", s, search{untypedOf(src), AllAxes, greatest, indexField}.run)
 }
 
 // MinInto is [Min] along an axis, with dst and axis as for [SumInto].
 func MinInto[T Real](s *cuda.Stream, dst, src Array[T], axis int) error {
-	return search[T, T]{src, axis, least, bitsField}.into("array.MinInto", s, dst)
+	return search{untypedOf(src), axis, least, bitsField}.into("array.MinInto", s, untypedOf(dst))
 }
 
 // MaxInto is [Max] along an axis, with dst and axis as for [SumInto].
 func MaxInto[T Real](s *cuda.Stream, dst, src Array[T], axis int) error {
-	return search[T, T]{src, axis, greatest, bitsField}.into("array.MaxInto", s, dst)
+	return search{untypedOf(src), axis, greatest, bitsField}.into("array.MaxInto", s, untypedOf(dst))
 }
 
 // ArgMinInto is [ArgMin] along an axis, with dst and axis as for [SumInto].
 func ArgMinInto[T Real](s *cuda.Stream, dst Array[int], src Array[T], axis int) error {
-	return search[int, T]{src, axis, least, indexField}.into("array.ArgMinInto", s, dst)
+	return search{untypedOf(src), axis, least, indexField}.into("array.ArgMinInto", s, untypedOf(dst))
 }
 
 // ArgMaxInto is [ArgMax] along an axis, with dst and axis as for [SumInto].
 func ArgMaxInto[T Real](s *cuda.Stream, dst Array[int], src Array[T], axis int) error {
-	return search[int, T]{src, axis, greatest, indexField}.into("array.ArgMaxInto", s, dst)
+	return search{untypedOf(src), axis, greatest, indexField}.into("array.ArgMaxInto", s, untypedOf(dst))
 }
 
 // A candidate is the best element so far.
@@ -61,25 +62,25 @@ const bitsField, indexField = 0, 8
 // A direction is what to XOR a rank with.
 const least, greatest uint64 = 0, math.MaxUint64
 
-// A search finds the best candidates of src, and gives one of their fields as a D.
-type search[D, T Real] struct {
-	src       Array[T]
+// A search finds the best candidates of src, and gives one of their fields.
+type search struct {
+	src       untyped
 	axis      int
 	direction uint64
 	field     int
 }
 
-func (job search[D, T]) into(op string, s *cuda.Stream, dst Array[D]) error {
+func (job search) into(op string, s *cuda.Stream, dst untyped) error {
 	return withWorkspace(op, s, func(w *workspace) error { return job.run(w, dst) })
 }
 
-func (job search[D, T]) run(w *workspace, dst Array[D]) error {
+func (job search) run(w *workspace, dst untyped) error {
 	src := job.src
 	if err := checkReduction(w, dst, job.axis, src); err != nil {
 		return err
 	}
-	if src.Len() == 0 && dst.Len() > 0 {
-		return invalid(w.op, "shape %s has no elements to choose from", tuple(src.Shape()))
+	if src.layout.size() == 0 && dst.layout.size() > 0 {
+		return invalid(w.op, "shape %s has no elements to choose from", src.shapeText())
 	}
 	// The kernel finds an element's index as its offset in a second, imaginary source.
 	indexes, err := rowMajor(w.op, src.layout.dims())
@@ -90,30 +91,31 @@ func (job search[D, T]) run(w *workspace, dst Array[D]) error {
 		indexes.strides = [MaxAxes]int{}
 		indexes.strides[job.axis] = 1
 	}
-	order := newRanking(formatOf[T](), job.direction)
+	order := newRanking(formatOf(src.element), job.direction)
 	first := func(p sweep, dst cuda.Buffer[candidate]) error {
-		switch sizeOf[T]() {
+		switch src.elementSize() {
 		case 1:
-			return launchSearchChunks(w.stream, p.grid(), dst, castBuffer[uint8](src.data), p, order)
+			return launchSearchChunks(w.stream, p.grid(), dst, elementsIn[uint8](src.span), p, order)
 		case 2:
-			return launchSearchChunks(w.stream, p.grid(), dst, castBuffer[uint16](src.data), p, order)
+			return launchSearchChunks(w.stream, p.grid(), dst, elementsIn[uint16](src.span), p, order)
 		case 4:
-			return launchSearchChunks(w.stream, p.grid(), dst, castBuffer[uint32](src.data), p, order)
+			return launchSearchChunks(w.stream, p.grid(), dst, elementsIn[uint32](src.span), p, order)
 		}
-		return launchSearchChunks(w.stream, p.grid(), dst, castBuffer[uint64](src.data), p, order)
+		return launchSearchChunks(w.stream, p.grid(), dst, elementsIn[uint64](src.span), p, order)
 	}
-	best, err := temporary[candidate](w, dst.Shape()...)
+	best, err := w.temporary(reflect.TypeFor[candidate](), dst.layout.dims()...)
 	if err == nil {
-		err = reducer[candidate]{first: first, again: launchMergeCandidates}.run(w, best, src.layout, indexes, job.axis)
+		err = reducer[candidate]{first: first, again: launchMergeCandidates}.run(w, elementsIn[candidate](best.span), best.layout, src.layout, indexes, job.axis)
 	}
 	if err != nil {
 		return err
 	}
 	// Both devices are little-endian, so a narrow element is the first bytes of its field.
 	for i := range best.layout.strides {
-		best.layout.strides[i] *= sizeOf[candidate]() / sizeOf[D]()
+		best.layout.strides[i] *= sizeOf[candidate]() / dst.elementSize()
 	}
-	return copyView(w.op, w.stream, dst, view(castBuffer[D](best.data), job.field/sizeOf[D](), best.layout))
+	best.element = dst.element
+	return copyView(w.op, w.stream, dst, best.view(job.field/dst.elementSize(), best.layout))
 }
 
 // A ranking maps an element's bits to an unsigned number that is least for the best element.

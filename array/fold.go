@@ -33,7 +33,7 @@ func ReduceWithInto[A, X any, R interface {
 	Combine(a, b A) A
 }](s *cuda.Stream, dst Array[A], x Array[X], axis int, identity A, r R) error {
 	const op = "array.ReduceWithInto"
-	if err := checkFields(op, s, dst, r); err != nil {
+	if err := checkFields(op, s, untypedOf(dst), r); err != nil {
 		return err
 	}
 	return fold(op, s, dst, x, absent(x), axis, identity, method1[A, X, R]{r}, r)
@@ -54,7 +54,7 @@ func fold[A, X, Y any, M mapper[A, X, Y, none], C combiner[A]](op string, s *cud
 		return invalid(op, "x has shape %s, but y has shape %s", tuple(x.Shape()), tuple(y.Shape()))
 	}
 	return withWorkspace(op, s, func(w *workspace) error {
-		if err := cmp.Or(checkReduction(w, dst, axis, x), checkReduction(w, dst, axis, y)); err != nil {
+		if err := cmp.Or(checkReduction(w, untypedOf(dst), axis, untypedOf(x)), checkReduction(w, untypedOf(dst), axis, untypedOf(y))); err != nil {
 			return err
 		}
 		whole := axis == AllAxes
@@ -66,7 +66,7 @@ func fold[A, X, Y any, M mapper[A, X, Y, none], C combiner[A]](op string, s *cud
 				return launchFoldChunks(s, g, dst, partials, cuda.Buffer[none]{}, p, p.isLast(whole), identity, unchanged[A]{}, c)
 			},
 			inOrder: true,
-		}.run(w, dst, x.layout, y.layout, axis)
+		}.run(w, dst.data, dst.layout, x.layout, y.layout, axis)
 	})
 }
 

@@ -28,62 +28,70 @@ func Upload[T any](s *cuda.Stream, src []T, shape ...int) (_ Array[T], err error
 // Download waits, and returns src's elements in row-major order.
 func Download[T any](s *cuda.Stream, src Array[T]) (values []T, err error) {
 	defer note(s, &err)
-	err = src.packed("array.Download", s, func(b cuda.Buffer[T]) error {
-		values, err = cuda.Download(s, b)
+	err = packed("array.Download", s, untypedOf(src), func(p device.Span) error {
+		values, err = cuda.Download(s, cuda.Buffer[T](device.BufferOf[T](p.Allocation, p.Offset, src.Len())))
 		return err
 	})
 	return values, err
 }
 
 // CopyTo waits, and copies a's elements to dst in row-major order. The lengths must match.
-func (a Array[T]) CopyTo(s *cuda.Stream, dst []T) (err error) {
+func (a Array[T]) CopyTo(s *cuda.Stream, dst []T) error {
+	return copyTo(s, untypedOf(a), device.Bytes(dst), len(dst))
+}
+
+func copyTo(s *cuda.Stream, a untyped, dst []byte, n int) (err error) {
 	defer note(s, &err)
 	const op = "array.CopyTo"
-	if err := checkSlice(op, a.layout, len(dst)); err != nil {
+	if err := checkSlice(op, a.layout, n); err != nil {
 		return err
 	}
-	return a.packed(op, s, func(b cuda.Buffer[T]) error { return b.CopyTo(s, dst) })
+	return packed(op, s, a, func(p device.Span) error { return elementsIn[byte](p).CopyTo(s, dst) })
 }
 
 // CopyFrom sets a's elements, in row-major order, to src, which is the caller's again on
 // return. The lengths must match.
-func (a Array[T]) CopyFrom(s *cuda.Stream, src []T) (err error) {
+func (a Array[T]) CopyFrom(s *cuda.Stream, src []T) error {
+	return copyFrom(s, untypedOf(a), device.Bytes(src), len(src))
+}
+
+func copyFrom(s *cuda.Stream, a untyped, src []byte, n int) (err error) {
 	defer note(s, &err)
 	const op = "array.CopyFrom"
-	if err := cmp.Or(checkSlice(op, a.layout, len(src)), checkDst[T, T](op, a, a.Shape())); err != nil {
+	if err := cmp.Or(checkSlice(op, a.layout, n), checkDst(op, a, a.layout.dims())); err != nil {
 		return err
 	}
-	if a.IsContiguous() {
-		return device.OnBehalfOf(op, a.data.CopyFrom(s, src))
+	if a.layout.contiguous() {
+		return device.OnBehalfOf(op, elementsIn[byte](a.span).CopyFrom(s, src))
 	}
-	return a.withTwin(op, s, func(twin Array[T]) error {
-		if err := twin.data.CopyFrom(s, src); err != nil {
+	return withTwin(op, s, a, func(twin untyped) error {
+		if err := elementsIn[byte](twin.span).CopyFrom(s, src); err != nil {
 			return err
 		}
 		return copyView(op, s, a, twin)
 	})
 }
 
-// packed calls f with a buffer that holds a's elements in row-major order.
-func (a Array[T]) packed(op string, s *cuda.Stream, f func(cuda.Buffer[T]) error) error {
-	if a.IsContiguous() {
-		return device.OnBehalfOf(op, f(a.data))
+// packed calls f with a span that holds a's elements in row-major order.
+func packed(op string, s *cuda.Stream, a untyped, f func(device.Span) error) error {
+	if a.layout.contiguous() {
+		return device.OnBehalfOf(op, f(a.span))
 	}
-	return a.withTwin(op, s, func(twin Array[T]) error {
+	return withTwin(op, s, a, func(twin untyped) error {
 		if err := copyView(op, s, twin, a); err != nil {
 			return err
 		}
-		return f(twin.data)
+		return f(twin.span)
 	})
 }
 
 // withTwin lends f, which moves data to or from the host, a row-major array of a's shape.
-func (a Array[T]) withTwin(op string, s *cuda.Stream, f func(Array[T]) error) error {
-	if err := (*device.Stream)(s).Immediate(op, a.span().Resource()); err != nil {
+func withTwin(op string, s *cuda.Stream, a untyped, f func(untyped) error) error {
+	if err := (*device.Stream)(s).Immediate(op, a.span.Resource()); err != nil {
 		return err
 	}
 	return withWorkspace(op, s, func(w *workspace) error {
-		twin, err := temporary[T](w, a.Shape()...)
+		twin, err := w.temporary(a.element, a.layout.dims()...)
 		if err != nil {
 			return err
 		}

@@ -23,14 +23,14 @@ const (
 
 func scanInOnePass(w *workspace, dst, src cuda.Buffer[uint32], exclusive bool) error {
 	tiles := ceilDiv(src.Len(), lookBackTile)
-	state, err := temporary[uint64](w, tiles+1)
+	state, err := temporaryBuffer[uint64](w, tiles+1)
 	if err == nil {
-		err = state.data.Fill(w.stream, 0)
+		err = state.Fill(w.stream, 0)
 	}
 	if err != nil {
 		return err
 	}
-	return launchScanTiles(w.stream, cuda.Over(tiles*blockThreads), dst, src, state.data.Slice(0, tiles), state.data.Slice(tiles, tiles+1), exclusive)
+	return launchScanTiles(w.stream, cuda.Over(tiles*blockThreads), dst, src, state.Slice(0, tiles), state.Slice(tiles, tiles+1), exclusive)
 }
 
 //gouda:kernel block=256

@@ -2,6 +2,7 @@ package array
 
 import (
 	"cmp"
+	"reflect"
 	"slices"
 
 	"github.com/gouda-gpu/gouda/cuda"
@@ -31,7 +32,7 @@ func Map3[D, X, Y, Z any](s *cuda.Stream, dst Array[D], x Array[X], y Array[Y], 
 // [cuda.Buffer.ForKernel] that do not overlap dst.
 func MapWith[D, X any, M interface{ Map(X) D }](s *cuda.Stream, dst Array[D], x Array[X], m M) error {
 	const op = "array.MapWith"
-	if err := checkFields(op, s, dst, m); err != nil {
+	if err := checkFields(op, s, untypedOf(dst), m); err != nil {
 		return err
 	}
 	return mapViews(op, s, dst, x, absent(dst), absent(dst), method1[D, X, M]{m})
@@ -40,7 +41,7 @@ func MapWith[D, X any, M interface{ Map(X) D }](s *cuda.Stream, dst Array[D], x 
 // Map2With is [MapWith] with two sources.
 func Map2With[D, X, Y any, M interface{ Map(X, Y) D }](s *cuda.Stream, dst Array[D], x Array[X], y Array[Y], m M) error {
 	const op = "array.Map2With"
-	if err := checkFields(op, s, dst, m); err != nil {
+	if err := checkFields(op, s, untypedOf(dst), m); err != nil {
 		return err
 	}
 	return mapViews(op, s, dst, x, y, absent(dst), method2[D, X, Y, M]{m})
@@ -49,7 +50,7 @@ func Map2With[D, X, Y any, M interface{ Map(X, Y) D }](s *cuda.Stream, dst Array
 // Map3With is [MapWith] with three sources.
 func Map3With[D, X, Y, Z any, M interface{ Map(X, Y, Z) D }](s *cuda.Stream, dst Array[D], x Array[X], y Array[Y], z Array[Z], m M) error {
 	const op = "array.Map3With"
-	if err := checkFields(op, s, dst, m); err != nil {
+	if err := checkFields(op, s, untypedOf(dst), m); err != nil {
 		return err
 	}
 	return mapViews(op, s, dst, x, y, z, m)
@@ -82,11 +83,8 @@ func absent[T any](a Array[T]) Array[none] {
 
 func mapViews[D, X, Y, Z any, M mapper[D, X, Y, Z]](op string, s *cuda.Stream, dst Array[D], x Array[X], y Array[Y], z Array[Z], m M) (err error) {
 	defer note(s, &err)
-	if err := cmp.Or(checkSource(op, dst, x), checkSource(op, dst, y), checkSource(op, dst, z), checkDst[D, D](op, dst, dst.layout.dims())); err != nil {
+	if err := checkMap(op, s, untypedOf(dst), untypedOf(x), untypedOf(y), untypedOf(z)); err != nil || dst.Len() == 0 {
 		return err
-	}
-	if dst.Len() == 0 {
-		return cmp.Or(checkIdle(op, s, dst.span(), x.span()), checkIdle(op, s, y.span(), z.span()))
 	}
 	axes := axesOf(dst.layout, x.layout, y.layout)
 	for i := range axes {
@@ -101,34 +99,45 @@ func mapViews[D, X, Y, Z any, M mapper[D, X, Y, Z]](op string, s *cuda.Stream, d
 	return device.OnBehalfOf(op, launchMapPatches(s, grid, dst.data, x.data, y.data, z.data, p, m))
 }
 
+// checkMap refuses operands that a map cannot take.
+func checkMap(op string, s *cuda.Stream, dst, x, y, z untyped) error {
+	if err := cmp.Or(checkSource(op, dst, x), checkSource(op, dst, y), checkSource(op, dst, z), checkDst(op, dst, dst.layout.dims())); err != nil {
+		return err
+	}
+	if dst.layout.size() == 0 {
+		return cmp.Or(checkIdle(op, s, dst.span, x.span), checkIdle(op, s, y.span, z.span))
+	}
+	return nil
+}
+
 // checkSource refuses a source that a map cannot read while it writes dst.
-func checkSource[D, S any](op string, dst Array[D], src Array[S]) error {
+func checkSource(op string, dst, src untyped) error {
 	switch {
 	case !slices.Equal(dst.layout.dims(), src.layout.dims()):
 		return invalid(op, "the destination has shape %s, but a source has shape %s; Broadcast gives a source more axes or longer ones",
-			tuple(dst.Shape()), tuple(src.Shape()))
-	case Overlap(dst, src) && !isSameView(dst, src):
-		return invalid(op, "the destination, of shape %s, overlaps a source and is not the very same view", tuple(dst.Shape()))
+			dst.shapeText(), src.shapeText())
+	case overlap(dst, src) && !isSameView(dst, src):
+		return invalid(op, "the destination, of shape %s, overlaps a source and is not the very same view", dst.shapeText())
 	}
 	return nil
 }
 
 // isSameView reports whether each index names the same bytes in two arrays of one shape.
-func isSameView[T, U any](a Array[T], b Array[U]) bool {
+func isSameView(a, b untyped) bool {
 	for axis, n := range a.layout.dims() {
 		if n > 1 && a.layout.strides[axis] != b.layout.strides[axis] {
 			return false
 		}
 	}
-	return sizeOf[T]() == sizeOf[U]() && address(a.span()) == address(b.span())
+	return a.elementSize() == b.elementSize() && address(a.span) == address(b.span)
 }
 
 // checkFields refuses a value that has a buffer which dst overlaps.
-func checkFields[D, V any](op string, s *cuda.Stream, dst Array[D], v V) (err error) {
+func checkFields[V any](op string, s *cuda.Stream, dst untyped, v V) (err error) {
 	defer note(s, &err)
 	for _, span := range device.SpansBehind(v) {
-		if Overlap(dst, Vector(cuda.Buffer[byte](device.BufferOf[byte](span.Allocation, span.Offset, span.Size)))) {
-			return invalid(op, "the destination, of shape %s, overlaps a buffer among the fields of %T", tuple(dst.Shape()), v)
+		if overlap(dst, untyped{span, reflect.TypeFor[byte](), layout{last: -1}.with(span.Size, 1)}) {
+			return invalid(op, "the destination, of shape %s, overlaps a buffer among the fields of %T", dst.shapeText(), v)
 		}
 	}
 	return nil

@@ -11,8 +11,10 @@ import (
 // Overlap reports whether two arrays share an element. Views that only interleave, such as two
 // columns of a matrix, do not. Where the strides are so irregular that a short search cannot
 // tell, it reports true.
-func Overlap[T, U any](a Array[T], b Array[U]) bool {
-	spanA, spanB := a.span(), b.span()
+func Overlap[T, U any](a Array[T], b Array[U]) bool { return overlap(untypedOf(a), untypedOf(b)) }
+
+func overlap(a, b untyped) bool {
+	spanA, spanB := a.span, b.span
 	if !device.Overlap(spanA, spanB) {
 		return false
 	}
@@ -39,11 +41,11 @@ func Overlap[T, U any](a Array[T], b Array[U]) bool {
 type term struct{ step, most int }
 
 // terms returns the terms whose sums are the offsets of a's bytes.
-func (a Array[T]) terms() []term {
-	terms := []term{{1, sizeOf[T]() - 1}}
+func (a *untyped) terms() []term {
+	terms := []term{{1, a.elementSize() - 1}}
 	for i, n := range a.layout.dims() {
 		if stride := a.layout.strides[i]; n > 1 && stride > 0 {
-			terms = append(terms, term{stride * sizeOf[T](), n - 1})
+			terms = append(terms, term{stride * a.elementSize(), n - 1})
 		}
 	}
 	return terms
@@ -78,8 +80,6 @@ func gcd(a, b int) int {
 	return a
 }
 
-func (a Array[T]) span() device.Span { return device.Buffer[T](a.data).Span() }
-
 // address returns where kernels see a span, on either device.
 func address(span device.Span) uint64 {
 	if host := span.Host(); host != nil && span.Addr() == uint64(span.Offset) {
@@ -90,8 +90,9 @@ func address(span device.Span) uint64 {
 
 // Repeats reports whether two indexes may name one element, in which case a cannot be a
 // destination. Only [Strided] and [Array.Broadcast] can make such a view.
-func (a Array[T]) Repeats() bool {
-	l := a.layout
+func (a Array[T]) Repeats() bool { return a.layout.repeats() }
+
+func (l layout) repeats() bool {
 	if l.contiguous() {
 		return false
 	}
@@ -107,16 +108,16 @@ func (a Array[T]) Repeats() bool {
 
 // checkDst refuses a destination that does not have the given shape, or that cannot be
 // written safely while the sources are read.
-func checkDst[D, S any](op string, dst Array[D], shape []int, sources ...Array[S]) error {
+func checkDst(op string, dst untyped, shape []int, sources ...untyped) error {
 	if !slices.Equal(dst.layout.dims(), shape) {
-		return invalid(op, "the destination has shape %s, but a source of shape %s needs %s", tuple(dst.Shape()), tuple(sources[0].Shape()), tuple(shape))
+		return invalid(op, "the destination has shape %s, but a source of shape %s needs %s", dst.shapeText(), sources[0].shapeText(), tuple(shape))
 	}
-	if dst.Repeats() {
-		return invalid(op, "the destination, of shape %s and strides %s, may repeat elements", tuple(dst.Shape()), tuple(dst.layout.strides[:dst.Axes()]))
+	if dst.layout.repeats() {
+		return invalid(op, "the destination, of shape %s and strides %s, may repeat elements", dst.shapeText(), tuple(dst.layout.strides[:dst.layout.axes()]))
 	}
 	for _, src := range sources {
-		if Overlap(dst, src) {
-			return invalid(op, "the destination, of shape %s, overlaps the source, of shape %s", tuple(dst.Shape()), tuple(src.Shape()))
+		if overlap(dst, src) {
+			return invalid(op, "the destination, of shape %s, overlaps the source, of shape %s", dst.shapeText(), src.shapeText())
 		}
 	}
 	return nil

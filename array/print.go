@@ -18,8 +18,10 @@ const (
 )
 
 // String returns a's element type and shape, such as "float32 array (2, 3)". For its elements, see [Sprint].
-func (a Array[T]) String() string {
-	return fmt.Sprintf("%v array %s", reflect.TypeFor[T](), tuple(a.Shape()))
+func (a Array[T]) String() string { return describe(reflect.TypeFor[T](), a.layout.dims()) }
+
+func describe(element reflect.Type, shape []int) string {
+	return fmt.Sprintf("%v array %s", element, tuple(shape))
 }
 
 // Sprint waits, and returns a's elements as NumPy's print shows them. Of an array of more than
@@ -34,12 +36,12 @@ func Sprint[T Element](s *cuda.Stream, a Array[T]) (string, error) {
 	}
 	var values []T
 	err := withWorkspace(op, s, func(w *workspace) error {
-		edges, err := temporary[T](w, p.shown...)
+		edges, err := w.temporary(reflect.TypeFor[T](), p.shown...)
 		if err == nil {
-			err = copyEdges(w, edges, a, 0)
+			err = copyEdges(w, edges, untypedOf(a), 0)
 		}
 		if err == nil {
-			values, err = cuda.Download(s, edges.data)
+			values, err = cuda.Download(s, elementsIn[T](edges.span))
 		}
 		return err
 	})
@@ -55,15 +57,15 @@ func Sprint[T Element](s *cuda.Stream, a Array[T]) (string, error) {
 }
 
 // copyEdges fills dst from both ends of each axis, from this one on, along which src is longer.
-func copyEdges[T any](w *workspace, dst, src Array[T], axis int) error {
-	if axis == src.Axes() {
+func copyEdges(w *workspace, dst, src untyped, axis int) error {
+	if axis == src.layout.axes() {
 		return copyView(w.op, w.stream, dst, src)
 	}
-	if n := src.Dim(axis); n > dst.Dim(axis) {
-		if err := copyEdges(w, dst.Slice(axis, 0, printEdge), src.Slice(axis, 0, printEdge), axis+1); err != nil {
+	if n := src.layout.dim(axis); n > dst.layout.dim(axis) {
+		if err := copyEdges(w, dst.slice(axis, 0, printEdge), src.slice(axis, 0, printEdge), axis+1); err != nil {
 			return err
 		}
-		dst, src = dst.Slice(axis, printEdge, 2*printEdge), src.Slice(axis, n-printEdge, n)
+		dst, src = dst.slice(axis, printEdge, 2*printEdge), src.slice(axis, n-printEdge, n)
 	}
 	return copyEdges(w, dst, src, axis+1)
 }

@@ -12,19 +12,19 @@ const AllAxes = math.MinInt32
 
 // checkReduction refuses an axis that the sources lack, and a destination that is not their
 // shape without that axis.
-func checkReduction[D, S any](w *workspace, dst Array[D], along int, sources ...Array[S]) error {
+func checkReduction(w *workspace, dst untyped, along int, sources ...untyped) error {
 	op := w.op
 	for i := range sources {
-		if sources[i].Len() > 0 {
+		if sources[i].layout.size() > 0 {
 			continue
 		}
-		if err := checkIdle(op, w.stream, dst.span(), sources[i].span()); err != nil {
+		if err := checkIdle(op, w.stream, dst.span, sources[i].span); err != nil {
 			return err
 		}
 	}
 	if along == AllAxes {
-		if dst.Len() == 1 {
-			return checkDst(op, dst, dst.Shape(), sources...)
+		if dst.layout.size() == 1 {
+			return checkDst(op, dst, dst.layout.dims(), sources...)
 		}
 		return checkDst(op, dst, nil, sources...)
 	}
@@ -32,7 +32,7 @@ func checkReduction[D, S any](w *workspace, dst Array[D], along int, sources ...
 	if err := checkAxis(op, src.layout, along); err != nil {
 		return err
 	}
-	return checkDst(op, dst, slices.Delete(src.Shape(), along, along+1), sources...)
+	return checkDst(op, dst, slices.Delete(slices.Clone(src.layout.dims()), along, along+1), sources...)
 }
 
 func checkAxis(op string, l layout, axis int) error {
@@ -50,8 +50,8 @@ type reducer[A any] struct {
 	inOrder bool
 }
 
-// run reduces sources laid out as x and y. It launches until one chunk is left of each line.
-func (r reducer[A]) run(w *workspace, dst Array[A], x, y layout, along int) error {
+// run reduces sources laid out as x and y to dst, which is laid out as to. It launches until one chunk is left of each line.
+func (r reducer[A]) run(w *workspace, dst cuda.Buffer[A], to, x, y layout, along int) error {
 	var line axis
 	var kept []axis
 	whole := along == AllAxes
@@ -61,7 +61,7 @@ func (r reducer[A]) run(w *workspace, dst Array[A], x, y layout, along int) erro
 		line = kept[along]
 		kept = slices.Delete(kept, along, along+1)
 		for i := range kept {
-			kept[i].dst = dst.layout.strides[i]
+			kept[i].dst = to.strides[i]
 		}
 		kept = simplify(kept, byX)
 	case x.size() > 0 && r.inOrder:
@@ -82,12 +82,12 @@ func (r reducer[A]) run(w *workspace, dst Array[A], x, y layout, along int) erro
 	}
 	p := newSweep(w.stream, line, kept)
 	for !p.isLast(whole) {
-		partials, err := temporary[A](w, p.kept.n*p.chunks)
+		partials, err := temporaryBuffer[A](w, p.kept.n*p.chunks)
 		if err != nil {
 			return err
 		}
 		p = p.toPartials()
-		if err := launch(p, partials.data); err != nil {
+		if err := launch(p, partials); err != nil {
 			return err
 		}
 		line = axis{p.chunks, offsets{x: 1}}
@@ -97,7 +97,7 @@ func (r reducer[A]) run(w *workspace, dst Array[A], x, y layout, along int) erro
 		for i := range kept {
 			kept[i].x, kept[i].y = p.kept.axes[i].dst, 0
 		}
-		p, previous, started = newSweep(w.stream, line, kept), partials.data, true
+		p, previous, started = newSweep(w.stream, line, kept), partials, true
 	}
-	return launch(p, dst.data)
+	return launch(p, dst)
 }

@@ -12,30 +12,30 @@ import (
 // Integers wrap, half floats are added in float32, and every run gives the same bits.
 // As in a plain loop, the sum stays the same at a 0, and falls only at a negative number.
 func Scan[T Number](s *cuda.Stream, dst, src Array[T], axis int) error {
-	return scan("array.Scan", s, dst, src, axis, false)
+	return scan("array.Scan", s, untypedOf(dst), untypedOf(src), axis, false)
 }
 
 // ScanExclusive is [Scan] without the element in the same place, so that each line of dst starts with 0.
 func ScanExclusive[T Number](s *cuda.Stream, dst, src Array[T], axis int) error {
-	return scan("array.ScanExclusive", s, dst, src, axis, true)
+	return scan("array.ScanExclusive", s, untypedOf(dst), untypedOf(src), axis, true)
 }
 
-func scan[T Number](op string, s *cuda.Stream, dst, src Array[T], along int, exclusive bool) error {
+func scan(op string, s *cuda.Stream, dst, src untyped, along int, exclusive bool) error {
 	if err := checkAxis(op, src.layout, along); err != nil {
 		return err
 	}
-	if err := checkDst(op, dst, src.Shape(), src); err != nil {
+	if err := checkDst(op, dst, src.layout.dims(), src); err != nil {
 		return err
 	}
-	if src.Len() == 0 {
-		return checkIdle(op, s, dst.span(), src.span())
+	if src.layout.size() == 0 {
+		return checkIdle(op, s, dst.span, src.span)
 	}
 	kept := axesOf(dst.layout, src.layout, layout{})
 	line := kept[along]
-	to, from := castBuffer[byte](dst.data), castBuffer[byte](src.data)
+	to, from := elementsIn[byte](dst.span), elementsIn[byte](src.span)
 	return withWorkspace(op, s, func(w *workspace) error {
 		p := newSweep(s, line, simplify(slices.Delete(kept, along, along+1), byX))
-		switch f := formatOf[T](); {
+		switch f := formatOf(src.element); {
 		case f.isHalf():
 			return scanHalves(w, castBuffer[uint16](to), castBuffer[uint16](from), p, exclusive, f.class == brain)
 		case f.parts == 2 && f.size == 4:
@@ -104,17 +104,17 @@ func scanLines[A addend](w *workspace, p sweep, exclusive bool, launch func(carr
 	for n := p.chunks; n > 0; n = groupsAbove(n) {
 		perLine += n
 	}
-	carries, err := temporary[A](w, p.kept.n*perLine)
+	carries, err := temporaryBuffer[A](w, p.kept.n*perLine)
 	if err == nil {
-		err = launch(carries.data, scanPass{totalsOnly: true, carries: perLine})
+		err = launch(carries, scanPass{totalsOnly: true, carries: perLine})
 	}
 	for level, n := 0, p.chunks; n > 0 && err == nil; level, n = level+n, groupsAbove(n) {
-		err = launchScanTotals(w.stream, rowGrid(ceilDiv(n, scanGroup), p.kept.n), carries.data, p.kept.n, perLine, level, n)
+		err = launchScanTotals(w.stream, rowGrid(ceilDiv(n, scanGroup), p.kept.n), carries, p.kept.n, perLine, level, n)
 	}
 	if err != nil {
 		return err
 	}
-	return launch(carries.data, scanPass{exclusive: exclusive, carries: perLine})
+	return launch(carries, scanPass{exclusive: exclusive, carries: perLine})
 }
 
 // scanTotals works on the n totals of each line that start at level. It replaces each by the sum

@@ -1,9 +1,6 @@
 package array
 
 import (
-	"slices"
-	"unsafe"
-
 	"github.com/gouda-gpu/gouda/cuda"
 	"github.com/gouda-gpu/gouda/kernel"
 )
@@ -13,91 +10,24 @@ import (
 // Integers wrap. Floats are added pairwise, half floats in float32, and in an order that
 // depends only on src's shape and strides and on the kind of device.
 func Sum[T Number](s *cuda.Stream, src Array[T]) (T, error) {
-	return toHost("array.Sum", s, func(w *workspace, dst Array[T]) error { return addUp(w, dst, AllAxes, [1]Array[T]{src}) })
+	return toHost[T]("array.Sum", s, func(w *workspace, dst untyped) error { return sum[T](w, dst, untypedOf(src), AllAxes) })
 }
 
 // SumInto sets dst, which has src's shape without the axis, to the sums along that axis.
 // For [AllAxes], dst has one element. It does not wait.
 func SumInto[T Number](s *cuda.Stream, dst, src Array[T], axis int) error {
-	return withWorkspace("array.SumInto", s, func(w *workspace) error { return addUp(w, dst, axis, [1]Array[T]{src}) })
+	return withWorkspace("array.SumInto", s, func(w *workspace) error { return sum[T](w, untypedOf(dst), untypedOf(src), axis) })
 }
 
 // Dot is [Sum] of the products of the elements of x and y, which have the same shape.
 // Neither is conjugated.
 func Dot[T Number](s *cuda.Stream, x, y Array[T]) (T, error) {
-	return toHost("array.Dot", s, func(w *workspace, dst Array[T]) error { return addUp(w, dst, AllAxes, [2]Array[T]{x, y}) })
+	return toHost[T]("array.Dot", s, func(w *workspace, dst untyped) error { return dot[T](w, dst, untypedOf(x), untypedOf(y), AllAxes) })
 }
 
 // DotInto is [SumInto] of the products of the elements of x and y.
 func DotInto[T Number](s *cuda.Stream, dst, x, y Array[T], axis int) error {
-	return withWorkspace("array.DotInto", s, func(w *workspace) error { return addUp(w, dst, axis, [2]Array[T]{x, y}) })
-}
-
-// factors is the one source of a sum, or the two of a dot product.
-type factors[T Number] interface{ [1]Array[T] | [2]Array[T] }
-
-// addUp sums one source, or the products of two. The number of sources and the size of a T are
-// constants in each instance, so that a program links only the kernels that it can reach.
-func addUp[T Number, F factors[T]](w *workspace, dst Array[T], axis int, sources F) error {
-	x, y := sources[0], sources[len(sources)-1]
-	if !slices.Equal(x.layout.dims(), y.layout.dims()) {
-		return invalid(w.op, "x has shape %s, but y has shape %s", tuple(x.Shape()), tuple(y.Shape()))
-	}
-	if err := checkReduction(w, dst, axis, []Array[T]{x, y}[:len(sources)]...); err != nil {
-		return err
-	}
-	job, f := summation[T]{w, dst, x, y, axis}, formatOf[T]()
-	switch size := unsafe.Sizeof(*new(T)); {
-	case size == 1:
-		return sumAs[uint8](job, sources)
-	case size == 2 && f.isHalf():
-		return job.halves(f.class == brain, len(sources) == 2)
-	case size == 2:
-		return sumAs[uint16](job, sources)
-	case size == 4 && f.class == float:
-		return sumAs[float32](job, sources)
-	case size == 4:
-		return sumAs[uint32](job, sources)
-	case size == 16:
-		return sumAs[complex128](job, sources)
-	case f.parts == 2:
-		return sumAs[complex64](job, sources)
-	case f.class == float:
-		return sumAs[float64](job, sources)
-	}
-	return sumAs[uint64](job, sources)
-}
-
-type summation[T Number] struct {
-	*workspace
-	dst, x, y Array[T]
-	axis      int
-}
-
-func sumAs[A addend, T Number, F factors[T]](job summation[T], sources F) error {
-	x, y := castBuffer[A](job.x.data), castBuffer[A](job.y.data)
-	first := func(p sweep, dst cuda.Buffer[A]) error {
-		if len(sources) == 2 {
-			return launchDotChunks(job.stream, p.grid(), dst, x, y, p)
-		}
-		return launchSumChunks(job.stream, p.grid(), dst, x, p)
-	}
-	return reducer[A]{first: first, again: launchSumChunks[A]}.run(job.workspace, cast[A](job.dst), job.x.layout, job.y.layout, job.axis)
-}
-
-func (job summation[T]) halves(isBrain, products bool) error {
-	x, y := castBuffer[uint16](job.x.data), castBuffer[uint16](job.y.data)
-	first := func(p sweep, dst cuda.Buffer[float32]) error {
-		return launchSumHalfChunks(job.stream, p.grid(), dst, x, y, p, isBrain, products)
-	}
-	wide, err := temporary[float32](job.workspace, job.dst.Shape()...)
-	if err == nil {
-		err = reducer[float32]{first: first, again: launchSumChunks[float32]}.run(job.workspace, wide, job.x.layout, job.y.layout, job.axis)
-	}
-	if err != nil || wide.Len() == 0 {
-		return err
-	}
-	return convertNumbers(job.stream, job.dst, wide)
+	return withWorkspace("array.DotInto", s, func(w *workspace) error { return dot[T](w, untypedOf(dst), untypedOf(x), untypedOf(y), axis) })
 }
 
 func add[A addend](a, b A) A { return a + b }

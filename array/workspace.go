@@ -1,6 +1,8 @@
 package array
 
 import (
+	"reflect"
+
 	"github.com/gouda-gpu/gouda/cuda"
 	"github.com/gouda-gpu/gouda/internal/device"
 )
@@ -18,19 +20,27 @@ func withWorkspace(op string, s *cuda.Stream, f func(*workspace) error) error {
 }
 
 // temporary returns a row-major array, of unspecified contents, that lasts until the call ends.
-func temporary[T any](w *workspace, shape ...int) (Array[T], error) {
+func (w *workspace) temporary(element reflect.Type, shape ...int) (untyped, error) {
 	l, err := rowMajor(w.op, shape)
 	if err != nil {
-		return Array[T]{}, err
+		return untyped{}, err
 	}
-	data, err := device.Temporary[T](&w.memory, l.size())
-	return Array[T]{cuda.Buffer[T](data), l}, err
+	span, err := w.memory.Temporary(element, l.size())
+	return untyped{span, element, l}, err
+}
+
+// temporaryBuffer is temporary for n elements of a known type.
+func temporaryBuffer[T any](w *workspace, n int) (cuda.Buffer[T], error) {
+	data, err := device.Temporary[T](&w.memory, n)
+	return cuda.Buffer[T](data), err
 }
 
 // toHost waits for the one value that compute leaves in a scalar.
-func toHost[T Number](op string, s *cuda.Stream, compute func(w *workspace, dst Array[T]) error) (T, error) {
+func toHost[T Number](op string, s *cuda.Stream, compute func(w *workspace, dst untyped) error) (T, error) {
 	return device.Receive(op, (*device.Stream)(s), func(dst device.Buffer[T]) error {
-		return withWorkspace(op, s, func(w *workspace) error { return compute(w, Array[T]{cuda.Buffer[T](dst), layout{last: -1}}) })
+		return withWorkspace(op, s, func(w *workspace) error {
+			return compute(w, untyped{dst.Span(), reflect.TypeFor[T](), layout{last: -1}})
+		})
 	})
 }
 
