@@ -36,12 +36,12 @@ func checkCopy[T comparable](c trial, value func() T) {
 	src, dst := randomView(c, c.shape, true, value), randomView(c, c.shape, false, value)
 	values, v := src.values(), value()
 	got := make([]T, len(values))
-	if err := src.CopyTo(c.s, got); err != nil || !slices.Equal(got, values) || !slices.Equal(must(array.Download(c.s, src.Array)), values) {
+	if err := src.Array.CopyTo(c.s, got); err != nil || !slices.Equal(got, values) || !slices.Equal(must(array.Download(c.s, src.Array)), values) {
 		c.Fatalf("the download of %v, strides %v, is wrong (error: %v)", src, stridesOf(src.Array), err)
 	}
 	dst.expect(c, array.Copy(c.s, dst.Array, src.Array), values, "Copy", src.Array)
-	dst.expect(c, dst.Fill(c.s, v), slices.Repeat([]T{v}, len(values)), "Fill")
-	dst.expect(c, dst.CopyFrom(c.s, values), values, "CopyFrom")
+	dst.expect(c, dst.Array.Fill(c.s, v), slices.Repeat([]T{v}, len(values)), "Fill")
+	dst.expect(c, dst.Array.CopyFrom(c.s, values), values, "CopyFrom")
 }
 
 func TestTransposeWithLeadingDimensions(t *testing.T) {

@@ -45,7 +45,7 @@ func TestMapMatchesPlainGoOnAnyViews(t *testing.T) {
 		y := randomView(c, c.shape, true, func() float64 { return float64(c.IntN(99)) })
 		z := randomView(c, c.shape, true, func() record { return record{int64(c.Int32()), true, [9]float64{8: 1}} })
 		dst := randomView(c, c.shape, false, c.Int64)
-		want, ys, zs := make([]int64, dst.Len()), y.values(), z.values()
+		want, ys, zs := make([]int64, dst.Array.Len()), y.values(), z.values()
 		for i, x := range x.values() {
 			want[i] = mix(x, ys[i], zs[i])
 		}

@@ -19,7 +19,7 @@ var rounds = flag.Int("rounds", 1, "multiplies the number of random cases")
 
 // A model is a random view on a device, and what plain Go makes of the same view.
 type model[T any] struct {
-	array.Array[T]
+	Array   array.Array[T] // not embedded, or its methods would be compiled again for each T
 	whole   cuda.Buffer[T]
 	memory  []T   // what whole holds
 	offsets []int // in memory, of each element in row-major order

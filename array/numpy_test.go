@@ -36,7 +36,7 @@ func TestNPYRoundTrip(t *testing.T) {
 	forRandomShapes(t, 0, func(c trial) {
 		src := randomView(c, c.shape, true, c.Float64)
 		var file bytes.Buffer
-		if err := errors.Join(npy.Write(c.s, &file, src.Array), npy.Write(c.s, &file, src.T())); err != nil {
+		if err := errors.Join(npy.Write(c.s, &file, src.Array), npy.Write(c.s, &file, src.Array.T())); err != nil {
 			c.Fatal(err)
 		}
 		// Two arrays in one stream, as numpy.save allows.

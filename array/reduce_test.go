@@ -58,7 +58,7 @@ func checkSums[T array.Number](c trial, axis int) {
 
 func checkScan[T array.Number](c trial, axis int, exclusive bool) {
 	src, dst := randomView(c, c.shape, true, smallWhole[T](c)), randomView(c, c.shape, false, smallWhole[T](c))
-	values, want := src.values(), make([]T, src.Len())
+	values, want := src.values(), make([]T, src.Array.Len())
 	positions, _ := lines(c.shape, axis)
 	for _, line := range positions {
 		var sum complex128

@@ -81,8 +81,8 @@ func factor[T blas.Number](t *trial) (T, complex128) {
 
 // A sample is an array on the device, within a larger buffer, and what it should hold.
 type sample[T any] struct {
-	array.Array[T]
-	want []complex128 // row-major
+	Array array.Array[T] // not embedded, or its methods would be compiled again for each T
+	want  []complex128   // row-major
 
 	whole  cuda.Buffer[T]
 	before []T   // of whole

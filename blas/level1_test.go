@@ -57,10 +57,10 @@ func reductions[R blas.Real, T blas.Number](t *trial) {
 	n := t.size()
 	x, y := newSample[T](t, n), newSample[T](t, n)
 	dot, dotc, norm, sum := newSample[T](t, 1), newSample[T](t, 1), newSample[R](t, 1), newSample[R](t, 1)
-	t.must(blas.DotInto(t.s, dot.Buffer(), x.Array, y.Array))
-	t.must(blas.DotcInto(t.s, dotc.Buffer(), x.Array, y.Array))
-	t.must(blas.Nrm2Into(t.s, norm.Buffer(), x.Array))
-	t.must(blas.AsumInto(t.s, sum.Buffer(), x.Array))
+	t.must(blas.DotInto(t.s, dot.Array.Buffer(), x.Array, y.Array))
+	t.must(blas.DotcInto(t.s, dotc.Array.Buffer(), x.Array, y.Array))
+	t.must(blas.Nrm2Into(t.s, norm.Array.Buffer(), x.Array))
+	t.must(blas.AsumInto(t.s, sum.Array.Buffer(), x.Array))
 	dot.want[0], dotc.want[0] = reference.Zdotu(n, x.want, 1, y.want, 1), reference.Zdotc(n, x.want, 1, y.want, 1)
 	norm.want[0], sum.want[0] = complex(reference.Dznrm2(n, x.want, 1), 0), complex(reference.Dzasum(n, x.want, 1), 0)
 	for i, got := range []complex128{
@@ -105,7 +105,7 @@ func givens[T blas.Number](t *trial) {
 	x.set(t, func(int, complex128) complex128 { return wideA })
 	y.set(t, func(int, complex128) complex128 { return wideB })
 	cos, sin, r := blas.Rotg(a, b)
-	t.must(blas.Rot(t.s, x.Buffer(), y.Array, cos, sin))
+	t.must(blas.Rot(t.s, x.Array.Buffer(), y.Array, cos, sin))
 	x.want[0], y.want[0] = scalars.Widen(r), 0
 	x.check(t, tolerance[T]())
 	y.check(t, tolerance[T]())

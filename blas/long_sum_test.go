@@ -64,13 +64,13 @@ func longProducts[T blas.Number](t *trial) {
 	dst.check(t, tolerance)
 
 	y, x := newSample[T](t, m), newSample[T](t, k)
-	t.must(blas.Gemv(t.s, y.Array, alpha, a.Index(0, 0), x.Array, beta))
+	t.must(blas.Gemv(t.s, y.Array, alpha, a.Array.Index(0, 0), x.Array, beta))
 	multiply(y, 1, m, 1, k, wideAlpha, a, x, wideBeta, 0)
 	y.check(t, tolerance)
 
 	square := newSample[T](t, m, m)
 	triangle, uplo := pickTriangle(t)
-	t.must(blas.Syrk(t.s, square.Array, triangle, alpha, a.Index(0, 0), beta))
+	t.must(blas.Syrk(t.s, square.Array, triangle, alpha, a.Array.Index(0, 0), beta))
 	reference.Zsyrk(uplo, plain, m, k, wideAlpha, a.want, k, wideBeta, square.want, m)
 	square.check(t, tolerance)
 }

@@ -17,8 +17,8 @@ const plain = gonum.NoTrans
 func multiply[Out, In any](dst *sample[Out], count, m, n, k int, alpha complex128, a, b *sample[In], beta complex128, opts blas.Option) {
 	as, bs := a.input(opts&blas.ConjA != 0), b.input(opts&blas.ConjB != 0)
 	for i := range count {
-		reference.Zgemm(plain, plain, m, n, k, alpha, as[i*m*k*max(a.Axes()-2, 0):], max(k, 1),
-			bs[i*k*n*max(b.Axes()-2, 0):], max(n, 1), beta, dst.want[i*m*n:], max(n, 1))
+		reference.Zgemm(plain, plain, m, n, k, alpha, as[i*m*k*max(a.Array.Axes()-2, 0):], max(k, 1),
+			bs[i*k*n*max(b.Array.Axes()-2, 0):], max(n, 1), beta, dst.want[i*m*n:], max(n, 1))
 	}
 }
 

@@ -75,7 +75,7 @@ func singular[T linalg.Number](t *trial, n int) {
 		t.fails("LeastSquares of "+name, linalg.LeastSquares(s, x.Array, in.Array, b.Array), linalg.ErrSingular)
 		t.fails("FactorLU of "+name, errorOf(linalg.FactorLU(s, in.Array)), linalg.ErrSingular)
 		t.fails("FactorCholesky of "+name, errorOf(linalg.FactorCholesky(s, in.Array)), linalg.ErrNotPositiveDefinite)
-		if det, err := linalg.Det(s, in.Index(0, 1)); err != nil || !(cmplx.Abs(scalars.Widen(det)) < 1e-5) {
+		if det, err := linalg.Det(s, in.Array.Index(0, 1)); err != nil || !(cmplx.Abs(scalars.Widen(det)) < 1e-5) {
 			t.Errorf("Det of %s gave %v, %v", name, det, err)
 		}
 		x.Unchanged(t.Trial)
@@ -85,7 +85,7 @@ func singular[T linalg.Number](t *trial, n int) {
 	t.fails("a negative eigenvalue", errorOf(linalg.FactorCholesky(s, negative.Array)), linalg.ErrNotPositiveDefinite)
 
 	tiny, huge := input[T](t, good.second(func(_, _ int, v complex128) complex128 { return v / 16 })), output[T](t, n)
-	t.Must(huge.Index(0, 1).Fill(s, scalars.Narrow[T](complex(largest[T]()/2, 0))))
+	t.Must(huge.Array.Index(0, 1).Fill(s, scalars.Narrow[T](complex(largest[T]()/2, 0))))
 	t.fails("an overflow", linalg.Solve(s, output[T](t, n).Array, tiny.Array, huge.Array), linalg.ErrSingular)
 }
 
@@ -165,8 +165,8 @@ func extreme[R linalg.Real, T linalg.Number](t *trial, n int) {
 		checkQR[T](t, a, n)
 		checkEigh[R, T](t, a)
 		checkSVD[R, T](t, a, n, n)
-		_, log, err := linalg.LogDet(t.Stream, input[T](t, a).Index(0, 1))
-		_, plain, _ := linalg.LogDet(t.Stream, input[T](t, good).Index(0, 1))
+		_, log, err := linalg.LogDet(t.Stream, input[T](t, a).Array.Index(0, 1))
+		_, plain, _ := linalg.LogDet(t.Stream, input[T](t, good).Array.Index(0, 1))
 		if want := plain + float64(n)*(math.Log(scale*0x1p-4)+4*math.Ln2); scale > 1/top && (err != nil || !(math.Abs(log-want) < 1e-3)) {
 			t.Errorf("LogDet at %g gave %v, %v; want %v", scale, log, err, want)
 		}

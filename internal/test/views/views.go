@@ -59,7 +59,7 @@ func Count(shape ...int) int {
 
 // A View is an array within a larger buffer.
 type View[T scalars.Number] struct {
-	array.Array[T]
+	Array  array.Array[T] // not embedded, or its methods would be compiled again for each T
 	whole  cuda.Buffer[T]
 	before []T   // of whole
 	at     []int // where each element is in whole
