@@ -5,6 +5,7 @@ import (
 	"github.com/gouda-gpu/gouda/bench/internal/arrays"
 	"github.com/gouda-gpu/gouda/bench/internal/blind1"
 	"github.com/gouda-gpu/gouda/bench/internal/blind10"
+	"github.com/gouda-gpu/gouda/bench/internal/blind11"
 	"github.com/gouda-gpu/gouda/bench/internal/blind2"
 	"github.com/gouda-gpu/gouda/bench/internal/blind3"
 	"github.com/gouda-gpu/gouda/bench/internal/blind4"
@@ -44,6 +45,7 @@ var suites = []harness.Suite{
 	blind8.Suite,
 	blind9.Suite,
 	blind10.Suite,
+	blind11.Suite,
 	together.Suite,
 	idioms.Suite,
 	host.Suite,

@@ -89,7 +89,7 @@ func TestPaddedRowsKeepTheirElements(t *testing.T) {
 	}
 	grid := abi.Grid{Blocks: [3]int{1, 1, 1}, Threads: [3]int{32, 16, 1}}
 	kerneltest.Check(t, transposesTiles, grid, make([]float64, len(in)), in)
-	mustHave(t, transposesTiles, "[2112]")
+	mustHave(t, transposesTiles, "[2176]")
 }
 
 //gouda:kernel

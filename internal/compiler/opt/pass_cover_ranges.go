@@ -66,6 +66,11 @@ func (k *Variant) coverWithBlocks(count abi.Expr, loops []loop) {
 
 var blockThreads = product([]abi.Expr{{{Op: abi.Threads}}, {{Op: abi.Threads, N: 1}}, {{Op: abi.Threads, N: 2}}})
 
+// rankInCover numbers the threads of a block that the launcher has shaped, which has at most two axes.
+func (b *builder) rankInCover() *ir.Value {
+	return b.binary(ir.OpAdd, b.Special(ir.ThreadIdx), b.binary(ir.OpMul, b.Special(ir.ThreadIdx+1), b.Special(ir.BlockDim)))
+}
+
 // prologue returns a builder of code that runs before all else.
 func (k *Variant) prologue() *builder {
 	entry := k.Entry()

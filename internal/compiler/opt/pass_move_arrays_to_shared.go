@@ -28,12 +28,12 @@ func moveArraysToShared(k *Variant) {
 	room := min(maxSharedPerThread, sharedRoom(k.Func, maxDeclaredShared)/sharingThreads)
 	moved := map[*ir.Value]func(*builder) *ir.Value{}
 	for _, o := range objects {
-		var unit int64
+		unit := int64(wordBytes)
 		for _, v := range accesses[o] {
 			unit = max(unit, accessBytes(v))
 		}
 		size := (o.Size + unit - 1) / unit * unit
-		if size > room || !slices.ContainsFunc(accesses[o], scatters) || slices.ContainsFunc(accesses[o], func(v *ir.Value) bool { return !movesByUnits(v, unit) }) {
+		if size > room || !slices.ContainsFunc(accesses[o], scatters) || slices.ContainsFunc(accesses[o], func(v *ir.Value) bool { return v.Op.IsAtomic() }) {
 			continue
 		}
 		room, k.CoverThreads = room-size, sharingThreads
@@ -58,17 +58,17 @@ func differsByLane(index *ir.Value, divergence *ir.Divergence) bool {
 	return true
 }
 
-func movesByUnits(access *ir.Value, unit int64) bool {
-	return (isLoad(access) || isStore(access)) && !slices.ContainsFunc(elemsOf(access.Args[0]), func(e *ir.Value) bool { return e.Int%unit != 0 })
-}
-
 // interleaved returns the place in all, where the threads' units lie side by side, of what p points to in a thread's own variable.
 func (b *builder) interleaved(all, p *ir.Value, unit int64) *ir.Value {
-	rank := b.binary(ir.OpAdd, b.Special(ir.ThreadIdx), b.binary(ir.OpMul, b.Special(ir.ThreadIdx+1), b.Special(ir.BlockDim)))
-	to := b.elem(all, rank, unit)
+	to, offset, bytes := b.elem(all, b.rankInCover(), unit), offsetOf(p), b.Const(ir.I64, 0)
 	for _, e := range elemsOf(p) {
-		to = b.elem(to, e.Args[1].Resolve(), e.Int*sharingThreads)
+		if index := e.Args[1].Resolve(); e.Int%unit == 0 {
+			to = b.elem(to, index, e.Int*sharingThreads)
+		} else {
+			bytes = b.binary(ir.OpAdd, bytes, b.withConst(ir.OpMul, b.resize(index, ir.I64), e.Int))
+		}
 	}
-	offset := offsetOf(p)
-	return b.offset(to, offset&^(unit-1)*sharingThreads+offset&(unit-1))
+	bytes = b.withConst(ir.OpAdd, bytes, offset&(unit-1))
+	to = b.elem(b.elem(to, b.withConst(ir.OpAnd, bytes, -unit), sharingThreads), b.withConst(ir.OpAnd, bytes, unit-1), 1)
+	return b.offset(to, offset&^(unit-1)*sharingThreads)
 }

@@ -137,7 +137,7 @@ func (a *analysis) unrollFactor(l loop, c *counter) int {
 		}
 		return 1
 	case size > large, size > medium && (loads == 0 || loads > fewLoads || len(l.Blocks) > 3):
-		return 1
+		return a.toFillStore(l, c)
 	case a.sharesSmallElements(l, c) && size <= medium/2:
 		return 2 * shortStep
 	case size > small && !c.step.IsConst():
@@ -173,19 +173,22 @@ func (l loop) renamings() (n int) {
 	return n
 }
 
-// toFillStore returns how many iterations of a loop around others store a vector between them, as the steps
-// of a path do; or 1. The inner loops must have no counter, or they are the ones to unroll.
+// toFillStore returns how many iterations of a large loop store a vector between them, as the steps
+// of a path do; or 1. Any inner loops must have no counter, or they are the ones to unroll.
 func (a *analysis) toFillStore(l loop, c *counter) int {
 	const largest = 400
 	if a.Level < Fast || a.Checked || l.size() > largest || len(l.Exiting()) > 1 || !c.step.Is(1) || l.has(synchronises) ||
 		slices.ContainsFunc(l.Children, func(inner *ir.Loop) bool { return len(inner.Children) > 0 || a.counterOf(loop{inner}) != nil }) {
 		return 1
 	}
+	stored := map[*ir.Value]int64{} // so far, of an element's fields
 	for v := range l.Values {
 		if v.Op != ir.OpStore || a.nest.LoopOf(v.Block) != l.Loop || !a.nest.Dominates(v.Block, l.latch()) {
 			continue
 		}
-		if stride, ok := a.strideAlong(l, c, v); ok && stride == accessType(v).Size() && v.Args[0].Root().Op == ir.OpParam {
+		root := v.Args[0].Root()
+		stored[root] += accessType(v).Size()
+		if stride, ok := a.strideAlong(l, c, v); ok && stride == stored[root] && vectorBytes%stride == 0 && root.Op == ir.OpParam {
 			return min(int(vectorBytes/stride), shortStep)
 		}
 	}
