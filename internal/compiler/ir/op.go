@@ -217,6 +217,7 @@ type Asm struct {
 	Template string
 	Results  []Type
 	Effect   Effect
+	Idles    bool // it only takes time, and orders nothing
 	InPlace  bool // each result may share its register with the argument that has its index
 
 	Since Target            // the oldest that takes Template

@@ -224,7 +224,7 @@ func (v *Value) Floats() bool { return v.Effect() == Pure && !v.Op.has(pinned) }
 
 // IsFence reports whether v may order its thread's accesses as other blocks see them.
 func (v *Value) IsFence() bool {
-	return v.Op == OpAsm && v.Effect() == Writes && !v.Asm.Call || v.Op == OpGridBarrier || v.Op.IsAtomic() && v.Int == SeqCst || v.Op == OpCall
+	return v.Op == OpAsm && v.Effect() == Writes && !v.Asm.Call && !v.Asm.Idles || v.Op == OpGridBarrier || v.Op.IsAtomic() && v.Int == SeqCst || v.Op == OpCall
 }
 
 // ReadsHardware reports whether v is hand-written PTX whose result may follow from more than its operands, as a lane's number does.

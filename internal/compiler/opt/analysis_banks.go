@@ -77,11 +77,7 @@ type accessPattern struct {
 }
 
 func (w *modelWarp) patternOf(access *ir.Value, o *ir.Object) accessPattern {
-	const heaviest = 1 << 20
-	pattern := accessPattern{size: accessBytes(access), weight: 1}
-	for l := w.nest.LoopOf(access.Block); l != nil; l = l.Parent {
-		pattern.weight = min(pattern.weight*max(w.likelyTrips(loop{l}), 1), heaviest)
-	}
+	pattern := accessPattern{size: accessBytes(access), weight: w.likelyRuns(access.Block)}
 	for lane := range pattern.offsets {
 		offset := offsetOf(access.Args[0])
 		for _, e := range elemsOf(access.Args[0]) {

@@ -106,6 +106,16 @@ func (a *analysis) likelyTrips(l loop) int {
 	return int(min(int64(trips), a.mostTrips(l)))
 }
 
+// likelyRuns guesses how often a thread runs a block.
+func (a *analysis) likelyRuns(b *ir.Block) int {
+	const most = 1 << 20
+	runs := 1
+	for l := a.nest.LoopOf(b); l != nil; l = l.Parent {
+		runs = min(runs*max(a.likelyTrips(loop{l}), 1), most)
+	}
+	return runs
+}
+
 // runs emits, in the preheader, whether the body runs at all.
 func (l loop) runs(t headerTest) *ir.Value {
 	before := l.preheader()

@@ -137,7 +137,7 @@ func (l loop) peel(n int) []ir.Mapping {
 
 // runFirstUntil puts before the loop a rolled copy, which takes the iterations whose counter is below stop.
 // The header must do nothing but test the counter, and stop be within its limit.
-func (l loop) runFirstUntil(stop *ir.Value) {
+func (l loop) runFirstUntil(stop *ir.Value) ir.Mapping {
 	t, _ := l.headerTest()
 	before, head := l.preheader(), l.duplicate()
 	header, rest := head.Blocks[l.Header], before.Func.NewBlock()
@@ -151,6 +151,7 @@ func (l loop) runFirstUntil(stop *ir.Value) {
 	}
 	enter(l.Header, rest, entering)
 	l.repairExits(head)
+	return head
 }
 
 // unrolledByHand reports whether one iteration already has plenty of loads from memory to overlap.

@@ -1,6 +1,7 @@
 package opt_test
 
 import (
+	"encoding/binary"
 	"image/color"
 	"math"
 	"slices"
@@ -144,4 +145,50 @@ func TestALoadStaysBehindAStoreThatItMaySee(t *testing.T) {
 	for stride := -2; stride <= 3; stride++ {
 		kerneltest.Check(t, carriesAlongAStride, kerneltest.Blocks(1, 1), make([]int32, 100), 18, stride)
 	}
+}
+
+type body struct {
+	mass  float64
+	place [3]float32
+	kind  [2]int16
+}
+
+//gouda:kernel
+func fillsRecords(t kernel.Thread, points [][5]float32, bodies []body, skip int) {
+	for i := range t.Range(len(points)) {
+		x := float32(i)
+		if i != skip {
+			points[i] = [5]float32{x, -x, 2 * x, x + 0.5, 7}
+		}
+		bodies[i] = body{float64(i) / 3, [3]float32{x, points[i][i%5], 1}, [2]int16{int16(i), -1}}
+	}
+}
+
+func TestAWarpStoresItsRecordsTogether(t *testing.T) {
+	for _, skip := range []int{-1, 0, 45} {
+		kerneltest.Check(t, fillsRecords, kerneltest.Blocks(1, 32), make([][5]float32, 300), make([]body, 300), skip)
+	}
+	mustHave(t, fillsRecords, "match.all.sync")
+}
+
+//gouda:kernel
+func readsWords(t kernel.Thread, out [][2]uint64, text []byte, starts []int32) {
+	for i := range t.Range(len(out)) {
+		rest := text[starts[i]:]
+		out[i][0] = uint64(binary.BigEndian.Uint32(rest))
+		if len(rest) >= 8 {
+			out[i][1] = binary.LittleEndian.Uint64(rest)
+		}
+	}
+}
+
+func TestWordsStartAtEveryByteOfASlice(t *testing.T) {
+	for length := 4; length <= 21; length++ {
+		text, starts := make([]byte, length), make([]int32, length-3)
+		for i := range text {
+			text[i], starts[i%len(starts)] = byte(200+37*i), int32(i%len(starts))
+		}
+		kerneltest.Check(t, readsWords, kerneltest.Blocks(1, 32), make([][2]uint64, len(starts)), text, starts)
+	}
+	mustHave(t, readsWords, "shf.r.wrap")
 }

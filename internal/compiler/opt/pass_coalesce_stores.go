@@ -22,7 +22,7 @@ type record struct {
 }
 
 // coalesceStores passes the elements that a warp writes side by side through shared memory, if each takes several stores, as a struct
-// of three floats does. Every store then fills whole sectors, where each would have written a little of many.
+// of nine floats does, and the kernel does little else. Every store then fills whole sectors, where each would have written a little of many.
 func coalesceStores(k *Variant) {
 	const largest = 96
 	if k.Cover == nil || k.Shared != nil {
@@ -31,11 +31,17 @@ func coalesceStores(k *Variant) {
 	threads := int64(cmp.Or(k.CoverThreads, abi.CoverThreads))
 	room := min(largest, sharedRoom(k.Func, maxDeclaredShared)/threads)
 	a, origins := analyse(k), k.FindOrigins()
+	var work int64
+	for _, block := range k.usualBlocks() {
+		if !k.widened || !isLeftOver(a.nest.LoopOf(block)) {
+			work += int64(len(block.Values) * a.likelyRuns(block))
+		}
+	}
 	var records []record
 	buffer := &ir.Object{Name: "records", Space: ir.Shared, Align: vectorBytes}
 	for _, block := range k.usualBlocks() {
 		for _, r := range a.findRecords(block, origins) {
-			if r.size <= room && len(records) < maxCopiedLoops {
+			if r.size <= room && r.saving() > work && len(records) < maxCopiedLoops {
 				records, buffer.Size = append(records, r), max(buffer.Size, (r.size+vectorBytes-1)&^(vectorBytes-1)*threads)
 			}
 		}
@@ -47,7 +53,6 @@ func coalesceStores(k *Variant) {
 }
 
 func (a *analysis) findRecords(block *ir.Block, origins ir.Origins) (records []record) {
-	const leastStores = 2
 	type key struct {
 		root  *ir.Value
 		shape string
@@ -76,11 +81,17 @@ func (a *analysis) findRecords(block *ir.Block, origins ir.Origins) (records []r
 				(!isLoad(v) && !isStore(v) || a.mayOverlap(written, origins.Of(v.Args[0])))
 		}
 		slices.SortFunc(r.stores, func(p, q member) int { return cmp.Compare(p.offset, q.offset) })
-		if len(r.stores) >= leastStores && r.isWhole() && !slices.ContainsFunc(between, canTell) {
+		if accessBytes(r.stores[0].Value) < vectorBytes && r.isWhole() && !slices.ContainsFunc(between, canTell) {
 			records = append(records, *r)
 		}
 	}
 	return records
+}
+
+// saving guesses, in instructions, what a warp pays for the sectors that it writes more than once.
+func (r *record) saving() int64 {
+	const sectorBytes, eachSector = 32, 3
+	return eachSector * (int64(len(r.stores))*min(r.size, sectorBytes) - r.size) * warpThreads / sectorBytes
 }
 
 // isWhole reports whether the stores fill the element once, and would be aligned in a copy of it.

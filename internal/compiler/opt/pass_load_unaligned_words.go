@@ -35,7 +35,7 @@ func loadUnalignedWords(k *Variant) {
 				for n < min(len(loads), longest) && loads[n].offset == loads[0].offset+int64(n) {
 					n++
 				}
-				if run := (byteRun{loads[:n&^(wordBytes-1)], slice}); n >= wordBytes && m.canGather(run.loads, run.first()) {
+				if run := (byteRun{loads[:n], slice}); n >= wordBytes && m.canGather(run.loads, run.first()) {
 					runs = append(runs, run)
 				}
 				loads = loads[n:]
@@ -78,9 +78,9 @@ func (r byteRun) loadWords() {
 	after, inside, atEdge := b.block.Split(slices.Index(b.block.Values, first.Value)), b.NewBlock(), b.NewBlock()
 	p := b.offset(first.Args[0], r.loads[0].offset-first.offset)
 	low := func(p *ir.Value) *ir.Value { return b.resize(b.op(ir.OpBitcast, ir.I64, p), ir.I32) }
-	// The words take up to three bytes before the run, and four after it.
+	// The words take up to three bytes before the run, and six after it.
 	place := b.binary(ir.OpSub, low(p), b.withConst(ir.OpAdd, low(b.Param(ir.Ptr, r.slice.Offset)), wordBytes-1))
-	places := b.withConst(ir.OpSMax, b.withConst(ir.OpAdd, b.low(b.Param(ir.I64, r.slice.Offset+8)), 2-2*wordBytes-bytes), 0)
+	places := b.withConst(ir.OpSMax, b.withConst(ir.OpAdd, b.low(b.Param(ir.I64, r.slice.Offset+8)), -2*wordBytes-bytes), 0)
 	b.block.Branch(b.binary(ir.OpULt, place, places), inside, atEdge)
 	load := func(t ir.Type, p *ir.Value, offset int64) *ir.Value {
 		v := b.NewValue(ir.OpLoad, t, b.offset(p, offset))
@@ -92,8 +92,11 @@ func (r byteRun) loadWords() {
 	aligned := b.elem(p, b.binary(ir.OpSub, b.Const(ir.I64, 0), b.op(ir.OpZExt, ir.I64, b.withConst(ir.OpAnd, low(p), wordBytes-1))), 1)
 	shift, word := b.withConst(ir.OpShl, low(p), 3), load(ir.I32, aligned, 0)
 	var words []*ir.Value
-	for at := int64(wordBytes); at <= bytes; at += wordBytes {
-		next := load(ir.I32, aligned, at)
+	for at := int64(wordBytes); at < bytes+wordBytes; at += wordBytes {
+		next := word // which has a last byte on its own
+		if at < bytes+wordBytes-1 {
+			next = load(ir.I32, aligned, at)
+		}
 		joined := inside.Emit(ir.OpAsm, ir.I32, word, next, shift)
 		joined.Asm, word, words = funnelShift, next, append(words, joined)
 	}
@@ -105,7 +108,7 @@ func (r byteRun) loadWords() {
 	b.block = atEdge
 	for i := range words {
 		packed := b.Const(ir.I32, 0)
-		for j := range int64(wordBytes) {
+		for j := range min(wordBytes, bytes-int64(i)*wordBytes) {
 			packed = b.binary(ir.OpOr, packed, b.withConst(ir.OpShl, b.op(ir.OpZExt, ir.I32, load(ir.I8, p, int64(i)*wordBytes+j)), 8*j))
 		}
 		words[i] = after.NewPhi(ir.I32, words[i], packed)

@@ -12,7 +12,7 @@ const maxMergeDistance = 128
 
 // neighbours are loads, or stores, at constant distances from each other.
 type neighbours struct {
-	address          // with the constant 0
+	address          // that the members' offsets count from
 	members []member // in the block's order
 }
 
@@ -66,10 +66,15 @@ func (m *merger) findNeighbours(block *ir.Block) (groups []*neighbours) {
 		at := m.addressOf(v.Args[0])
 		id := key{v.Op, at.root, at.bytes.shape()}
 		if byKey[id] == nil {
-			byKey[id] = &neighbours{address: address{at.root, poly{terms: at.bytes.terms}}}
+			start := poly{terms: at.bytes.terms}
+			for _, t := range start.terms {
+				_, remainder := m.alignmentOf(t)
+				start.constant -= remainder
+			}
+			byKey[id] = &neighbours{address: address{at.root, start}}
 			groups = append(groups, byKey[id])
 		}
-		byKey[id].members = append(byKey[id].members, member{v, at.bytes.constant, len(m.effects) - 1})
+		byKey[id].members = append(byKey[id].members, member{v, at.bytes.constant - byKey[id].bytes.constant, len(m.effects) - 1})
 	}
 	return groups
 }
@@ -185,8 +190,6 @@ type promise struct {
 // promisesFor returns those that make an address, which g's follows from, a multiple of bytes.
 func (m *merger) promisesFor(g *neighbours, at address, bytes int64, seen map[*ir.Value]bool) (promises []promise, ok bool) {
 	switch root := at.root; {
-	case at.bytes.constant%bytes != 0:
-		return nil, false
 	case root.Op == ir.OpParam:
 		promises = append(promises, promise{root, bytes})
 	case root.Object != nil || seen[root]:
@@ -205,11 +208,10 @@ func (m *merger) promisesFor(g *neighbours, at address, bytes int64, seen map[*i
 	default:
 		return nil, false
 	}
+	over := at.bytes.constant
 	for _, t := range at.bytes.terms {
-		zeros := bits.TrailingZeros64(uint64(t.factor))
-		for _, x := range t.atoms() {
-			zeros += m.trailingZeros(x, 0)
-		}
+		zeros, remainder := m.alignmentOf(t)
+		over += remainder
 		if missing := bytes >> min(zeros, 8); missing > 1 {
 			i := slices.IndexFunc(t.atoms(), m.isSmallArgument)
 			if i < 0 || m.ragged && m.alongLoop(g) {
@@ -221,5 +223,17 @@ func (m *merger) promisesFor(g *neighbours, at address, bytes int64, seen map[*i
 			promises = append(promises, promise{t.monomial[i], missing})
 		}
 	}
-	return promises, true
+	return promises, over%bytes == 0
+}
+
+// alignmentOf returns how many low bits of a term are 0, once a remainder is taken off. An unrolled counter that starts at 2 has one.
+func (a *analysis) alignmentOf(t term) (zeros int, remainder int64) {
+	zeros = bits.TrailingZeros64(uint64(t.factor))
+	if r := a.atomResidue(t.monomial[0], 0); len(t.atoms()) == 1 && r.modulus != 0 && r.remainder != 0 && bits.TrailingZeros64(uint64(r.modulus)) > a.trailingZeros(t.monomial[0], 0) {
+		return zeros + bits.TrailingZeros64(uint64(r.modulus)), t.factor * r.remainder % vectorBytes
+	}
+	for _, x := range t.atoms() {
+		zeros += a.trailingZeros(x, 0)
+	}
+	return zeros, 0
 }

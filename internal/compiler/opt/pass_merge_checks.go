@@ -84,7 +84,7 @@ func needs(v, load *ir.Value, depth int) bool {
 }
 
 // nap sleeps for a nanosecond at most. No assembler can know that it does not need its operand.
-var nap = &ir.Asm{Template: "{ .reg .b32 time; and.b32 time, $0, 1; nanosleep.u32 time; }", Effect: ir.Writes}
+var nap = &ir.Asm{Template: "{ .reg .b32 time; and.b32 time, $0, 1; nanosleep.u32 time; }", Effect: ir.Writes, Idles: true}
 
 // pretendToUse keeps the assembler from moving loads down past the branch that leads here.
 func (b *builder) pretendToUse(loads []*ir.Value) {

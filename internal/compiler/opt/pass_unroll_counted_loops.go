@@ -45,7 +45,7 @@ func unrollCountedLoops(k *Variant) {
 			continue // no earlier limit would keep out the least integer
 		}
 		streams := a.streamsOf(l, c)
-		if times := toFillStreams(streams); u.steps[0] > 1 && times >= u.steps[0] && times*l.size() <= largestUnrolled && a.mostTrips(l) >= int64(times) {
+		if times := l.affordable(toFillStreams(streams)); u.steps[0] > 1 && times >= u.steps[0] && a.mostTrips(l) >= int64(times) {
 			if k.missedVectors = true; k.Level >= Aligned {
 				if u.steps[0] = times; l.mayStopEarly() {
 					u.ahead = l.newReadAhead(c, streams)
@@ -80,6 +80,17 @@ func unrollCountedLoops(k *Variant) {
 		}
 	}
 	Simplify(k.Func)
+}
+
+// affordable returns so many iterations, or half as many if those would be too large together; or 0.
+func (l loop) affordable(times int) int {
+	if times > 2*shortStep && times*l.size() > largestUnrolled {
+		times /= 2
+	}
+	if times*l.size() > largestUnrolled {
+		return 0
+	}
+	return times
 }
 
 // testsForLast finds where a loop asks whether its counter has come to its last value.
@@ -146,6 +157,8 @@ func (a *analysis) unrollFactor(l loop, c *counter) int {
 		return 16
 	case long && vector > shortStep && size*vector <= largestUnrolled:
 		return vector
+	case long && vector > 2*shortStep && size*vector <= 2*largestUnrolled:
+		return vector / 2
 	case long && size <= small:
 		return 8
 	}

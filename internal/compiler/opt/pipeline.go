@@ -153,6 +153,7 @@ var passes = []pass{
 	{"normalise-loops", Fast, anywhere, normaliseLoops},
 	{"settle-comparisons", Fast, anywhere, settleComparisons},
 	{"version-edges", Fast, gpu, versionEdges},
+	{"split-loops", Fast, anywhere, splitLoops},
 	{"narrow-recurrences", Fast, gpu, narrowRecurrences},
 	{"count-in-floats", Fast, gpu, countInFloats},
 	{"pack-byte-stores", Fast, gpu, packByteStores},

@@ -49,16 +49,7 @@ func (w *writer) warpReduce(v *ir.Value) string {
 }
 
 func hasFences(f *ir.Func) bool {
-	for _, b := range f.Blocks {
-		// A way to a fault may sleep, which orders nothing.
-		faults := len(b.Succs) == 0 && !slices.ContainsFunc(b.Values, func(v *ir.Value) bool {
-			return v.Effect() != ir.Pure && v.Op != ir.OpCheck && (v.Op != ir.OpAsm || !v.Asm.Names("nanosleep"))
-		})
-		if !faults && slices.ContainsFunc(b.Values, (*ir.Value).IsFence) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(f.Blocks, func(b *ir.Block) bool { return slices.ContainsFunc(b.Values, (*ir.Value).IsFence) })
 }
 
 // addsOncePerAddress reports whether v is an atomic addition that another lane may do on this one's behalf.

@@ -73,3 +73,16 @@ func (g *generator) corners() {
 		g.mix(part)
 	}
 }
+
+// wordAt puts together adjacent elements from a place that the data gives, as a hash or a decoder does.
+func (g *generator) wordAt() {
+	s, idx, n := g.input(), g.parameter(sliceIdx, false), pick(g, 4, 4, 8, 9)
+	at := g.let("j", pick(g, "int(%[1]s)&15", "int(%[1]s)&7 + len(%[2]s) - 16"), g.read(idx, g.confine(g.item, idx)).name, s.name)
+	g.block(fmt.Sprintf("if %s >= 0 && %[1]s+%d <= len(%s)", at, n, s.name), func() {
+		word := "uint64(0)"
+		for _, k := range g.rng.Perm(n) {
+			word += fmt.Sprintf(" ^ %s<<%d", convert(typeFor[uint64](), value{fmt.Sprintf("%s[%s+%d]", s.name, at, k), s.elem}), 7*k)
+		}
+		g.mix(value{g.let("x", "%s", word), typeFor[uint64]()})
+	})
+}

@@ -31,6 +31,20 @@ func (g *generator) scores() {
 	g.mix(value{row + "[1]", intType})
 }
 
+// slidingWindow reads one more element from some iteration on, or until then.
+func (g *generator) slidingWindow() {
+	s, j := g.input(), term{g.newName("j"), 0, maxN - 1, false}
+	if g.trips*maxN > maxTrips {
+		return
+	}
+	g.block(fmt.Sprintf("for %s := %s; %[1]s < min(n, len(%[3]s)); %[1]s++", j.text, pick(g, "0", "2", "3", "m"), s.name), func() {
+		g.block(fmt.Sprintf("if %s %s %s", j.text, pick(g, ">=", ">", "<", "<="), pick(g, "8", "21", "m", "n")), func() {
+			g.mix(g.read(s, fmt.Sprintf("max(%s-8, 0)", j.text)))
+		})
+		g.mix(g.read(s, j.text))
+	})
+}
+
 // scan walks along the bytes from a place that the data gives, and may stop at one of them.
 func (g *generator) scan() {
 	s := g.input()
