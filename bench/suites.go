@@ -6,6 +6,7 @@ import (
 	"github.com/gouda-gpu/gouda/bench/internal/blind1"
 	"github.com/gouda-gpu/gouda/bench/internal/blind10"
 	"github.com/gouda-gpu/gouda/bench/internal/blind11"
+	"github.com/gouda-gpu/gouda/bench/internal/blind12"
 	"github.com/gouda-gpu/gouda/bench/internal/blind2"
 	"github.com/gouda-gpu/gouda/bench/internal/blind3"
 	"github.com/gouda-gpu/gouda/bench/internal/blind4"
@@ -46,6 +47,7 @@ var suites = []harness.Suite{
 	blind9.Suite,
 	blind10.Suite,
 	blind11.Suite,
+	blind12.Suite,
 	together.Suite,
 	idioms.Suite,
 	host.Suite,
