@@ -28,7 +28,7 @@ type golden struct {
 	pass     string
 	level    opt.Level
 	combined bool
-	covered  bool // the launcher chooses its grid
+	covered  bool     // the launcher chooses its grid
 	needs    []string // passes whose findings this one uses
 }
 

@@ -111,3 +111,37 @@ func TestOnesAreCountedOnce(t *testing.T) {
 	kerneltest.Check(t, distances, kerneltest.Blocks(1, 40), make([]int, len(x)), x, [7]uint64{2: 77})
 	mustHave(t, distances, "0xe8")
 }
+
+//gouda:kernel
+func countsMatches(t kernel.Thread, out [][4]int, x, y [][12]byte, wanted byte) {
+	for i := range t.Range(len(out)) {
+		differ, apart, found, spare := 0, 0, i, 9
+		for k, b := range x[i] {
+			if b != y[i][k] {
+				differ++
+			}
+			if b&y[i][k] == 0 {
+				apart++
+			}
+			if b == wanted && k != 5 {
+				found++
+			}
+			if b|0x80 != byte(0x80+k) {
+				spare--
+			}
+		}
+		out[i] = [4]int{differ, apart, found, spare}
+	}
+}
+
+func TestBytesAreComparedEachOnItsOwn(t *testing.T) {
+	random, x, y := rand.New(rand.NewPCG(5, 6)), make([][12]byte, 200), make([][12]byte, 200)
+	for i := range x {
+		for k := range x[i] {
+			draw := func() byte { return []byte{0, 1, 0x7f, 0x80, 0x81, 0xff, byte(k)}[random.IntN(7)] }
+			x[i][k], y[i][k] = draw(), draw()
+		}
+	}
+	kerneltest.Check(t, countsMatches, kerneltest.Blocks(2, 64), make([][4]int, len(x)), x, y, byte(0x80))
+	mustHave(t, countsMatches, "popc")
+}

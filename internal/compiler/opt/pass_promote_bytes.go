@@ -1,11 +1,21 @@
 package opt
 
-import "github.com/gouda-gpu/gouda/internal/compiler/ir"
+import (
+	"slices"
+
+	"github.com/gouda-gpu/gouda/internal/compiler/ir"
+)
 
 // promoteBytes does in 32 bits the operations on 8 and 16 that read a whole register. The extensions that
 // they need are then values, which can be shared, merged with an unpacking, or left out.
 func promoteBytes(k *Variant) {
 	p := promoter{}
+	for _, block := range k.Blocks {
+		for _, phi := range slices.Clone(block.Phis()) {
+			p.carryWhole(phi)
+		}
+	}
+	k.Compact()
 	rewriteAll(k.Func, p.promote)
 	removeDeadValues(k.Func)
 }
@@ -17,6 +27,24 @@ type extension struct {
 	wide   *ir.Value
 	from   ir.Type
 	signed bool
+}
+
+// carryWhole keeps a running minimum or maximum extended, so that a loop need not extend it again each time.
+func (p promoter) carryWhole(phi *ir.Value) {
+	i := slices.IndexFunc(phi.Args, func(arg *ir.Value) bool { return arg.Op.Class() == ir.Extreme && slices.Contains(arg.Args, phi) })
+	if !isSmall(phi.Type) || i < 0 {
+		return
+	}
+	op, signed := ir.OpZExt, readsSign(phi.Args[i].Op)
+	if signed {
+		op = ir.OpSExt
+	}
+	whole := phi.Block.NewPhi(ir.I32)
+	for i, arg := range phi.Args {
+		whole.Args = append(whole.Args, phi.Block.Preds[i].Emit(op, ir.I32, arg))
+	}
+	p[extension{whole, phi.Type, signed}] = true
+	phi.ReplaceWith(afterPhis(phi.Block, ir.OpNarrow, phi.Type, whole))
 }
 
 func isSmall(t ir.Type) bool { return t == ir.I8 || t == ir.I16 }

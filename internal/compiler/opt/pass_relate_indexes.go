@@ -44,6 +44,7 @@ func relateIndexes(k *Variant) {
 func (a *analysis) findRelations(home func(*ir.Value) *ir.Block) (relations []relation) {
 	const maxSearched, maxTerms = 16, 2
 	var recent []*ir.Value
+	needed := map[*ir.Value]bool{} // the products of the indexes that stay as they are
 	for _, block := range a.nest.Order {
 		l := loop{a.nest.LoopOf(block)}
 		changes := func(v *ir.Value) bool { return v.Block != nil && (l.Loop == nil || !l.invariant(v)) }
@@ -52,11 +53,12 @@ func (a *analysis) findRelations(home func(*ir.Value) *ir.Block) (relations []re
 				continue
 			}
 			index, _ := plusConst(check.Args[0].Args[0])
-			least := a.longProducts(index, index.Block, 2*maxOperandDepth)
-			if least == 0 || slices.Contains(recent, index) || a.nest.LoopOf(index.Block) != l.Loop {
+			products := a.longProducts(index, index.Block, 2*maxOperandDepth)
+			if len(products) == 0 || slices.Contains(recent, index) || a.nest.LoopOf(index.Block) != l.Loop {
 				continue
 			}
-			best := relation{index: index}
+			products = slices.DeleteFunc(products, func(p *ir.Value) bool { return needed[p] })
+			best, least := relation{index: index}, len(products)
 			for _, other := range slices.Backward(recent) {
 				d, cost := a.wrapped(index).minus(a.wrapped(other)), 0
 				for _, t := range d.terms {
@@ -71,6 +73,10 @@ func (a *analysis) findRelations(home func(*ir.Value) *ir.Block) (relations []re
 			}
 			if best.earlier != nil {
 				relations = append(relations, best)
+			} else {
+				for _, p := range products {
+					needed[p] = true
+				}
 			}
 			recent = append(recent[max(len(recent)-maxSearched, 0):], index)
 		}
@@ -78,15 +84,19 @@ func (a *analysis) findRelations(home func(*ir.Value) *ir.Block) (relations []re
 	return relations
 }
 
-// longProducts counts the products of 64 bits by which a block makes v.
-func (a *analysis) longProducts(v *ir.Value, block *ir.Block, depth int) (n int) {
+// longProducts returns the longest chain of products of 64 bits by which a block makes v.
+func (a *analysis) longProducts(v *ir.Value, block *ir.Block, depth int) []*ir.Value {
 	if depth == 0 || v.Block != block || block == nil || v.Type != ir.I64 || v.Op.Class() != ir.Arithmetic || a.intervalOf(v).fits(ir.I32) {
-		return 0
+		return nil
+	}
+	chain := a.longProducts(v.Args[0], block, depth-1)
+	if other := a.longProducts(v.Args[1], block, depth-1); len(other) > len(chain) {
+		chain = other
 	}
 	if v.Op == ir.OpMul && !v.Args[1].IsConst() && !(a.intervalOf(v.Args[0]).fits(ir.I32) && a.intervalOf(v.Args[1]).fits(ir.I32)) {
-		n++
+		chain = append(chain, v)
 	}
-	return n + max(a.longProducts(v.Args[0], block, depth-1), a.longProducts(v.Args[1], block, depth-1))
+	return chain
 }
 
 // outsideArm returns the block before the if that v is under, if v can be computed there, and else v's own.

@@ -192,6 +192,7 @@ var passes = []pass{
 	{"share-between-arms", Fast, gpu, shareBetweenArms},
 	{"split-shared-sums", General, gpu, splitSharedSums},
 	{"reduce-warps", General, gpu, reduceWarps},
+	{"count-bytes", General, gpu, countBytes},
 	{"promote-bytes", General, gpu, promoteBytes},
 	{"dot-bytes", General, gpu, dotBytes},
 	{"count-bits-together", General, gpu, countBitsTogether},

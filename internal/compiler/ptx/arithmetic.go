@@ -37,8 +37,8 @@ func (w *writer) integer(v *ir.Value) string {
 			name = op.name[:len(op.name)-1] + "pred"
 		}
 	case ir.OpMul:
-		if x, y := w.halfOf(v.Args[0]), w.halfOf(v.Args[1]); c == bits64 && x != "" && y != "" {
-			return w.compute(c, "mul.wide.s32", x, y)
+		if x, y := v.Args[0], v.Args[1]; c == bits64 && isSignedHalf(x) && isSignedHalf(y) {
+			return w.compute(c, "mul.wide.s32", w.halfOf(x), w.halfOf(y))
 		}
 		if x, y := w.unsignedHalfOf(v.Args[0]), w.unsignedHalfOf(v.Args[1]); c == bits64 && x != "" && y != "" {
 			return w.compute(c, "mul.wide.u32", x, y)
@@ -69,18 +69,24 @@ func (w *writer) integer(v *ir.Value) string {
 	return w.compute(c, name, read(v.Args[0]), read(v.Args[1]))
 }
 
-// halfOf returns the 32 bits whose sign extension is v, if they are at hand.
-func (w *writer) halfOf(v *ir.Value) string {
-	switch {
-	case v.IsConst() && v.Int == int64(int32(v.Int)):
-		return w.operand(v)
-	case v.Op == ir.OpSExt && v.Args[0].Type == ir.I32:
-		return w.operand(v.Args[0])
+// isSignedHalf reports whether v is plainly the sign extension of 32 bits.
+func isSignedHalf(v *ir.Value) bool {
+	if v.IsConst() {
+		return v.Int == int64(int32(v.Int))
 	}
-	return ""
+	small := func() bool { return v.Args[0].Type == ir.I8 || v.Args[0].Type == ir.I16 }
+	return v.Op == ir.OpSExt && (v.Args[0].Type == ir.I32 || small()) || v.Op == ir.OpZExt && small()
 }
 
-// unsignedHalfOf is halfOf for an extension with zeros.
+// halfOf returns those 32 bits.
+func (w *writer) halfOf(v *ir.Value) string {
+	if v.IsConst() {
+		return w.operand(v)
+	}
+	return w.extended(v.Args[0], v.Op == ir.OpSExt)
+}
+
+// unsignedHalfOf returns the 32 bits whose extension with zeros is v, if they are at hand.
 func (w *writer) unsignedHalfOf(v *ir.Value) string {
 	switch {
 	case v.IsConst() && v.Int == int64(uint32(v.Int)):

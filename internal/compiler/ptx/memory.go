@@ -132,9 +132,11 @@ func (w *writer) advance(v *ir.Value) string {
 		return w.compute(c, "add.s"+size, base, literal(amount))
 	}
 	index := v.Args[1]
-	half := w.halfOf(index)
+	var half string
 	if index.Type == ir.I32 {
 		half = w.register(index)
+	} else if isSignedHalf(index) {
+		half = w.halfOf(index)
 	}
 	if c == bits32 {
 		if half == "" {

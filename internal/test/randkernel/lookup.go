@@ -74,6 +74,22 @@ func (g *generator) corners() {
 	}
 }
 
+// mismatches counts the places where the bytes of two words pass a test, and keeps the largest of some.
+func (g *generator) mismatches() {
+	word := func() string {
+		return g.let("x", "uint32(%s) & %s", g.scrambled(int32Type), pick(g, "0x83818081", "0x01030103"))
+	}
+	x, y, t := word(), word(), pick(g, typeFor[uint8](), typeFor[int8]())
+	n, most := g.let("j", "%s", pick(g, "0", "m")), g.let("x", "%s(%s)", t, g.constant(t))
+	test := pick(g, "%s != %s", "%s == %s", "%s&%s == 0", "%s|%s == 1", "%[1]s == byte(m&3) || %[2]s == 9", "%[1]s != byte(m&1)")
+	for _, k := range g.rng.Perm(4)[:pick(g, 3, 4, 4)] {
+		g.block("if "+fmt.Sprintf(test, fmt.Sprintf("byte(%s>>%d)", x, 8*k), fmt.Sprintf("byte(%s>>%d)", y, 8*k)), func() { g.line("%s%s", n, pick(g, "++", "++", "++", "++", "--")) })
+	}
+	g.block("for k := range p", func() { g.line("%s = %s(%[1]s, %[3]s((%[4]s^%[5]s)>>k))", most, pick(g, "min", "max"), t, x, y) })
+	g.mix(value{n, intType})
+	g.mix(value{most, t})
+}
+
 // wordAt puts together adjacent elements from a place that the data gives, as a hash or a decoder does.
 func (g *generator) wordAt() {
 	s, idx, n := g.input(), g.parameter(sliceIdx, false), pick(g, 4, 4, 8, 9)
