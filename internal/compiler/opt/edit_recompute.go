@@ -16,6 +16,13 @@ func followsFrom(v *ir.Value, known func(*ir.Value) bool, depth int) bool {
 		!slices.ContainsFunc(v.Args, func(arg *ir.Value) bool { return !followsFrom(arg, known, depth-1) })
 }
 
+// isPolynomialOf reports whether only sums and products of 64 bits make v from known values, so that no fact about ranges is needed to expand it.
+func isPolynomialOf(v *ir.Value, known func(*ir.Value) bool, depth int) bool {
+	v = v.Resolve()
+	expands := v.Op.Class() == ir.Address || v.Type == ir.I64 && (v.Op.Class() == ir.Arithmetic || v.Op == ir.OpShl)
+	return known(v) || depth > 0 && expands && !slices.ContainsFunc(v.Args, func(arg *ir.Value) bool { return !isPolynomialOf(arg, known, depth-1) })
+}
+
 // recompute replaces an operand that followsFrom known values by a copy, and appends
 // the new values, which are in no block yet, to a list.
 func recompute(list []*ir.Value, operand **ir.Value, known func(*ir.Value) bool) []*ir.Value {

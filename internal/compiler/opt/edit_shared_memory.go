@@ -50,6 +50,9 @@ func PlaceShared(f *ir.Func) (bytes int64, moved bool) {
 	return bytes, true
 }
 
+// placedSize returns the room that a shared variable takes, since each starts on a vector.
+func placedSize(size int64) int64 { return (max(size, 1) + vectorBytes - 1) &^ (vectorBytes - 1) }
+
 // sharedRoom returns how much shared memory f can declare beside its own within a limit, with no cost to a launch that fits now.
 func sharedRoom(f *ir.Func, limit int64) int64 {
 	if f.Find(ir.OpGridBarrier) != nil {
@@ -64,7 +67,7 @@ func sharedRoom(f *ir.Func, limit int64) int64 {
 			if a.Object.Dynamic {
 				return 0
 			}
-			seen[a.Object], room = true, room-a.Object.Size
+			seen[a.Object], room = true, room-placedSize(a.Object.Size)
 		}
 	}
 	return room

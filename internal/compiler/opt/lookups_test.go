@@ -145,3 +145,35 @@ func TestBytesAreComparedEachOnItsOwn(t *testing.T) {
 	kerneltest.Check(t, countsMatches, kerneltest.Blocks(2, 64), make([][4]int, len(x)), x, y, byte(0x80))
 	mustHave(t, countsMatches, "popc")
 }
+
+//gouda:kernel
+func readsSixAxes(t kernel.Thread, out, x []int32, at [][6]int, a, b, c, d, e int) {
+	for i := range t.Range(len(out)) {
+		p := at[i]
+		out[i] = x[((((p[0]*a+p[1])*b+p[2])*c+p[3])*d+p[4])*e] + x[((((p[5]*a+p[1])*b+p[2])*c+p[3])*d+p[4])*e]
+	}
+}
+
+func TestAnIndexIsNotRelatedToItself(t *testing.T) {
+	x := make([]int32, 64)
+	x[18], x[50] = 1, 2
+	kerneltest.Check(t, readsSixAxes, kerneltest.Blocks(1, 1), make([]int32, 1), x, [][6]int{{1, 1, 0, 0, 1, 0}}, 2, 2, 2, 2, 2)
+}
+
+//gouda:kernel
+func nearlyFillsShared(t kernel.Thread, out, in []float32) {
+	tile, rest := kernel.Shared[[32][32]float32](t), kernel.Shared[[11222]float32](t)
+	a, b := kernel.Shared[[5]float32](t), kernel.Shared[[5]float32](t)
+	x, y := t.ThreadIdx().X, t.ThreadIdx().Y
+	tile[y][x], rest[32*y+x] = in[32*y+x], 1
+	if y == 0 && x < 5 {
+		a[x], b[x] = 1, 2
+	}
+	t.SyncBlock()
+	out[32*y+x] = tile[x][y] + rest[32*y+x+1] + a[x%5] + b[y%5]
+}
+
+func TestPaddingLeavesRoomForAlignment(t *testing.T) {
+	grid := abi.Grid{Blocks: [3]int{1, 1, 1}, Threads: [3]int{32, 32, 1}}
+	kerneltest.Check(t, nearlyFillsShared, grid, make([]float32, 1024), make([]float32, 1024))
+}

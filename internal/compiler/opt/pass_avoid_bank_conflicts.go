@@ -35,7 +35,8 @@ func avoidBankConflicts(k *Variant) {
 		}
 		padded := *o
 		padded.Size = p.place(o.Size)
-		small, large = small-(padded.Size-o.Size), large-(padded.Size-o.Size)
+		growth := placedSize(padded.Size) - placedSize(o.Size)
+		small, large = small-growth, large-growth
 		if i := slices.Index(k.spared.objects, o); i >= 0 {
 			k.spared.objects[i] = &padded
 		}

@@ -41,8 +41,8 @@ func coalesceStores(k *Variant) {
 	buffer := &ir.Object{Name: "records", Space: ir.Shared, Align: vectorBytes}
 	for _, block := range k.usualBlocks() {
 		for _, r := range a.findRecords(block, origins) {
-			if r.size <= room && r.saving() > work && len(records) < maxCopiedLoops {
-				records, buffer.Size = append(records, r), max(buffer.Size, (r.size+vectorBytes-1)&^(vectorBytes-1)*threads)
+			if placedSize(r.size) <= room && r.saving() > work && len(records) < maxCopiedLoops {
+				records, buffer.Size = append(records, r), max(buffer.Size, placedSize(r.size)*threads)
 			}
 		}
 	}

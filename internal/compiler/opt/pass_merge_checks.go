@@ -108,6 +108,7 @@ type decision struct {
 	skipped       *ir.Value // if set, it passes where this holds
 	index, length *ir.Value
 	reach         int64
+	first         int // the place of the first check that it stands for
 }
 
 func (b *builder) decide(d decision) *ir.Value {
@@ -125,7 +126,7 @@ func (a *analysis) decisionOf(check *ir.Value) decision {
 	isIndex := func(cond *ir.Value) bool {
 		return cond.Op == ir.OpULt && cond.Args[0].Type == ir.I64 && a.intervalOf(cond.Args[1]).inside(interval{0, maxSliceLength})
 	}
-	d := decision{cond: check.Args[0]}
+	d := decision{cond: check.Args[0], first: a.siteOf(check).place}
 	test := d.cond
 	if i := slices.IndexFunc(test.Args, isIndex); test.Op == ir.OpOr && i >= 0 {
 		test, d.skipped = test.Args[i], test.Args[1-i]
@@ -139,31 +140,35 @@ func (a *analysis) decisionOf(check *ir.Value) decision {
 // decisions leaves out each index that lies between two others with the same length, or a constant distance after one.
 func (a *analysis) decisions(checks []*ir.Value) (all []decision) {
 	const near = 1 << 60 // so that no sum of a length and two distances wraps
-	// What is known of a later value may rest on one of these very checks.
-	earlier := func(v *ir.Value) bool {
-		return v.Block != checks[0].Block || a.siteOf(v).place < a.siteOf(checks[0]).place
+	// What is known of a value may rest on any check before it, so that must not be one that is left out on the strength of it.
+	before := func(place int) func(*ir.Value) bool {
+		return func(v *ir.Value) bool { return v.Block != checks[0].Block || a.siteOf(v).place < place }
 	}
-	distance := func(c, d decision) (x interval, ok bool) {
+	distance := func(c, d decision, leftOut int) (x interval, ok bool) {
 		if c.cond == d.cond || c.index == nil || c.length != d.length || c.skipped != d.skipped {
 			return x, false
 		}
 		p := a.wrapped(d.index).minus(a.wrapped(c.index))
 		x = p.bounds(a.intervalOf)
-		return x, x.inside(interval{0, near}) && p.all(earlier)
+		known := before(leftOut)
+		return x, x.inside(interval{0, near}) && p.all(known) && isPolynomialOf(c.index, known, 2*maxOperandDepth) && isPolynomialOf(d.index, known, 2*maxOperandDepth)
 	}
 	for _, check := range checks {
 		all = append(all, a.decisionOf(check))
 	}
-	for _, d := range slices.Clone(all) {
-		if slices.ContainsFunc(all, func(low decision) bool { _, ok := distance(low, d); return ok }) &&
-			slices.ContainsFunc(all, func(high decision) bool { _, ok := distance(d, high); return ok }) {
-			all = slices.DeleteFunc(all, func(other decision) bool { return other == d })
+	for i := 0; i < len(all); i++ {
+		d := all[i]
+		low := slices.IndexFunc(all, func(low decision) bool { _, ok := distance(low, d, d.first); return ok })
+		high := slices.IndexFunc(all, func(high decision) bool { _, ok := distance(d, high, d.first); return ok })
+		if low >= 0 && high >= 0 {
+			all[low].first, all[high].first = min(all[low].first, d.first), min(all[high].first, d.first)
+			all, i = slices.Delete(all, i, i+1), i-1
 		}
 	}
 	for i := 0; i < len(all); i++ {
 		for j, low := range all {
-			if x, ok := distance(low, all[i]); ok && x.lo == x.hi && x.hi+all[i].reach <= maxSmall && low.length.Block == nil {
-				all[j].reach = max(low.reach, x.hi+all[i].reach)
+			if x, ok := distance(low, all[i], all[i].first); ok && x.lo == x.hi && x.hi+all[i].reach <= maxSmall && low.length.Block == nil {
+				all[j].reach, all[j].first = max(low.reach, x.hi+all[i].reach), min(low.first, all[i].first)
 				all, i = slices.Delete(all, i, i+1), i-1
 				break
 			}

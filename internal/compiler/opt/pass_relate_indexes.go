@@ -67,7 +67,8 @@ func (a *analysis) findRelations(home func(*ir.Value) *ir.Block) (relations []re
 					}
 				}
 				before := a.nest.Dominates(home(other), index.Block) && (other.Block != index.Block || a.siteOf(other).place < a.siteOf(index).place)
-				if before && cost < least && len(d.terms) <= maxTerms && !d.tooBig && a.nest.LoopOf(other.Block) == l.Loop {
+				expanded := !d.tooBig && d.all(func(v *ir.Value) bool { return v != index })
+				if before && cost < least && len(d.terms) <= maxTerms && expanded && a.nest.LoopOf(other.Block) == l.Loop {
 					best, least = relation{index, other, d}, cost
 				}
 			}
@@ -93,7 +94,7 @@ func (a *analysis) longProducts(v *ir.Value, block *ir.Block, depth int) []*ir.V
 	if other := a.longProducts(v.Args[1], block, depth-1); len(other) > len(chain) {
 		chain = other
 	}
-	if v.Op == ir.OpMul && !v.Args[1].IsConst() && !(a.intervalOf(v.Args[0]).fits(ir.I32) && a.intervalOf(v.Args[1]).fits(ir.I32)) {
+	if v.Op == ir.OpMul && !v.Args[1].IsConst() && (!a.intervalOf(v.Args[0]).fits(ir.I32) || !a.intervalOf(v.Args[1]).fits(ir.I32)) {
 		chain = append(chain, v)
 	}
 	return chain

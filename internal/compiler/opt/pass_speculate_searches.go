@@ -79,9 +79,10 @@ func (a *analysis) planSearch(l loop, origins ir.Origins) *search {
 
 // boundLoad finds how to keep a load within its slice or table. It takes nothing from the checks, which a way out may have made needless.
 func (a *analysis) boundLoad(s *search, load *ir.Value, sure bool, origins ir.Origins) bool {
-	origin := origins.Of(load.Args[0])
+	// An integer of fewer bits may wrap in the iterations past a way out.
+	origin, whole := origins.Of(load.Args[0]), func(v *ir.Value) bool { return s.invariant(v) || s.knownAtHeader(v) && v.Type == ir.I64 }
 	if stride, ok := a.strideAlong(s.loop, s.counter, load); ok && sure && len(origin.Roots) == 1 && origin.Roots[0].Op == ir.OpParam && !origin.Nil {
-		if slice := (ir.Slice{Offset: origin.Roots[0].Int, ElemSize: stride}); stride > 0 && slices.Contains(a.Slices, slice) && followsFrom(load.Args[0], s.knownAtHeader, maxOperandDepth) {
+		if slice := (ir.Slice{Offset: origin.Roots[0].Int, ElemSize: stride}); stride > 0 && slices.Contains(a.Slices, slice) && isPolynomialOf(load.Args[0], whole, maxOperandDepth) {
 			s.streams[load] = slice
 			return true
 		}

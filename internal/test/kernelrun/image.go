@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	gapBytes   = 256 // around each part of an image, and their alignment
+	gapBytes   = 1024 // around each part of an image, and their alignment
 	gapPattern = 0x5A
 	printWords = 1 << 16
 	launchTag  = 0x600DA_600DA

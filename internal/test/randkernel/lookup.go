@@ -1,6 +1,9 @@
 package randkernel
 
-import "fmt"
+import (
+	"fmt"
+	"math"
+)
 
 // The statements here look up places that the data gives. The optimiser starts such loads before their checks.
 
@@ -101,4 +104,26 @@ func (g *generator) wordAt() {
 		}
 		g.mix(value{g.let("x", "%s", word), typeFor[uint64]()})
 	})
+}
+
+// wrappingIndexes reads around a small integer near the end of its type, where only a check or a way out shows that a sum does not wrap.
+func (g *generator) wrappingIndexes() {
+	const room = 5
+	s, t, first := g.input(), "int8", pick(g, math.MaxInt8-room, math.MinInt8)
+	if g.chance(30) {
+		t, first = "uint8", first-math.MinInt8
+	}
+	if g.chance(40) {
+		g.neighbourLoop(func(_ slice, j, _ string) {
+			x := g.read(g.parameter(sliceIdx, false), fmt.Sprintf("int(%s(%s+(%d))) - (%d)", t, j, first, first))
+			g.block(fmt.Sprintf("if %s == %s", g.read(s, fmt.Sprintf("int(%s)&7", x.name)).name, g.constant(s.elem)), func() { g.line("break") })
+			g.block(fmt.Sprintf("if %s >= %d", j, room), func() { g.line("break") })
+		})
+		return
+	}
+	j := g.let("x", "%s((%d) + %s&7%s)", t, first, g.item.text, pick(g, "", " - q&1", " + 1"))
+	for range g.between(2, 4) {
+		step := pick(g, "", "+1", "-1", "+2")
+		g.mix(g.read(s, fmt.Sprintf(pick(g, "int(%s%s) - (%d)", "int(%s)%s - (%d)"), j, step, first)))
+	}
 }

@@ -28,6 +28,7 @@ func optionalStatements() []optionalStatement {
 		{10, (*generator).fillRun}, {15, (*generator).foldedWindow}, {12, (*generator).flatNeighbours}, {8, (*generator).turn}, {8, (*generator).smallSum},
 		{15, (*generator).copyRun}, {8, (*generator).border}, {8, (*generator).plane}, {6, (*generator).inRangeOf}, {6, (*generator).threshold}, {10, (*generator).stridedUpdate},
 		{15, (*generator).neighbourSearch}, {12, (*generator).neighbourCounts}, {10, (*generator).corners}, {5, (*generator).onesSum}, {15, (*generator).wordAt},
+		{6, (*generator).wrappingIndexes},
 		{8, (*generator).mismatches}, {10, (*generator).slidingWindow},
 		{6, (*generator).appended}, {6, (*generator).deferredCall}, {6, (*generator).recursive}, {5, (*generator).text}, {6, (*generator).variableRead},
 		{6, (*generator).called}, {4, (*generator).grown}, {4, (*generator).chosen},
