@@ -7,6 +7,7 @@ import (
 	"github.com/gouda-gpu/gouda/bench/internal/blind10"
 	"github.com/gouda-gpu/gouda/bench/internal/blind11"
 	"github.com/gouda-gpu/gouda/bench/internal/blind12"
+	"github.com/gouda-gpu/gouda/bench/internal/blind13"
 	"github.com/gouda-gpu/gouda/bench/internal/blind2"
 	"github.com/gouda-gpu/gouda/bench/internal/blind3"
 	"github.com/gouda-gpu/gouda/bench/internal/blind4"
@@ -48,6 +49,7 @@ var suites = []harness.Suite{
 	blind10.Suite,
 	blind11.Suite,
 	blind12.Suite,
+	blind13.Suite,
 	together.Suite,
 	idioms.Suite,
 	host.Suite,
