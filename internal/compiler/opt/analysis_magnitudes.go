@@ -13,12 +13,14 @@ type magnitudes struct {
 	a      *analysis
 	before *builder
 	meets  bool // threads meet in the loop, so they must agree on every bound
+	inWarp bool // but only the lanes of a warp do
 	known  map[*ir.Value]*ir.Value
 	trips  map[*ir.Loop]*ir.Value
 }
 
 func newMagnitudes(a *analysis, l loop) *magnitudes {
-	return &magnitudes{l, a, atEnd(l.preheader()), l.has(synchronises), map[*ir.Value]*ir.Value{}, map[*ir.Loop]*ir.Value{}}
+	inWarp := !l.has(func(v *ir.Value) bool { return synchronises(v) && !staysInWarp(v) })
+	return &magnitudes{l, a, atEnd(l.preheader()), l.has(synchronises), inWarp, map[*ir.Value]*ir.Value{}, map[*ir.Loop]*ir.Value{}}
 }
 
 // of returns a bound on |v|, or nil if there is none that is likely to be small.
@@ -42,7 +44,7 @@ func (m *magnitudes) find(v *ir.Value) *ir.Value {
 	case v.IsConst():
 		return nil
 	case v.Block != nil && (!m.a.nest.Dominates(v.Block, b.block) || home != nil && !home.Contains(b.block)):
-	case m.meets && !sameInBlock(v, maxUniformDepth):
+	case m.meets && !sameInBlock(v, maxUniformDepth) && (!m.inWarp || !m.a.sameInWarp(v)):
 	default:
 		return b.op(ir.OpFAbs, ir.F32, b.op(ir.OpSToF, ir.F32, v))
 	}

@@ -22,12 +22,35 @@ func mixedShuffles(f *ir.Func) map[string]bool {
 	if len(copies) == 0 {
 		return nil
 	}
-	divergence, mixed := f.FindDivergence(), map[string]bool{}
-	for call, blocks := range copies {
-		mixed[call] = slices.ContainsFunc(blocks, func(b *ir.Block) bool { return divergence.Reaching(b)&^ir.ByBlock != 0 }) &&
+	divergence, dom, mixed := f.FindDivergence(), f.Dominators(), map[string]bool{}
+	mix := func(blocks []*ir.Block) bool {
+		return slices.ContainsFunc(blocks, func(b *ir.Block) bool { return divergence.Reaching(b)&^ir.ByBlock != 0 }) &&
 			(leadToSeveral(f.Blocks[:1], blocks) || slices.ContainsFunc(blocks, func(b *ir.Block) bool { return leadToSeveral(b.Succs, blocks) }))
 	}
+	for call, blocks := range copies {
+		mixed[call] = slices.ContainsFunc(splitByWarpsChoice(blocks, dom), mix)
+	}
 	return mixed
+}
+
+// warpsChoice marks a condition on which all the lanes of a warp agree, whenever they test it.
+var warpsChoice = *wholeWarp
+
+// splitByWarpsChoice parts the blocks in two, if a warp as a whole goes to the ones or to the others.
+func splitByWarpsChoice(blocks []*ir.Block, dom *ir.Dom) [][]*ir.Block {
+	for fork := dom.Parent(blocks[0]); fork != nil; fork = dom.Parent(fork) {
+		if fork.Cond == nil || fork.Cond.Asm != &warpsChoice {
+			continue
+		}
+		outside := func(arm *ir.Block) []*ir.Block {
+			if slices.ContainsFunc(arm.Preds, func(p *ir.Block) bool { return p != fork && !dom.Dominates(arm, p) }) {
+				return blocks
+			}
+			return slices.DeleteFunc(slices.Clone(blocks), func(b *ir.Block) bool { return dom.Dominates(arm, b) })
+		}
+		return [][]*ir.Block{outside(fork.Succs[0]), outside(fork.Succs[1])}
+	}
+	return [][]*ir.Block{blocks}
 }
 
 // leadToSeveral reports whether more than one of the goals can be the first that control reaches from the starts.

@@ -13,11 +13,11 @@ const maxRecurrenceSize = 3000
 // narrowRecurrences computes in 32 bits the integers that a loop only adds to and chooses among, such as
 // the scores of an alignment. A test before the loop bounds how far they can grow, and else a copy in 64 bits runs.
 func narrowRecurrences(k *Variant) {
-	a, arrays := analyse(k), findLocalArrays(k.Func)
+	a, arrays, shuffled := analyse(k), findLocalArrays(k.Func), findShuffledInts(k.Func)
 	var found []*recurrence
 	var search func(l *ir.Loop)
 	search = func(l *ir.Loop) {
-		if r := planRecurrence(a, loop{l}, arrays); r != nil {
+		if r := planRecurrence(a, loop{l}, arrays, shuffled); r != nil {
 			found = append(found, r)
 			return
 		}
@@ -40,16 +40,20 @@ func narrowRecurrences(k *Variant) {
 // None can then be larger than the largest that they start from, plus all that is added.
 type recurrence struct {
 	*magnitudes
-	arrays  localArrays
-	members map[*ir.Value]bool
-	fits    *ir.Value // in the preheader
+	arrays   localArrays
+	shuffled map[*ir.Value]shuffledInt
+	members  map[*ir.Value]bool
+	fits     *ir.Value // in the preheader
 }
 
-func planRecurrence(a *analysis, l loop, arrays localArrays) *recurrence {
+func planRecurrence(a *analysis, l loop, arrays localArrays, shuffled map[*ir.Value]shuffledInt) *recurrence {
 	if l.Header.Rolled || l.size() > maxRecurrenceSize || a.counterOf(l) == nil {
 		return nil
 	}
 	r := &recurrence{magnitudes: newMagnitudes(a, l), arrays: arrays, members: map[*ir.Value]bool{}}
+	if l.Parent == nil { // or lanes that are out of step could hand on what an earlier run of the loop added
+		r.shuffled = shuffled
+	}
 	r.findMembers()
 	if r.keepThoseThatGain(); len(r.members) == 0 {
 		return nil
@@ -59,11 +63,18 @@ func planRecurrence(a *analysis, l loop, arrays localArrays) *recurrence {
 	if r.fits.Is(0) {
 		return nil
 	}
+	if r.meets && r.inWarp && !r.fits.IsConst() {
+		r.fits = r.preheader().Emit(ir.OpAsm, ir.Bool, r.fits)
+		r.fits.Asm = &warpsChoice
+	}
 	return r
 }
 
 // sources returns the values that a member is made from.
 func (r *recurrence) sources(v *ir.Value) (sources []*ir.Value) {
+	if s, ok := r.shuffled[v]; ok {
+		return []*ir.Value{s.own}
+	}
 	switch v.Op {
 	case ir.OpSelect:
 		return v.Args[1:]
@@ -90,7 +101,7 @@ func (r *recurrence) findMembers() {
 			r.members[v] = l.stepOf(v) == nil
 		case v.Op == ir.OpLoad:
 			r.members[v] = r.startsAfresh(v)
-		case isSum(v) || isChoice(v):
+		case isSum(v) || isChoice(v) || r.shuffled[v].own != nil:
 			r.members[v] = slices.ContainsFunc(r.sources(v), r.isMember)
 		}
 	}
@@ -155,10 +166,13 @@ func (r *recurrence) bound() *ir.Value {
 	type addition struct{ size, runs *ir.Value }
 	var additions []addition
 	counts, seen := map[addition]float64{}, map[*ir.Value]bool{}
-	b, start, constant := r.before, r.a.Float(ir.F32, 0), 0.0
+	b, start, constant, lanes := r.before, r.a.Float(ir.F32, 0), 0.0, 1.0
 	for v := range r.Values {
 		if !r.members[v] {
 			continue
+		}
+		if r.shuffled[v].own != nil {
+			lanes = warpThreads // a value may pass through the additions of each
 		}
 		for _, x := range r.sources(v) {
 			switch {
@@ -177,7 +191,7 @@ func (r *recurrence) bound() *ir.Value {
 	}
 	start = b.binary(ir.OpFAdd, start, b.Float(ir.F32, constant))
 	for _, add := range additions {
-		start = b.binary(ir.OpFAdd, start, b.binary(ir.OpFMul, add.runs, b.binary(ir.OpFMul, add.size, b.Float(ir.F32, counts[add]))))
+		start = b.binary(ir.OpFAdd, start, b.binary(ir.OpFMul, add.runs, b.binary(ir.OpFMul, add.size, b.Float(ir.F32, lanes*counts[add]))))
 	}
 	return start
 }
@@ -194,6 +208,9 @@ func (r *recurrence) narrow() {
 		rewrite(block, func(b *builder, v *ir.Value) *ir.Value {
 			if !r.members[v] {
 				return nil
+			}
+			if s, ok := r.shuffled[v]; ok {
+				return s.asOneWord(b)
 			}
 			if !isChoice(v) {
 				return cut(b, block.Append(b.Duplicate(v)))

@@ -10,17 +10,10 @@ import (
 // narrowShuffles passes an int between lanes as one word, not two, where it fits in one.
 // It narrows all steps of a reduction or none, so that reduce-warps still knows them.
 func narrowShuffles(k *Variant) {
-	uses, shuffled := k.UseCounts(), map[*ir.Value]shuffledInt{}
-	for v := range k.Values {
-		if s, ok := shuffledIntOf(v); ok && s.own.Op != ir.OpBitcast && s.isOnlyUseOfHigh(v, uses) {
-			shuffled[v] = s
-		}
-	}
+	shuffled := findShuffledInts(k.Func)
 	if len(shuffled) == 0 {
 		return
 	}
-	mixed := mixedShuffles(k.Func)
-	maps.DeleteFunc(shuffled, func(_ *ir.Value, s shuffledInt) bool { return mixed[callOf(s.low)] || mixed[callOf(s.high)] })
 	a := analyseAcrossLanes(k, shuffled)
 	fits, wide := map[*ir.Value]bool{}, map[string]bool{}
 	for v := range k.Values {
@@ -37,8 +30,7 @@ func narrowShuffles(k *Variant) {
 	}
 	rewriteAll(k.Func, func(b *builder, v *ir.Value) *ir.Value {
 		if s, ok := shuffled[v]; ok {
-			s.high.ReplaceWith(s.low) // its effect would keep it alive
-			return b.resize(s.low, ir.I64)
+			return s.asOneWord(b)
 		}
 		if sums[v] {
 			return b.resize(b.resize(b.block.Append(b.Duplicate(v)), ir.I32), ir.I64)
@@ -50,6 +42,27 @@ func narrowShuffles(k *Variant) {
 
 // A shuffledInt is another lane's own, put together from two shuffles.
 type shuffledInt struct{ own, low, high *ir.Value }
+
+// findShuffledInts returns those that can be changed by themselves.
+func findShuffledInts(f *ir.Func) map[*ir.Value]shuffledInt {
+	uses, shuffled := f.UseCounts(), map[*ir.Value]shuffledInt{}
+	for v := range f.Values {
+		if s, ok := shuffledIntOf(v); ok && s.own.Op != ir.OpBitcast && s.isOnlyUseOfHigh(v, uses) {
+			shuffled[v] = s
+		}
+	}
+	if len(shuffled) > 0 {
+		mixed := mixedShuffles(f)
+		maps.DeleteFunc(shuffled, func(_ *ir.Value, s shuffledInt) bool { return mixed[callOf(s.low)] || mixed[callOf(s.high)] })
+	}
+	return shuffled
+}
+
+// asOneWord returns the int where it fits in 32 bits, and drops the other shuffle.
+func (s shuffledInt) asOneWord(b *builder) *ir.Value {
+	s.high.ReplaceWith(s.low) // its effect would keep it alive
+	return b.resize(s.low, ir.I64)
+}
 
 // isOnlyUseOfHigh reports whether the high word goes nowhere but into whole, through an extension and a shift.
 func (s shuffledInt) isOnlyUseOfHigh(whole *ir.Value, uses []int) bool {

@@ -113,3 +113,23 @@ func TestTheBestOfAWarpAmongZerosInfinitiesAndNaNs(t *testing.T) {
 	}
 	kerneltest.Check(t, choosesFloats, kerneltest.Blocks(warps, kernel.WarpSize), make([]uint64, 4*len(x)), x)
 }
+
+//gouda:kernel
+func scoresAcrossLanes(t kernel.Thread, out []int, lengths []int32, gain int) {
+	for row := range t.RangeWarps(len(lengths)) {
+		score, best := t.Lane(), 0
+		for range lengths[row] {
+			score = max(kernel.ShuffleUp(t, score, 1)+gain, score-1, 0)
+			best = max(best, kernel.WarpReduce(t, score, func(a, b int) int { return max(a, b) }))
+		}
+		out[row*kernel.WarpSize+t.Lane()] = score + best
+	}
+}
+
+// With the larger gains, one warp's scores fit in 32 bits and the other's do not.
+func TestScoresThatPassBetweenLanesAreNarrowedWhereTheyFit(t *testing.T) {
+	for _, gain := range []int{3, -3, 1 << 22, 1 << 23, 1 << 30} {
+		kerneltest.Check(t, scoresAcrossLanes, kerneltest.Blocks(1, 2*kernel.WarpSize), make([]int, 2*kernel.WarpSize), []int32{2, 600}, gain)
+	}
+	mustHave(t, scoresAcrossLanes, "max.s32")
+}

@@ -13,7 +13,9 @@ func (g *generator) collective(warp string, wholeBlock bool) {
 	if g.chance(35) {
 		x = fmt.Sprintf("%s(%s(%s))", t, pick(g, "uint8", "int16", "int32"), x)
 	}
-	switch kind := g.rng.IntN(11); {
+	switch kind := g.rng.IntN(13); {
+	case kind > 10:
+		g.scoresOfWarp(warp)
 	case kind > 8:
 		g.bestOfWarp(warp)
 	case kind == 8:
@@ -34,6 +36,21 @@ func (g *generator) collective(warp string, wholeBlock bool) {
 	default:
 		g.mix(value{g.let("x", "kernel.WarpReduce(%s, %s, %s)", warp, x, f), t})
 	}
+}
+
+// scoresOfWarp passes scores from lane to lane as it adds to them. Some outgrow 32 bits, a few only on the way.
+func (g *generator) scoresOfWarp(warp string) {
+	number := func() string { return pick(g, "1", "-2", "m", "-q", "(m << 20)", "(m << 26)", "(p << 28)", "row") }
+	score, best, extreme := g.let("x", "int(%s)", number()), g.let("x", "0"), pick(g, "min", "max")
+	own := g.let("x", "int(int8(%s))", g.scrambled(int32Type))
+	g.block("for range "+pick(g, "p", "m", "row&3 + p"), func() {
+		other := g.let("x", "kernel.Shuffle%s(%s, %s, 1)", pick(g, "Up", "Down", "Xor"), warp, score)
+		g.line("%[1]s = %[2]s(%[1]s+%[3]s, %[4]s+%[5]s, %[4]s-%[3]s)", score, extreme, own, other, number())
+		g.line("%[1]s = %[2]s(%[1]s, %[3]s)", best, extreme, pick(g, score,
+			fmt.Sprintf("kernel.WarpReduce(%s, %s, func(a, b int) int { return %s(a, b) })", warp, score, extreme)))
+	})
+	g.mix(value{score, intType})
+	g.mix(value{best, intType})
 }
 
 // bestOfWarp chooses among structs by one or two of their fields, which often tie.
