@@ -43,6 +43,7 @@ type constraint struct {
 	comparison
 	operand *ir.Value
 	from    site
+	check   *ir.Value // the check that showed it, or nil for a branch
 }
 
 // findConstraints notes what each branch and check says of the values that it compares.
@@ -50,8 +51,8 @@ func (a *analysis) findConstraints() {
 	for _, b := range a.nest.Order {
 		if cond, holds := entryCondition(b); cond != nil {
 			comparisonsIn(cond, holds, func(c comparison) {
-				a.constrain(constraint{c, c.left, site{b, 0}})
-				a.constrain(constraint{c, c.right, site{b, 0}})
+				a.constrain(constraint{c, c.left, site{b, 0}, nil})
+				a.constrain(constraint{c, c.right, site{b, 0}, nil})
 			})
 		}
 		for i, v := range b.Values {
@@ -59,7 +60,7 @@ func (a *analysis) findConstraints() {
 			a.values[v.ID].ofLaunch = v.Floats() && len(v.Args) > 0 && !slices.ContainsFunc(v.Args, func(arg *ir.Value) bool { return !a.ofLaunch(arg) })
 			if v.Op == ir.OpCheck {
 				// A load may pass the check of an index that it does not use, so that must say nothing of the length.
-				comparisonsIn(v.Args[0], true, func(c comparison) { a.constrain(constraint{c, c.left, site{b, i + 1}}) })
+				comparisonsIn(v.Args[0], true, func(c comparison) { a.constrain(constraint{c, c.left, site{b, i + 1}, v}) })
 			}
 		}
 	}

@@ -31,15 +31,21 @@ func coalesceStores(k *Variant) {
 	threads := int64(cmp.Or(k.CoverThreads, abi.CoverThreads))
 	room := min(largest, sharedRoom(k.Func, maxDeclaredShared)/threads)
 	a, origins := analyse(k), k.FindOrigins()
+	usual := k.usualBlocks()
 	var work int64
-	for _, block := range k.usualBlocks() {
-		if !k.widened || !isLeftOver(a.nest.LoopOf(block)) {
+	for _, block := range usual {
+		outer := a.nest.LoopOf(block)
+		for outer != nil && outer.Parent != nil {
+			outer = outer.Parent
+		}
+		// A wide variant's last elements have a loop that stores one at a time.
+		if !k.widened || !isLeftOver(outer) || !(loop{outer}).has(isStore) {
 			work += int64(len(block.Values) * a.likelyRuns(block))
 		}
 	}
 	var records []record
 	buffer := &ir.Object{Name: "records", Space: ir.Shared, Align: vectorBytes}
-	for _, block := range k.usualBlocks() {
+	for _, block := range usual {
 		for _, r := range a.findRecords(block, origins) {
 			if placedSize(r.size) <= room && r.saving() > work && len(records) < maxCopiedLoops {
 				records, buffer.Size = append(records, r), max(buffer.Size, placedSize(r.size)*threads)

@@ -166,9 +166,11 @@ func operandsAt(values [wordBytes]*ir.Value, i int) (operands [wordBytes]*ir.Val
 func (b *builder) wordOf(bytes [wordBytes]*ir.Value, depth int) *ir.Value {
 	var v *ir.Value
 	var constant int64
+	inPlace := true
 	for at, x := range bytes {
 		if x != nil {
 			v, constant = x, constant|x.Int&0xff<<(8*at)
+			inPlace = inPlace && fieldOf(x).low == int64(8*at)
 		}
 	}
 	switch f := fieldOf(v); {
@@ -176,7 +178,7 @@ func (b *builder) wordOf(bytes [wordBytes]*ir.Value, depth int) *ir.Value {
 		return b.binary(v.Op, b.wordOf(operandsAt(bytes, 0), depth+1), b.wordOf(operandsAt(bytes, 1), depth+1))
 	case v.IsConst():
 		return b.Const(ir.I32, constant)
-	case f.isByteOfWord():
+	case f.isByteOfWord() && inPlace:
 		return f.word
 	}
 	return b.withConst(ir.OpMul, b.op(ir.OpZExt, ir.I32, v), 0x01010101)

@@ -39,6 +39,7 @@ func removeChecks(k *Variant) {
 	})
 	promises.commit()
 	k.checksRemoved = true
+	p.handOnReliance(needless)
 	for _, v := range needless {
 		v.Remove()
 	}

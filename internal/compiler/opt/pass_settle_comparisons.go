@@ -23,6 +23,7 @@ func settleComparisons(k *Variant) {
 			branches[b] = p.outcome(b.Cond, endOf(b))
 		}
 	})
+	p.relyOnWhatSettles(func(v *ir.Value) bool { return edits[v] != nil && v.ComparesIntegers() }, branches)
 	for b, outcome := range branches {
 		if outcome != nil {
 			b.Cond = outcome
@@ -35,6 +36,22 @@ func settleComparisons(k *Variant) {
 		return nil
 	})
 	Simplify(k.Func)
+}
+
+// relyOnWhatSettles marks the checks whose bounds may have settled a comparison, since what that guarded now rests on them.
+func (p *prover) relyOnWhatSettles(settled func(*ir.Value) bool, branches map[*ir.Block]*ir.Value) {
+	for _, b := range slices.Backward(p.nest.Order) {
+		if b.Cond != nil && (branches[b] != nil || settled(b.Cond)) {
+			p.relyOnBounds(b.Cond, endOf(b), map[*ir.Value]bool{})
+		}
+		for _, v := range slices.Backward(b.Values) {
+			for _, cond := range v.Args {
+				if settled(cond) && (!isCheck(v) || v.Int == reliedOn) {
+					p.relyOnBounds(cond, p.siteOf(cond), map[*ir.Value]bool{})
+				}
+			}
+		}
+	}
 }
 
 func (p *prover) simpler(v *ir.Value) func(*builder) *ir.Value {

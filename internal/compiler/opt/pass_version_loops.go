@@ -82,6 +82,7 @@ func versionEach(k *Variant, wanted func(loop) bool) {
 	versions = slices.DeleteFunc(versions, func(ver *version) bool { return len(ver.checks) == 0 || !p.pays(ver, conditions[ver]) })
 	versions = versions[:min(len(versions), maxCopiedLoops)]
 	for _, ver := range versions {
+		p.handOnReliance(ver.checks)
 		ver.safe = p.test(atEnd(ver.preheader()), conditions[ver])
 		ver.preheader().Emit(ir.OpCopy, ir.Bool, ver.safe)
 	}

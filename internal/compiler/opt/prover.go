@@ -44,9 +44,6 @@ const (
 	workPerValue = 100 // for a whole pass, after which a proof has only quickSteps
 )
 
-// reliedOn, in a check's Int, says that other checks were dropped on the strength of it.
-const reliedOn = 1
-
 func newProver(k *Variant) *prover {
 	p := &prover{analysis: analyse(k), ranks: map[*ir.Value]int{}, quotients: map[string]*ir.Value{}, scratch: &ir.Block{ID: k.NumBlocks(), Func: k.Func},
 		budget: maxSteps, sources: map[*ir.Value]source{}, inducting: map[*ir.Value]bool{}, monotone: map[direction]bool{}}

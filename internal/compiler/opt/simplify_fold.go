@@ -40,6 +40,7 @@ type instance struct {
 type outcome struct {
 	from  *ir.Block
 	holds bool
+	check *ir.Value // the check that showed it, or nil for a branch
 }
 
 // maxLookBack is how far back fold looks, or thousands of branches that each compute or test the same would cost their square.
@@ -67,7 +68,7 @@ func fold(f *ir.Func) bool {
 	for _, block := range s.dom.Order {
 		s.block = block
 		if cond, holds := entryCondition(block); cond != nil {
-			s.learn(cond.Resolve(), holds)
+			s.learn(cond.Resolve(), holds, nil)
 		}
 		s.changed = rewrite(block, s.value) || s.changed
 		if block.Cond != nil {
@@ -89,13 +90,13 @@ func entryCondition(b *ir.Block) (cond *ir.Value, holds bool) {
 func (s *folder) value(b *builder, v *ir.Value) *ir.Value {
 	b.seen = s.share
 	if v.Op == ir.OpCheck || v.Op == ir.OpSelect {
-		v.Args[0] = s.settle(v.Args[0])
+		v.Args[0] = s.settle(v.Args[0], v.Op == ir.OpSelect || v.Int == reliedOn)
 	}
 	if v.Op == ir.OpCheck {
 		if v.Args[0].Is(1) {
 			v.Remove()
 		} else {
-			s.learn(v.Args[0], true)
+			s.learn(v.Args[0], true, v)
 		}
 		return nil
 	}
@@ -121,21 +122,25 @@ func (s *folder) share(v *ir.Value) *ir.Value {
 	return nil
 }
 
-func (s *folder) learn(cond *ir.Value, holds bool) {
+func (s *folder) learn(cond *ir.Value, holds bool, check *ir.Value) {
 	if cond.IsConst() {
 		return
 	}
-	s.outcomes[cond] = append(s.outcomes[cond], outcome{s.block, holds})
+	s.outcomes[cond] = append(s.outcomes[cond], outcome{s.block, holds, check})
 	if cond.Op == ir.OpAnd && holds || cond.Op == ir.OpOr && !holds {
-		s.learn(cond.Args[0], holds)
-		s.learn(cond.Args[1], holds)
+		s.learn(cond.Args[0], holds, check)
+		s.learn(cond.Args[1], holds, check)
 	}
 }
 
-func (s *folder) settle(cond *ir.Value) *ir.Value {
+// settle returns cond's outcome, if that is known. A check that takes the place of a test that others rely on is then relied on too.
+func (s *folder) settle(cond *ir.Value, relied bool) *ir.Value {
 	known := s.outcomes[cond]
 	for _, o := range known[max(len(known)-maxLookBack, 0):] {
 		if s.dom.Dominates(o.from, s.block) {
+			if relied && o.check != nil {
+				o.check.Int = reliedOn
+			}
 			s.changed = true
 			return s.block.Func.Bool(o.holds)
 		}
@@ -149,7 +154,7 @@ func (s *folder) branch(b *ir.Block) {
 		b.Cond = b.Cond.Args[0]
 		b.Succs[0], b.Succs[1] = b.Succs[1], b.Succs[0]
 	}
-	b.Cond = s.settle(b.Cond)
+	b.Cond = s.settle(b.Cond, true)
 }
 
 func isNot(v *ir.Value) bool { return v.Op == ir.OpXor && v.Type == ir.Bool && v.Args[1].Is(1) }

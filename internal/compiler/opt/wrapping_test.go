@@ -28,7 +28,7 @@ func addsThreeAround(t kernel.Thread, out, x []int32, at []int8) {
 	}
 }
 
-func TestNorOnTheWordOfOneThatItStandsFor(t *testing.T) {
+func TestACheckIsNotDroppedOnTheWordOfOneThatItStandsFor(t *testing.T) {
 	kerneltest.Check(t, addsThreeAround, kerneltest.Blocks(1, 1), make([]int32, 1), make([]int32, 200), []int8{-128})
 }
 
