@@ -40,10 +40,10 @@ func (g *generator) collective(warp string, wholeBlock bool) {
 
 // scoresOfWarp passes scores from lane to lane as it adds to them. Some outgrow 32 bits, a few only on the way.
 func (g *generator) scoresOfWarp(warp string) {
-	number := func() string { return pick(g, "1", "-2", "m", "-q", "(m << 20)", "(m << 26)", "(p << 28)", "row") }
+	number := func() string { return pick(g, "1", "-2", "m", "-q", "(m << 20)", "(m << 26)", "(p << 28)", warp+".Lane()") }
 	score, best, extreme := g.let("x", "int(%s)", number()), g.let("x", "0"), pick(g, "min", "max")
 	own := g.let("x", "int(int8(%s))", g.scrambled(int32Type))
-	g.block("for range "+pick(g, "p", "m", "row&3 + p"), func() {
+	g.block("for range "+pick(g, "p", "m", "q&3 + p"), func() {
 		other := g.let("x", "kernel.Shuffle%s(%s, %s, 1)", pick(g, "Up", "Down", "Xor"), warp, score)
 		g.line("%[1]s = %[2]s(%[1]s+%[3]s, %[4]s+%[5]s, %[4]s-%[3]s)", score, extreme, own, other, number())
 		g.line("%[1]s = %[2]s(%[1]s, %[3]s)", best, extreme, pick(g, score,
