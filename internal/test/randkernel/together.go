@@ -40,7 +40,9 @@ func (g *generator) collective(warp string, wholeBlock bool) {
 
 // scoresOfWarp passes scores from lane to lane as it adds to them. Some outgrow 32 bits, a few only on the way.
 func (g *generator) scoresOfWarp(warp string) {
-	number := func() string { return pick(g, "1", "-2", "m", "-q", "(m << 20)", "(m << 26)", "(p << 28)", warp+".Lane()") }
+	number := func() string {
+		return pick(g, "1", "-2", "m", "-q", "(m << 20)", "(m << 26)", "(p << 28)", warp+".Lane()")
+	}
 	score, best, extreme := g.let("x", "int(%s)", number()), g.let("x", "0"), pick(g, "min", "max")
 	own := g.let("x", "int(int8(%s))", g.scrambled(int32Type))
 	g.block("for range "+pick(g, "p", "m", "q&3 + p"), func() {
