@@ -97,3 +97,27 @@ func TestStencilsOnBuffersOfExactlyTheirSizeKeepNoCheck(t *testing.T) {
 		}
 	}
 }
+
+//gouda:kernel
+func scalesByOneIfPresent(t kernel.Thread, out, x []int32, w, h int) {
+	if row := t.Global().X; row < h {
+		for column := range w {
+			var scale int32
+			if at := (w + w<<1) | 4; at >= 0 && at < len(x) {
+				scale = x[at]
+			}
+			out[row*w+column] = x[row*w+column] * scale
+		}
+	}
+}
+
+// The test before the interior needs a sum that the kernel makes only within it.
+func TestAnInteriorsTestComputesWhatItNeeds(t *testing.T) {
+	for _, n := range []int{14, 21, 22, 40} {
+		x := make([]int32, n)
+		for i := range x {
+			x[i] = int32(i + 1)
+		}
+		kerneltest.Check(t, scalesByOneIfPresent, kerneltest.Blocks(2, 1), make([]int32, 14), x, 7, 2)
+	}
+}

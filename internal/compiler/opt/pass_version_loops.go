@@ -149,10 +149,15 @@ func (a *analysis) canTest(q poly) bool {
 	return a.atomBits(q) > 0 && q.all(func(v *ir.Value) bool { return v.Type.IsInt() })
 }
 
+// isComputedBy reports whether v is in the code, and has been computed by the end of b.
+func (p *prover) isComputedBy(b *ir.Block, v *ir.Value) bool {
+	return v.Block == nil || v.Block != p.scratch && p.nest.Dominates(v.Block, b)
+}
+
 // isKnownAfter reports whether test can use an atom at the end of b.
 func (p *prover) isKnownAfter(b *ir.Block, atom *ir.Value) bool {
-	placed := func(v *ir.Value) bool { return v.Block == nil || v.Block != p.scratch && p.nest.Dominates(v.Block, b) }
-	return placed(atom) || atom.Block == p.scratch && p.onHost(atom) && followsFrom(atom, placed, maxOperandDepth)
+	computed := func(v *ir.Value) bool { return p.isComputedBy(b, v) }
+	return computed(atom) || atom.Block == p.scratch && p.onHost(atom) && followsFrom(atom, computed, maxOperandDepth)
 }
 
 // test emits c. It comes out false where an atom is too large to be sure.
@@ -160,7 +165,7 @@ func (p *prover) test(b *builder, c *condition) *ir.Value {
 	// What the prover has made up, for the launcher to compute, the kernel can compute too.
 	var placed func(v *ir.Value) *ir.Value
 	placed = func(v *ir.Value) *ir.Value {
-		if v.Block != p.scratch {
+		if v = v.Resolve(); p.isComputedBy(b.block, v) {
 			return v
 		}
 		v = p.Duplicate(v)
