@@ -18,6 +18,10 @@ func (s *statement) control() {
 		s.out.execute = func(th *thread) { th.state = exited }
 	case "trap":
 		s.out.execute = func(th *thread) { th.fail("%w", ErrTrap) }
+	case "pmevent":
+		s.need("mask")
+		s.arity(1)
+		s.out.execute = func(*thread) {}
 	case "nanosleep":
 		span := s.sources(0, b32)[0]
 		s.out.execute = func(th *thread) { th.polls, th.grid.time = th.polls+1, th.grid.time+th.get(span) }

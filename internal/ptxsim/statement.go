@@ -60,7 +60,7 @@ func (s *statement) dispatch() {
 	case "selp":
 		t := s.typ()
 		s.compute(func(a, b, p uint64) uint64 { return a&-p | b&(p-1) }, t, t, t, pred)
-	case "bra", "call", "ret", "exit", "trap", "nanosleep":
+	case "bra", "call", "ret", "exit", "trap", "nanosleep", "pmevent":
 		s.control()
 	case "same":
 		s.same()

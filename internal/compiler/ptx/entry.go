@@ -31,6 +31,7 @@ type writer struct {
 	foldedUses map[*ir.Value]int
 	readSigned map[*ir.Value]bool
 	joined     map[*ir.Value]bool
+	separated  map[*ir.Block]*ir.Loop
 	apartBits  uint64
 
 	dom        *ir.Dom // once needed
@@ -57,7 +58,7 @@ func newWriter(m *Module, f *ir.Func) *writer {
 		shadows: map[*ir.Value]string{}, objects: map[*ir.Object]string{}}
 	w.out, w.fences, w.readSigned, w.joined = &w.body, hasFences(f), findSignedLoads(f), findJoinedExtremes(f)
 	w.sharesFaults, w.apartBits = countChecks(f) > maxOwnFaults, w.findApartBits()
-	w.indexes = findIndexing(f)
+	w.indexes, w.separated = findIndexing(f), findLoopsToSeparate(f, w.origins)
 	w.carried, w.inPlace = findCarried(f), map[*ir.Value]bool{}
 	for _, phi := range w.carried {
 		w.inPlace[phi] = true
@@ -154,6 +155,10 @@ func (w *writer) block(b, next *ir.Block) {
 	if len(b.Preds) > 0 {
 		w.label(blockLabel(b))
 	}
+	if w.separated[b] != nil {
+		w.emit(loopSeparator)
+		w.label(againLabel(b))
+	}
 	if b.Rolled {
 		w.emit(`.pragma "nounroll"`)
 	}
@@ -176,13 +181,13 @@ func (w *writer) block(b, next *ir.Block) {
 		return
 	case len(b.Succs) == 1:
 	case b.Succs[0] == next:
-		w.emit("@!"+w.operand(b.Cond)+" bra", blockLabel(b.Succs[1]))
+		w.emit("@!"+w.operand(b.Cond)+" bra", w.target(b, b.Succs[1]))
 		return
 	default:
-		w.emit("@"+w.operand(b.Cond)+" bra", blockLabel(b.Succs[0]))
+		w.emit("@"+w.operand(b.Cond)+" bra", w.target(b, b.Succs[0]))
 	}
 	if last := b.Succs[len(b.Succs)-1]; last != next {
-		w.emit("bra", blockLabel(last))
+		w.emit("bra", w.target(b, last))
 	}
 }
 
