@@ -57,8 +57,9 @@ func TestLanesThatLeaveAnInnerLoopEarlyKeepTheirOwnCount(t *testing.T) {
 	}{"range": {repeatsARange, true}, "walk": {repeatsAWalk, true}, "in step": {repeatsInStep, false}} {
 		t.Run(name, func(t *testing.T) {
 			kerneltest.Check(t, c.kernel, kerneltest.Blocks(1, 32), make([]uint, 8*12), 8, 12, 5)
-			for _, entry := range strings.Split(kerneltest.Compiled(t, c.kernel).Optimised.PTX(abi.SM90a), ".entry")[1:] {
-				if variant, _, _ := strings.Cut(entry, "("); strings.HasSuffix(variant, "fast") && strings.Contains(entry, "pmevent") != c.separated {
+			for i, entry := range strings.Split(kerneltest.Compiled(t, c.kernel).Optimised.PTX(abi.SM90a), ".entry")[1:] {
+				variant, _, _ := strings.Cut(entry, "(")
+				if best := i == 0; (best || strings.HasSuffix(variant, "fast")) && strings.Contains(entry, "pmevent") != c.separated {
 					t.Errorf("want a separator: %v, in%s", c.separated, entry)
 				}
 			}
