@@ -34,7 +34,7 @@ type writer struct {
 	separated  map[*ir.Block]*ir.Loop
 	apartBits  uint64
 
-	dom        *ir.Dom // once needed
+	nest       *ir.Nest
 	crowdTests []crowdTest
 
 	registers []string               // by value ID, with room for the header's fields
@@ -53,13 +53,13 @@ type writer struct {
 }
 
 func newWriter(m *Module, f *ir.Func) *writer {
-	w := &writer{Module: m, f: f, params: "$args", origins: f.FindOrigins(), uses: f.UseCounts(), foldedUses: countFoldedUses(f),
+	w := &writer{Module: m, f: f, params: "$args", origins: f.FindOrigins(), nest: f.FindLoops(), uses: f.UseCounts(), foldedUses: countFoldedUses(f),
 		registers: make([]string, f.NumValues()+abi.HeaderBytes/8), tuples: map[*ir.Value][]string{},
 		shadows: map[*ir.Value]string{}, objects: map[*ir.Object]string{}}
 	w.out, w.fences, w.readSigned, w.joined = &w.body, hasFences(f), findSignedLoads(f), findJoinedExtremes(f)
 	w.sharesFaults, w.apartBits = countChecks(f) > maxOwnFaults, w.findApartBits()
-	w.indexes, w.separated = findIndexing(f), findLoopsToSeparate(f, w.origins)
-	w.carried, w.inPlace = findCarried(f), map[*ir.Value]bool{}
+	w.indexes, w.separated = findIndexing(f), findLoopsToSeparate(w.nest, w.origins)
+	w.carried, w.inPlace = findCarried(f, w.nest.Dom), map[*ir.Value]bool{}
 	for _, phi := range w.carried {
 		w.inPlace[phi] = true
 	}

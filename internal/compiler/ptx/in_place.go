@@ -14,8 +14,7 @@ type result struct {
 
 // findCarried returns the phis that can live in the register of the result which comes round their loop.
 // The assembler copies every such result of a wgmma in each iteration, unless the two have one name.
-func findCarried(f *ir.Func) (phis map[result]*ir.Value) {
-	var dom *ir.Dom
+func findCarried(f *ir.Func, dom *ir.Dom) (phis map[result]*ir.Value) {
 	var users [][]*ir.Value
 	later := map[[2]*ir.Value]map[*ir.Block]bool{}
 	phis = map[result]*ir.Value{}
@@ -27,8 +26,8 @@ func findCarried(f *ir.Func) (phis map[result]*ir.Value) {
 		if i < 0 {
 			continue
 		}
-		if dom == nil {
-			dom, users = f.Dominators(), f.Users()
+		if users == nil {
+			users = f.Users()
 		}
 		header, r := phi.Block, result{phi.Args[i].Args[0], int(phi.Args[i].Int)}
 		if phis[r] != nil || !dom.Dominates(header, r.asm.Block) || dom.Dominates(header, header.Preds[1-i]) {

@@ -13,8 +13,8 @@ import (
 const loopSeparator = "pmevent.mask 0"
 
 // findLoopsToSeparate returns the inner loops, by their headers, that need a loopSeparator before them.
-func findLoopsToSeparate(f *ir.Func, origins ir.Origins) map[*ir.Block]*ir.Loop {
-	nest, found := f.FindLoops(), map[*ir.Block]*ir.Loop{}
+func findLoopsToSeparate(nest *ir.Nest, origins ir.Origins) map[*ir.Block]*ir.Loop {
+	found := map[*ir.Block]*ir.Loop{}
 	for _, l := range nest.Loops {
 		if l.Parent != nil && !followsWork(nest, l, origins) && !lanesLeaveTogether(nest, l) {
 			found[l.Header] = l
@@ -48,6 +48,7 @@ func followsWork(nest *ir.Nest, l *ir.Loop, origins ir.Origins) bool {
 }
 
 // lanesLeaveTogether reports whether the lanes that enter l together are sure to go round it equally often.
+// ir.Divergence would doubt every loop under a test such as i < n.
 func lanesLeaveTogether(nest *ir.Nest, l *ir.Loop) bool {
 	seen := map[*ir.Value]bool{}
 	var differs func(v *ir.Value) bool

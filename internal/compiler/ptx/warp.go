@@ -69,11 +69,8 @@ type crowdTest struct {
 // crowded tests whether two lanes half a warp apart have v's address; memory copes well with short runs of
 // neighbours. It is only a guess, so an earlier addition to the same slice answers for v too.
 func (w *writer) crowded(v *ir.Value) string {
-	if w.dom == nil {
-		w.dom = w.f.Dominators()
-	}
 	for _, test := range w.crowdTests {
-		if w.dom.Dominates(test.at.Block, v.Block) && slices.Equal(w.origins.Of(test.at.Args[0]).Roots, w.origins.Of(v.Args[0]).Roots) {
+		if w.nest.Dominates(test.at.Block, v.Block) && slices.Equal(w.origins.Of(test.at.Args[0]).Roots, w.origins.Of(v.Args[0]).Roots) {
 			return test.result
 		}
 	}
